@@ -1,0 +1,78 @@
+package message
+
+import "time"
+
+// Row is one record of a query's result. It owns its bytes.
+type Row struct {
+	Topic     string
+	Partition int32
+	Offset    int64
+	Timestamp int64   // Unix milliseconds
+	Key       *string // nil for a null key
+	Value     []byte  // always valid JSON on one line; null for a tombstone
+}
+
+// StopReason says why a query ended.
+type StopReason string
+
+// The reasons for which a query ends.
+const (
+	StopEnd         StopReason = "end"         // it read every record that existed when it started
+	StopLimit       StopReason = "limit"       // it returned the rows that LIMIT asked for
+	StopRowCap      StopReason = "row_cap"     // it had no LIMIT and reached the server's cap
+	StopTimeout     StopReason = "timeout"     // it ran out of time
+	StopClientLeft  StopReason = "client_left" // the caller went away
+	StopShutdown    StopReason = "shutdown"    // the server is stopping
+	StopFailed      StopReason = "failed"      // an error; the result may be incomplete
+	StopInterrupted StopReason = "interrupted" // a crash, noticed afterwards
+)
+
+// Progress counts what a query has done so far.
+type Progress struct {
+	Rows     int64 // returned
+	RowBytes int64 // size of the returned keys and values
+	Scanned  int64 // records looked at
+	Skipped  int64 // records that could not be decoded
+	Fetched  int64 // bytes read from Kafka
+	RowLimit int64 // the LIMIT, or else the server's cap
+}
+
+// OffsetRange is the part of a partition that a query set out to read. End is exclusive.
+type OffsetRange struct {
+	Partition  int32
+	Begin, End int64
+}
+
+// QuerySummary is the last word of a query.
+type QuerySummary struct {
+	Progress
+	Reason StopReason
+	Ranges []OffsetRange
+}
+
+// QueryLimits bounds the queries of a server.
+type QueryLimits struct {
+	TextBytes      int64         // limits.sqlText
+	Nesting        int           // limits.nesting
+	BatchBytes     int64         // limits.recordBatch
+	Running        int           // limits.queries
+	RunningPerUser int           // limits.queriesPerUser
+	Rows           int64         // limits.queryRows
+	Time           time.Duration // limits.queryTime
+}
+
+// Position is a place in a statement, counted in characters from 1.
+type Position struct {
+	Line, Column int
+}
+
+// SQLError is a mistake in a statement. It is of the kind Invalid.
+type SQLError struct {
+	From, To Position
+	Text     string
+}
+
+func (e *SQLError) Error() string { return e.Text }
+
+// Unwrap gives the error its kind.
+func (e *SQLError) Unwrap() error { return Invalid }
