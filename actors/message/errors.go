@@ -41,3 +41,6 @@ type kindError struct {
 
 func (e *kindError) Error() string   { return e.cause.Error() }
 func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
+
+// NoSuchTopic is the error for a topic that does not exist.
+func NoSuchTopic(name string) error { return NotFound.Errorf("topic %q does not exist", name) }

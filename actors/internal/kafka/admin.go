@@ -1,0 +1,158 @@
+package kafka
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	kafkago "github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+// Each call in this file is sent once and never retried. Refused tells whether its error
+// proves that nothing changed.
+
+// brokerDefault asks for the broker's own partition count or replication factor.
+const brokerDefault = -1
+
+// CreateTopic creates a topic. Zero partitions or replication means the broker's default.
+func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32, replication int16, configs map[string]string) error {
+	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: brokerDefault, ReplicationFactor: brokerDefault}
+	if partitions > 0 {
+		topic.NumPartitions = partitions
+	}
+	if replication > 0 {
+		topic.ReplicationFactor = replication
+	}
+	for _, key := range slices.Sorted(maps.Keys(configs)) {
+		topic.Configs = append(topic.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: key, Value: new(configs[key])})
+	}
+	request := kmsg.NewPtrCreateTopicsRequest()
+	request.Topics, request.TimeoutMillis = []kmsg.CreateTopicsRequestTopic{topic}, c.brokerPatience()
+	response, err := tellController[*kmsg.CreateTopicsResponse](ctx, c, request)
+	if err != nil {
+		return err
+	}
+	for _, t := range response.Topics {
+		return ErrorFor(t.ErrorCode, t.ErrorMessage)
+	}
+	return errUnanswered
+}
+
+// SetTopicConfigs sets some overrides and leaves the others as they are.
+func (c *Client) SetTopicConfigs(ctx context.Context, name string, configs map[string]string) error {
+	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name}
+	for _, key := range slices.Sorted(maps.Keys(configs)) {
+		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{
+			Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(configs[key]),
+		})
+	}
+	request := kmsg.NewPtrIncrementalAlterConfigsRequest()
+	request.Resources = append(request.Resources, resource)
+	response, err := tellController[*kmsg.IncrementalAlterConfigsResponse](ctx, c, request)
+	if err != nil {
+		return err
+	}
+	for _, r := range response.Resources {
+		return ErrorFor(r.ErrorCode, r.ErrorMessage)
+	}
+	return errUnanswered
+}
+
+// GrowTopic raises a topic's partition count to total.
+func (c *Client) GrowTopic(ctx context.Context, name string, total int32) error {
+	admin, err := c.admin(ctx)
+	if err != nil {
+		return err
+	}
+	response, err := admin.CreatePartitions(ctx, &kafkago.CreatePartitionsRequest{
+		Topics: []kafkago.TopicPartitionsConfig{{Name: name, Count: total}},
+	})
+	if err != nil {
+		return err
+	}
+	return outcomeFor(name, response.Errors)
+}
+
+// DeleteTopic deletes a topic.
+func (c *Client) DeleteTopic(ctx context.Context, name string) error {
+	admin, err := c.admin(ctx)
+	if err != nil {
+		return err
+	}
+	response, err := admin.DeleteTopics(ctx, &kafkago.DeleteTopicsRequest{Topics: []string{name}})
+	if err != nil {
+		return err
+	}
+	return outcomeFor(name, response.Errors)
+}
+
+// DeleteRecords deletes a partition's records below offset.
+func (c *Client) DeleteRecords(ctx context.Context, topic string, partition Partition, offset int64) error {
+	address, err := c.address(partition.Leader)
+	if err != nil {
+		return unsentError{err}
+	}
+	request := kmsg.NewPtrDeleteRecordsRequest()
+	request.TimeoutMillis = c.brokerPatience()
+	request.Topics = []kmsg.DeleteRecordsRequestTopic{{
+		Topic:      topic,
+		Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Partition: partition.ID, Offset: offset}},
+	}}
+	response, err := sendOnce[*kmsg.DeleteRecordsResponse](ctx, c, address, request)
+	if err != nil {
+		return err
+	}
+	for _, t := range response.Topics {
+		for _, p := range t.Partitions {
+			return ErrorFor(p.ErrorCode, nil)
+		}
+	}
+	return errUnanswered
+}
+
+// brokerPatience is short enough that the broker gives up, and says so, before we do.
+func (c *Client) brokerPatience() int32 { return int32(c.timeout.Milliseconds() / 2) }
+
+// controller finds the broker that takes changes, and proves that it answers just now.
+func (c *Client) controller(ctx context.Context) (string, error) {
+	metadata, err := c.Topics(ctx, nil)
+	if err != nil {
+		return "", unsentError{err}
+	}
+	address, err := c.address(metadata.Controller)
+	if err != nil {
+		return "", unsentError{message.Unavailable.Errorf("the cluster has no controller")}
+	}
+	if _, err := askAt[*kmsg.MetadataResponse](ctx, c, address, metadataRequest([]string{})); err != nil {
+		return "", unsentError{err}
+	}
+	return address, nil
+}
+
+func tellController[R kmsg.Response](ctx context.Context, c *Client, request kmsg.Request) (R, error) {
+	address, err := c.controller(ctx)
+	if err != nil {
+		var none R
+		return none, err
+	}
+	return sendOnce[R](ctx, c, address, request)
+}
+
+func (c *Client) admin(ctx context.Context) (*kafkago.Client, error) {
+	address, err := c.controller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &kafkago.Client{Addr: kafkago.TCP(address), Transport: direct{c}, Timeout: c.timeout}, nil
+}
+
+func outcomeFor(name string, outcomes map[string]error) error {
+	err, answered := outcomes[name]
+	if !answered {
+		return errUnanswered
+	}
+	return fromKafkaGo(err)
+}

@@ -1,0 +1,243 @@
+// Package kafka is how actors talk to a cluster.
+//
+// Calls that span many partitions or groups send one request per broker and report failure
+// per item, so one dead broker never hides what the others said. An empty list of topics or
+// groups means none, never all. Errors carry a message.Kind.
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	kafkago "github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl"
+	"github.com/segmentio/kafka-go/sasl/plain"
+	"github.com/segmentio/kafka-go/sasl/scram"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+const (
+	defaultTimeout = 10 * time.Second
+	// hedgeAfter is how long one broker may sit on a question that any broker could answer.
+	hedgeAfter = 2 * time.Second
+)
+
+// Client talks to one cluster. It is safe for concurrent use.
+type Client struct {
+	*cluster
+	id     string
+	failed *sync.Map // address to error; set only by Round
+}
+
+// cluster is what all the clients of one cluster share.
+type cluster struct {
+	transport *kafkago.Transport
+	seeds     []string
+	timeout   time.Duration
+	requests  atomic.Int64
+	versions  sync.Map // address to apiVersions
+
+	mu        sync.Mutex // guards the fields below
+	brokers   map[int32]Broker
+	preferred string // the address that last answered for the whole cluster
+	pinnedID  string
+}
+
+// New returns a client. It connects on first use.
+func New(settings message.KafkaSettings, clientID string) (*Client, error) {
+	if len(settings.Brokers) == 0 {
+		return nil, errors.New("no brokers given")
+	}
+	mechanism, err := saslMechanism(settings.SASL)
+	if err != nil {
+		return nil, err
+	}
+	timeout := cmp.Or(settings.Timeout, defaultTimeout)
+	return &Client{id: clientID, cluster: &cluster{
+		seeds:   settings.Brokers,
+		timeout: timeout,
+		transport: &kafkago.Transport{
+			ClientID:    clientID,
+			TLS:         settings.TLS,
+			SASL:        mechanism,
+			DialTimeout: timeout,
+			// We choose the broker for each request, so the Transport's own metadata is
+			// never used. Keep its refreshes rare and empty.
+			MetadataTTL:    time.Hour,
+			MetadataTopics: []string{},
+		},
+	}}, nil
+}
+
+func saslMechanism(s message.SASL) (sasl.Mechanism, error) {
+	switch s.Mechanism {
+	case "":
+		return nil, nil
+	case message.SASLPlain:
+		return plain.Mechanism{Username: s.Username, Password: string(s.Password)}, nil
+	case message.SASLScramSHA256:
+		return scram.Mechanism(scram.SHA256, s.Username, string(s.Password))
+	case message.SASLScramSHA512:
+		return scram.Mechanism(scram.SHA512, s.Username, string(s.Password))
+	}
+	return nil, fmt.Errorf("unknown SASL mechanism %q", s.Mechanism)
+}
+
+// Close drops the connections.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }
+
+// As returns a client on the same connections that sends another client.id.
+func (c *Client) As(clientID string) *Client {
+	return &Client{cluster: c.cluster, id: clientID}
+}
+
+// Round returns a client for one pass over the cluster. It does not return to a broker that
+// has failed it, so a frozen broker costs the pass one time-out and not one per step.
+func (c *Client) Round() *Client {
+	return &Client{cluster: c.cluster, id: c.id, failed: new(sync.Map)}
+}
+
+// Requests counts the requests sent so far, leaving out handshakes.
+func (c *Client) Requests() int64 { return c.requests.Load() }
+
+// Pin makes every later look-up of a topic fail unless the brokers report this cluster id.
+func (c *Client) Pin(clusterID string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pinnedID = clusterID
+}
+
+func (c *Client) checkIdentity(clusterID string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.pinnedID != "" && c.pinnedID != clusterID {
+		return &WrongClusterError{Expected: c.pinnedID, Found: clusterID}
+	}
+	return nil
+}
+
+func (c *Client) learnBrokers(list []Broker) {
+	brokers := make(map[int32]Broker, len(list))
+	for _, b := range list {
+		brokers[b.ID] = b
+	}
+	c.mu.Lock()
+	previous := c.brokers
+	c.brokers = brokers
+	c.mu.Unlock()
+	for id, b := range previous {
+		if brokers[id] != b {
+			// The Transport keeps a goroutine per address until its pools are dropped.
+			c.transport.CloseIdleConnections()
+			return
+		}
+	}
+}
+
+func (c *Client) knownBrokers() map[int32]Broker {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.brokers
+}
+
+func (c *Client) address(broker int32) (string, error) {
+	b, ok := c.knownBrokers()[broker]
+	if !ok {
+		return "", message.Unavailable.Errorf("broker %d is not in the cluster", broker)
+	}
+	return b.Address(), nil
+}
+
+// candidates lists the addresses to try for a question about the whole cluster, best first.
+func (c *Client) candidates() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var all []string
+	for b := range maps.Values(c.brokers) {
+		all = append(all, b.Address())
+	}
+	for _, seed := range c.seeds {
+		if !slices.Contains(all, seed) {
+			all = append(all, seed)
+		}
+	}
+	if i := slices.Index(all, c.preferred); i > 0 {
+		all[0], all[i] = all[i], all[0]
+	}
+	return all
+}
+
+// askAny asks brokers in turn until one answers, without waiting out a frozen one.
+func askAny[R kmsg.Response](ctx context.Context, c *Client, build func() kmsg.Request) (R, error) {
+	type answer struct {
+		address  string
+		response R
+		err      error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	waiting := c.candidates()
+	answers := make(chan answer, len(waiting))
+	var first answer
+	for left := len(waiting); left > 0; {
+		if len(waiting) > 0 {
+			go func(address string) {
+				response, err := askAt[R](ctx, c, address, build())
+				answers <- answer{address, response, err}
+			}(waiting[0])
+			waiting = waiting[1:]
+		}
+		select {
+		case a := <-answers:
+			if a.err == nil {
+				c.mu.Lock()
+				c.preferred = a.address
+				c.mu.Unlock()
+				return a.response, nil
+			}
+			if left--; first.err == nil {
+				first = a
+			}
+		case <-time.After(hedgeAfter):
+		}
+	}
+	return first.response, first.err
+}
+
+// ask sends a read to one broker.
+func ask[R kmsg.Response](ctx context.Context, c *Client, broker int32, request kmsg.Request) (R, error) {
+	address, err := c.address(broker)
+	if err != nil {
+		var none R
+		return none, err
+	}
+	return askAt[R](ctx, c, address, request)
+}
+
+// perBroker runs call for all brokers at once, and merges the maps that they return.
+func perBroker[Work any, K comparable, V any](work map[int32]Work, call func(broker int32, work Work) map[K]V) map[K]V {
+	var (
+		merged = make(map[K]V)
+		mu     sync.Mutex // guards merged
+		wg     sync.WaitGroup
+	)
+	for broker, share := range work {
+		wg.Go(func() {
+			part := call(broker, share)
+			mu.Lock()
+			defer mu.Unlock()
+			maps.Copy(merged, part)
+		})
+	}
+	wg.Wait()
+	return merged
+}

@@ -1,0 +1,169 @@
+package kafka
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+// The group types that Loupe can describe. Others are listed with their state only.
+const (
+	ClassicGroup  = "classic"
+	ConsumerGroup = "consumer" // KIP-848
+	ShareGroup    = "share"
+)
+
+const consumerProtocol = "consumer"
+
+// Group is a group of any protocol.
+type Group struct {
+	ID           string
+	Coordinator  int32
+	Type         string
+	ProtocolType string // what a classic group coordinates: consumer, connect...
+	State        string // as Kafka spells it
+	Members      []Member
+	Commits      map[TopicPartition]int64
+	// Err means that members and commits are unknown. NotFound means that the group is absent.
+	Err error
+}
+
+// Member is one client in a group.
+type Member struct {
+	ID, InstanceID, ClientID, Host string
+	Assigned                       []TopicPartition
+}
+
+// Groups describes every group and its commits, with a few requests per broker. Any of the
+// expected groups that no broker lists is asked for by name, so each is in the result.
+// The error says that some broker's list is missing; the groups are valid all the same.
+func (c *Client) Groups(ctx context.Context, expected []string) (map[string]Group, error) {
+	listings := perBroker(c.knownBrokers(), func(broker int32, _ Broker) map[int32]listing {
+		return map[int32]listing{broker: c.groupsAt(ctx, broker)}
+	})
+	groups := make(map[string]Group)
+	var incomplete error
+	for _, listed := range listings {
+		incomplete = errors.Join(incomplete, listed.err)
+		for id, group := range listed.groups {
+			// While a coordinator moves, both brokers may list the group.
+			if other, twice := groups[id]; !twice || other.Err != nil {
+				groups[id] = *group
+			}
+		}
+	}
+	var missing []string
+	for _, id := range expected {
+		if _, listed := groups[id]; !listed {
+			missing = append(missing, id)
+		}
+	}
+	for id, err := range c.explainMissing(ctx, missing, listings) {
+		groups[id] = Group{ID: id, Err: err}
+	}
+	return groups, incomplete
+}
+
+type listing struct {
+	groups map[string]*Group
+	err    error
+}
+
+// groupsAt relies on a broker listing exactly the groups that it coordinates.
+func (c *Client) groupsAt(ctx context.Context, broker int32) listing {
+	response, err := ask[*kmsg.ListGroupsResponse](ctx, c, broker, kmsg.NewPtrListGroupsRequest())
+	if err == nil {
+		err = ErrorFor(response.ErrorCode, nil)
+	}
+	if err != nil {
+		return listing{err: err}
+	}
+	groups := make(map[string]*Group, len(response.Groups))
+	byType := make(map[string][]string)
+	for _, listed := range response.Groups {
+		group := &Group{
+			ID: listed.Group, Coordinator: broker, Type: strings.ToLower(listed.GroupType),
+			ProtocolType: listed.ProtocolType, State: listed.GroupState,
+		}
+		if group.Type == "" {
+			group.Type = ClassicGroup
+		}
+		groups[group.ID] = group
+		byType[group.Type] = append(byType[group.Type], group.ID)
+	}
+	var committing []string
+	for groupType, ids := range byType {
+		if describe, ok := describers[groupType]; ok {
+			described, err := describe(ctx, c, broker, ids)
+			for _, id := range ids {
+				groups[id].complete(described, err)
+			}
+		}
+		if groupType != ShareGroup {
+			committing = append(committing, ids...)
+		}
+	}
+	for id, fetched := range c.commits(ctx, broker, committing) {
+		if group := groups[id]; group != nil && group.Err == nil {
+			group.Commits = fetched.offsets
+			// A type that we do not know may keep no offsets at all.
+			if _, known := describers[group.Type]; known || !errors.Is(fetched.err, message.NotFound) {
+				group.Err = fetched.err
+			}
+		}
+	}
+	for _, group := range groups {
+		if errors.Is(group.Err, message.NotFound) {
+			// It was listed a moment ago, and may only have switched protocol.
+			group.Err = message.Unavailable.Errorf("the group changed while it was read")
+		}
+	}
+	return listing{groups: groups}
+}
+
+func (g *Group) complete(described map[string]description, err error) {
+	d, answered := described[g.ID]
+	if !answered {
+		g.Err = orUnanswered(err)
+		return
+	}
+	if g.Err = d.err; d.err == nil {
+		g.State, g.Members = d.state, d.members
+	}
+}
+
+// explainMissing says why each group is not listed. It is absent only if its coordinator
+// gave a whole list and does not know the name.
+func (c *Client) explainMissing(ctx context.Context, ids []string, listings map[int32]listing) map[string]error {
+	reasons := make(map[string]error, len(ids))
+	byCoordinator := make(map[int32][]string)
+	for id, found := range c.coordinators(ctx, ids) {
+		listed, asked := listings[found.broker]
+		switch {
+		case found.err != nil:
+			reasons[id] = found.err
+		case !asked || listed.err != nil:
+			reasons[id] = orUnanswered(listed.err)
+		default:
+			byCoordinator[found.broker] = append(byCoordinator[found.broker], id)
+		}
+	}
+	confirmed := perBroker(byCoordinator, func(broker int32, ids []string) map[string]error {
+		described, err := describeClassic(ctx, c, broker, ids)
+		reasons := make(map[string]error, len(ids))
+		for _, id := range ids {
+			if reasons[id] = described[id].err; reasons[id] == nil {
+				reasons[id] = orUnanswered(err)
+			}
+		}
+		return reasons
+	})
+	for id, reason := range confirmed {
+		reasons[id] = reason
+	}
+	return reasons
+}

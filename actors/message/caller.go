@@ -1,0 +1,118 @@
+package message
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"loupe/journal/event"
+)
+
+// Permission is a set of rights.
+type Permission uint32
+
+// The permissions, under the names that Lenses' clients know.
+const (
+	LoggedIn Permission = 1 << iota // every user has it
+	ShowTopic
+	CreateTopic
+	ConfigureTopic
+	DropTopic
+	QueryTopic
+	DeleteData
+	ViewKafkaConsumers
+	ViewAuditLogs
+	ViewUsers
+	ManageKafkaSettings
+)
+
+var permissionNames = map[Permission]string{
+	ShowTopic: "ShowTopic", CreateTopic: "CreateTopic", ConfigureTopic: "ConfigureTopic", DropTopic: "DropTopic",
+	QueryTopic: "QueryTopic", DeleteData: "DeleteData", ViewKafkaConsumers: "ViewKafkaConsumers",
+	ViewAuditLogs: "ViewAuditLogs", ViewUsers: "ViewUsers", ManageKafkaSettings: "ManageKafkaSettings",
+}
+
+// Names lists the named permissions in the set.
+func (p Permission) Names() []string {
+	names := []string{}
+	for one, name := range permissionNames {
+		if p&one != 0 {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Role is a named set of permissions. Each includes those of the one before.
+type Role string
+
+// The roles.
+const (
+	NoData Role = "nodata"
+	Read   Role = "read"
+	Write  Role = "write"
+	Admin  Role = "admin"
+)
+
+const (
+	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs
+	readGrants   = noDataGrants | QueryTopic
+	writeGrants  = readGrants | CreateTopic | ConfigureTopic
+	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ManageKafkaSettings
+)
+
+// Grants returns the role's permissions, or none if there is no such role.
+func (r Role) Grants() Permission {
+	return map[Role]Permission{NoData: noDataGrants, Read: readGrants, Write: writeGrants, Admin: adminGrants}[r]
+}
+
+// Caller is who asks a question. The zero Caller is nobody and can do nothing.
+type Caller struct {
+	User    string
+	Address string // where the request came from
+	Roles   []Role
+	Grants  Permission
+}
+
+// Server is the caller for what Loupe does of its own accord.
+var Server = Caller{User: event.Loupe, Grants: noDataGrants}
+
+// Can is the one permission check.
+func (c Caller) Can(p Permission) bool { return p != 0 && c.Grants&p == p }
+
+// Require returns a *Denied unless the caller can.
+func (c Caller) Require(p Permission) error {
+	if c.Can(p) {
+		return nil
+	}
+	return &Denied{User: c.User, Missing: p &^ c.Grants}
+}
+
+// toSee holds the permission for each kind of event. A kind that is not listed is hidden.
+var toSee = map[string]Permission{
+	"topic":   ShowTopic,
+	"group":   ViewKafkaConsumers,
+	"query":   QueryTopic, // its text may quote record content
+	"user":    ViewUsers,
+	"cluster": LoggedIn,
+	"actor":   LoggedIn,
+}
+
+// CanSee reports whether the caller may see an event of this kind, and the topics that it mentions.
+func (c Caller) CanSee(e event.Event) bool {
+	return c.Can(toSee[e.Kind()]) && (len(e.Topics) == 0 || c.Can(ShowTopic))
+}
+
+// Denied is Loupe's own refusal for lack of a permission. It is of the kind Forbidden.
+type Denied struct {
+	User    string
+	Missing Permission
+}
+
+func (d *Denied) Error() string {
+	return fmt.Sprintf("user %q lacks the permission %s", d.User, strings.Join(d.Missing.Names(), ", "))
+}
+
+// Unwrap gives the error its kind.
+func (d *Denied) Unwrap() error { return Forbidden }

@@ -1,0 +1,81 @@
+package message
+
+import "time"
+
+type toCluster struct{}
+
+func (toCluster) To() Addressee { return Cluster }
+
+// GetCluster asks how an environment's cluster is.
+type GetCluster struct {
+	Call[ClusterView]
+	toCluster
+}
+
+// AcceptCluster starts an environment afresh on the cluster that its brokers now report.
+type AcceptCluster struct {
+	Call[Done]
+	toCluster
+	ClusterID string // must be the one reported, so that nobody accepts a surprise
+}
+
+// Condition says whether an environment is being watched.
+type Condition string
+
+// The conditions of an environment.
+const (
+	Starting    Condition = "starting" // the first sweep has not ended
+	Connected   Condition = "connected"
+	Unreachable Condition = "unreachable"
+	Replaced    Condition = "replaced" // the brokers report another cluster id
+)
+
+// ClusterView is an environment as of its last sweep.
+type ClusterView struct {
+	Freshness
+	Condition   Condition
+	ID          string
+	Replacement string
+	Brokers     []Broker
+
+	Sweeps, FailedSweeps int64
+	SweepTook            time.Duration
+	SweepRequests        int64
+}
+
+// Broker is a live broker.
+type Broker struct {
+	ID   int32
+	Host string
+	Port int32
+	Rack string
+}
+
+// Freshness says how far a view can be trusted.
+type Freshness struct {
+	ObservedAt time.Time // zero if it is known only from the journal
+	Problem    string    // why the last sweep could not renew it; empty if it did
+}
+
+// Page selects part of a list. The zero Page is all of it.
+type Page struct {
+	Number int // from 1
+	Size   int
+}
+
+// Paged is part of a list.
+type Paged[T any] struct {
+	Items []T
+	Total int
+}
+
+// Cut returns the part of all that a page selects.
+func Cut[T any](all []T, page Page) Paged[T] {
+	if page.Size <= 0 {
+		return Paged[T]{Items: all, Total: len(all)}
+	}
+	// Clamped first, so that the product cannot overflow.
+	size := min(page.Size, len(all))
+	from := min(min(max(page.Number, 1)-1, len(all))*size, len(all))
+	return Paged[T]{Items: all[from:min(from+size, len(all))], Total: len(all)}
+}

@@ -1,0 +1,48 @@
+package message
+
+import "context"
+
+type toSessions struct{}
+
+func (toSessions) To() Addressee { return Sessions }
+
+// ValidateQuery checks a statement without reading anything. A mistake is an *SQLError.
+type ValidateQuery struct {
+	Call[Done]
+	toSessions
+	SQL string
+}
+
+// StartQuery runs a statement.
+type StartQuery struct {
+	Call[Results]
+	toSessions
+	SQL string
+	// Reader ends when the client leaves, which stops the query.
+	Reader context.Context
+}
+
+// CountQueries asks how many queries are running.
+type CountQueries struct {
+	Call[int]
+	toSessions
+}
+
+// Results is a running query. It reads no faster than its batches are taken.
+type Results struct {
+	Batches <-chan Batch
+	// End delivers once, after the last batch was taken and the end was journalled.
+	End <-chan QueryEnd
+}
+
+// Batch is the next rows of a result. It may hold none, and only report progress.
+type Batch struct {
+	Rows     []Row
+	Progress Progress
+}
+
+// QueryEnd is a query's summary. Err is set if the result may be incomplete.
+type QueryEnd struct {
+	QuerySummary
+	Err error
+}

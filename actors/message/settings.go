@@ -1,0 +1,65 @@
+package message
+
+import (
+	"crypto/tls"
+	"time"
+)
+
+// Settings is everything that the supervision tree needs to know.
+type Settings struct {
+	Environments []EnvironmentSettings // the first is the default
+	Access       AccessSettings
+	Queries      QueryLimits
+}
+
+// EnvironmentSettings describes one Kafka cluster and how to watch it.
+type EnvironmentSettings struct {
+	Name         string
+	Kafka        KafkaSettings
+	PollInterval time.Duration
+	StatusWindow time.Duration // how much of a group's past decides its status
+}
+
+// KafkaSettings says how to reach a cluster.
+type KafkaSettings struct {
+	Brokers []string
+	TLS     *tls.Config // nil for plaintext
+	SASL    SASL
+	Timeout time.Duration // for one request; zero means ten seconds
+}
+
+// SASL holds credentials for Kafka. An empty Mechanism means no authentication.
+type SASL struct {
+	Mechanism string
+	Username  string
+	Password  Secret
+}
+
+// The SASL mechanisms that Loupe speaks.
+const (
+	SASLPlain       = "PLAIN"
+	SASLScramSHA256 = "SCRAM-SHA-256"
+	SASLScramSHA512 = "SCRAM-SHA-512"
+)
+
+// AccessSettings says who may log in.
+type AccessSettings struct {
+	Users         []User
+	TokenLifetime time.Duration
+	FailedLogins  int // per user and address, in a minute
+}
+
+// User is an account from the configuration.
+type User struct {
+	Name     string
+	Password Secret // empty for one that is generated once and kept, hashed, in the journal
+	Roles    []Role
+}
+
+// Secret is text that must stay out of logs. Convert it to a string to use it.
+type Secret string
+
+func (Secret) String() string { return "[secret]" }
+
+// MarshalText hides the secret from JSON and from structured logs.
+func (s Secret) MarshalText() ([]byte, error) { return []byte(s.String()), nil }

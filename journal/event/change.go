@@ -1,0 +1,56 @@
+package event
+
+// Action is one way to change the outside world, where T describes the thing changed.
+// It is journalled twice: a request before the call, and an outcome after it.
+type Action[T any] struct {
+	Name      string
+	Requested Type[Request[T]]
+	Succeeded Type[Change[T]]
+	Failed    Type[Failure]
+	Unknown   Type[Failure]
+}
+
+// defineAction shares the request and failure types among the actions of a kind, and gives
+// each success a type of its own.
+func defineAction[T any](kind, name, success string) Action[T] {
+	return Action[T]{
+		Name:      name,
+		Requested: defineRequest[Request[T]](kind + ".change_requested"),
+		Succeeded: define[Change[T]](kind + "." + success),
+		Failed:    define[Failure](kind + ".change_failed"),
+		Unknown:   define[Failure](kind + ".change_unknown"),
+	}
+}
+
+// Request is what Loupe is about to do. A nil side means that the thing does not exist.
+type Request[T any] struct {
+	Action   string `json:"action"`
+	Before   *T     `json:"before"`
+	Intended *T     `json:"intended"`
+}
+
+// Outcome is how a request ended.
+type Outcome string
+
+// The outcomes of a request.
+const (
+	Succeeded Outcome = "succeeded"
+	Failed    Outcome = "failed"
+	Unknown   Outcome = "unknown"
+)
+
+// Change is a change that happened. One that was only observed has no outcome.
+type Change[T any] struct {
+	Outcome  Outcome `json:"outcome,omitempty"`
+	Inferred bool    `json:"inferred,omitempty"` // from a look at the cluster, not from its answer
+	Before   *T      `json:"before"`
+	After    *T      `json:"after"`
+}
+
+// Failure is a request that failed, or whose outcome cannot be told.
+type Failure struct {
+	Action   string  `json:"action"`
+	Outcome  Outcome `json:"outcome"`
+	Inferred bool    `json:"inferred,omitempty"`
+	Reason   string  `json:"reason"`
+}
