@@ -1,0 +1,110 @@
+// Command up starts the stack, says how to reach it, and removes it on SIGINT or SIGTERM.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"loupe/scenarios/stack"
+)
+
+var scripts = map[string]stack.Tool{
+	"kafka-topics":                 stack.Topics,
+	"kafka-configs":                stack.Configs,
+	"kafka-consumer-groups":        stack.ConsumerGroups,
+	"kafka-console-consumer":       stack.ConsoleConsumer,
+	"kafka-console-share-consumer": stack.ConsoleShareConsumer,
+	"kafka-get-offsets":            stack.GetOffsets,
+	"kafka-acls":                   stack.ACLs,
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	dir, err := os.MkdirTemp("", "loupe-stack-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+
+	fmt.Println("Starting Kafka. The first run also fetches it with Maven.")
+	kafka, err := stack.StartKafka(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, kafka.Close()) }()
+
+	bin := filepath.Join(dir, "bin")
+	if err := writeScripts(ctx, kafka, bin); err != nil {
+		return fmt.Errorf("write tool scripts: %w", err)
+	}
+	describe(kafka, dir, bin)
+	<-ctx.Done()
+	return nil
+}
+
+func writeScripts(ctx context.Context, kafka *stack.Kafka, bin string) error {
+	if err := os.Mkdir(bin, 0o750); err != nil {
+		return err
+	}
+	for name, tool := range scripts {
+		var words []string
+		for _, arg := range kafka.Command(ctx, tool).Args {
+			words = append(words, shellQuote(arg))
+		}
+		script := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\"\n", strings.Join(words, " "))
+		if err := os.WriteFile(filepath.Join(bin, name), []byte(script), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func shellQuote(word string) string {
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+func describe(kafka *stack.Kafka, dir, bin string) {
+	brokers := func(l stack.Listener) string { return strings.Join(kafka.Brokers(l), ",") }
+	row := func(name, value string) { fmt.Printf("  %-16s%s\n", name, value) }
+
+	fmt.Println("\nListeners")
+	for _, l := range []stack.Listener{stack.Plaintext, stack.TLS, stack.MutualTLS, stack.SASLPlaintext, stack.SASLTLS} {
+		row(string(l), brokers(l))
+	}
+
+	fmt.Println("\nSASL users")
+	row(stack.AdminUser, "password "+stack.AdminPassword+"; PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512; super user")
+	row(stack.LimitedUser, "password "+stack.LimitedPassword+"; SCRAM-SHA-512; no ACLs")
+
+	fmt.Println("\nFiles")
+	certificates := kafka.Certificates()
+	row("CA", certificates.CAFile)
+	row("client cert", certificates.ClientCertFile)
+	row("client key", certificates.ClientKeyFile)
+	row("broker logs", filepath.Join(dir, "broker-*", "server.log"))
+
+	// A journal belongs to one cluster id, and every stack has a new one.
+	fmt.Printf("\nLoupe\n  loupe serve --brokers %s --data-dir %s\n", brokers(stack.Plaintext), shellQuote(filepath.Join(dir, "loupe")))
+
+	fmt.Println("\nKafka's tools, with --bootstrap-server already set")
+	fmt.Printf("  export PATH=%s:\"$PATH\"\n", shellQuote(bin))
+	fmt.Println("  kafka-topics --list")
+	fmt.Printf("  kcat -b %s -L\n", brokers(stack.Plaintext))
+
+	fmt.Println("\nReady. Ctrl-C stops the stack and deletes its data.")
+}
