@@ -1,0 +1,102 @@
+package serde
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"loupe/actors/internal/serde/value"
+	"loupe/actors/message"
+)
+
+func TestDecodeShowsEachFormat(t *testing.T) {
+	const refused = "refused"
+	cases := []struct {
+		data                   []byte
+		detected, json, asText string
+	}{
+		{nil, `null`, `null`, `null`},
+		{[]byte{}, `""`, refused, `""`},
+		{[]byte(`null`), `"null"`, `"null"`, `"null"`},
+		{[]byte(`9223372036854775808`), `"9223372036854775808"`, `9223372036854775808`, `"9223372036854775808"`},
+		{[]byte(`"a"`), `"\"a\""`, `"a"`, `"\"a\""`},
+		{[]byte(" [1.50,\n\"a b\"]"), `[1.50,"a b"]`, `[1.50,"a b"]`, `" [1.50,\n\"a b\"]"`},
+		{[]byte(`{"a":1`), `"{\"a\":1"`, refused, `"{\"a\":1"`},
+		{[]byte(`[INFO] <up>`), `"[INFO] <up>"`, refused, `"[INFO] <up>"`},
+		{[]byte("[\"caf\xe9\"]"), `"[\"caf\\xe9\"]"`, refused, `"[\"caf\\xe9\"]"`},
+		{[]byte("\x00\xff\\"), `"\u0000\\xff\\\\"`, refused, `"\u0000\\xff\\\\"`},
+	}
+	for _, c := range cases {
+		for format, want := range map[Format]string{Detect: c.detected, JSON: c.json, String: c.asText} {
+			got := refused
+			if v, err := (Decoder{Format: format, Nesting: 8}).Decode(c.data); err == nil {
+				got = string(v.AppendJSON(nil))
+			}
+			if got != want {
+				t.Errorf("%q as %q: got %s, want %s", c.data, format, got, want)
+			}
+		}
+	}
+}
+
+func TestNestingLimitCountsDepthAlone(t *testing.T) {
+	d := Decoder{Nesting: 3}
+	for _, data := range []string{`[[[1]]]`, `[[],[],[],[],{}]`, `["\"[[[[["]`} {
+		if v, err := d.Decode([]byte(data)); err != nil || v.Kind() != value.KindArray {
+			t.Errorf("%s: got kind %d, error %v", data, v.Kind(), err)
+		}
+	}
+	for _, data := range []string{`[{"a":[[1]]}]`, strings.Repeat("[", 1<<20)} {
+		if _, err := d.Decode([]byte(data)); !errors.Is(err, message.OverLimit) || !strings.Contains(err.Error(), "limits.nesting") {
+			t.Errorf("%.20s: got error %v", data, err)
+		}
+	}
+}
+
+var escape = regexp.MustCompile(`\\\\|\\x..`)
+
+func recoverBytes(shown string) string {
+	return escape.ReplaceAllStringFunc(shown, func(e string) string {
+		b, _ := strconv.Unquote(`"` + e + `"`)
+		return b
+	})
+}
+
+// Whatever the bytes, the result is one line of JSON from which they can be recovered.
+func FuzzDecode(f *testing.F) {
+	for _, seed := range []string{"", "null", "{ \"a\" : [1e5, \"\\\\\", \"\\ud800\"]\r\n}", `{"a":`, "\xff\\x41\n", "[01]", "[-]"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		v, err := Decoder{Nesting: 64}.Decode(append([]byte{}, data...))
+		if errors.Is(err, message.OverLimit) {
+			return
+		}
+		shown := v.AppendJSON(nil)
+		if err != nil || !utf8.Valid(shown) || bytes.ContainsAny(shown, "\r\n") {
+			t.Fatalf("got %q, error %v", shown, err)
+		}
+		if v.Kind() != value.KindText {
+			var want bytes.Buffer
+			if err := json.Compact(&want, data); err != nil || !bytes.Equal(shown, want.Bytes()) {
+				t.Fatalf("got %s, want %s, error %v", shown, &want, err)
+			}
+			return
+		}
+		var text string
+		if err := json.Unmarshal(shown, &text); err != nil {
+			t.Fatal(err)
+		}
+		if !utf8.Valid(data) {
+			text = recoverBytes(text)
+		}
+		if text != string(data) {
+			t.Fatalf("recovered %q", text)
+		}
+	})
+}

@@ -1,0 +1,91 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"loupe/actors/internal/serde"
+	"loupe/actors/internal/serde/value"
+)
+
+// Expr computes a value from a record. It holds no state, so goroutines may share it.
+type Expr func(*Record) value.Value
+
+// Constant always gives v.
+func Constant(v value.Value) Expr { return func(*Record) value.Value { return v } }
+
+// Key gives the whole key.
+func Key(decoder serde.Decoder) Expr {
+	return func(r *Record) value.Value { return r.key.get(decoder, r.Key) }
+}
+
+// Value gives the whole value.
+func Value(decoder serde.Decoder) Expr {
+	return func(r *Record) value.Value { return r.value.get(decoder, r.Value) }
+}
+
+// Topic gives the topic's name.
+func Topic(r *Record) value.Value { return value.Text(r.Topic) }
+
+// Partition gives the partition's number.
+func Partition(r *Record) value.Value { return value.Int(int64(r.Partition)) }
+
+// Offset gives the record's offset.
+func Offset(r *Record) value.Value { return value.Int(r.Offset) }
+
+// Timestamp gives the record's timestamp.
+func Timestamp(r *Record) value.Value { return value.Timestamp(r.Timestamp) }
+
+// KeySize gives the key's size in bytes, which is 0 for null.
+func KeySize(r *Record) value.Value { return value.Int(int64(len(r.Key))) }
+
+// ValueSize gives the value's size in bytes, which is 0 for a tombstone.
+func ValueSize(r *Record) value.Value { return value.Int(int64(len(r.Value))) }
+
+// Header gives the last header with this name as text.
+func Header(name string) Expr {
+	return func(r *Record) value.Value { return serde.Text(r.Headers.Header(name)) }
+}
+
+// AllHeaders gives an object with the last header of each name, in order of name.
+func AllHeaders(r *Record) value.Value {
+	last := map[string]value.Value{}
+	for name, data := range r.Headers.Headers() {
+		last[serde.Text(name).Text()] = serde.Text(data)
+	}
+	object := []byte{'{'}
+	for _, name := range slices.Sorted(maps.Keys(last)) {
+		object = value.AppendField(object, name, last[name])
+	}
+	return value.FromJSON(string(append(object, '}')))
+}
+
+// Step goes one level into a value.
+type Step func(*Record, value.Value) value.Value
+
+// Field steps into an object.
+func Field(name string) Step {
+	prepared := value.NewName(name)
+	return func(_ *Record, v value.Value) value.Value { return v.Field(prepared) }
+}
+
+// Element steps into an array.
+func Element(index Expr) Step {
+	return func(r *Record, v value.Value) value.Value {
+		if i, ok := index(r).AsInt(); ok {
+			return v.Element(i)
+		}
+		return value.Value{}
+	}
+}
+
+// Path follows steps from root. A step that leads nowhere gives a missing value.
+func Path(root Expr, steps []Step) Expr {
+	return func(r *Record) value.Value {
+		v := root(r)
+		for _, step := range steps {
+			v = step(r, v)
+		}
+		return v
+	}
+}

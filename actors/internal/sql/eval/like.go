@@ -1,0 +1,81 @@
+package eval
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"loupe/actors/internal/serde/value"
+)
+
+// Like matches the text of operand against a pattern in which % is any run of characters and
+// _ is any one character. Case matters.
+func Like(operand, pattern Expr) Expr {
+	return func(r *Record) value.Value {
+		text, wanted := operand(r), pattern(r)
+		if text.IsNull() || wanted.IsNull() {
+			return value.Null()
+		}
+		return value.Bool(like(text.Text(), wanted.Text()))
+	}
+}
+
+// like takes the earliest match of each piece between two %, which never needs undoing.
+func like(text, pattern string) bool {
+	piece, pattern, more := strings.Cut(pattern, "%")
+	text, ok := cutPiece(text, piece)
+	if !ok || !more {
+		return ok && text == ""
+	}
+	for {
+		if piece, pattern, more = strings.Cut(pattern, "%"); !more {
+			_, ok = cutPiece(lastRunes(text, utf8.RuneCountInString(piece)), piece)
+			return ok
+		}
+		if text, ok = findPiece(text, piece); !ok {
+			return false
+		}
+	}
+}
+
+// cutPiece matches piece at the start of text.
+func cutPiece(text, piece string) (rest string, ok bool) {
+	for {
+		literal, after, wild := strings.Cut(piece, "_")
+		if text, ok = strings.CutPrefix(text, literal); !ok || !wild {
+			return text, ok
+		}
+		if text == "" {
+			return "", false
+		}
+		text, piece = dropRune(text), after
+	}
+}
+
+// findPiece matches piece as early in text as it can.
+func findPiece(text, piece string) (rest string, ok bool) {
+	literal, _, _ := strings.Cut(piece, "_")
+	for {
+		at := strings.Index(text, literal)
+		if at < 0 {
+			return "", false
+		}
+		if rest, ok = cutPiece(text[at:], piece); ok || text == "" {
+			return rest, ok
+		}
+		text = dropRune(text[at:])
+	}
+}
+
+func dropRune(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return text[size:]
+}
+
+func lastRunes(text string, count int) string {
+	start := len(text)
+	for range count {
+		_, size := utf8.DecodeLastRuneInString(text[:start])
+		start -= size
+	}
+	return text[start:]
+}

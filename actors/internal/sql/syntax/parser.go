@@ -1,0 +1,94 @@
+package syntax
+
+// Parse reads one SELECT statement whose expressions nest at most nesting levels deep.
+// An error is a *message.SQLError.
+func Parse(text string, nesting int) (*Select, error) {
+	p := &parser{lexer: newLexer(text), maxDepth: nesting}
+	p.advance()
+	statement := p.script()
+	if p.err != nil {
+		return nil, p.err
+	}
+	return statement, nil
+}
+
+// parser descends recursively. After the first error it sees only the end of the text, so
+// every rule unwinds without checking, and the tree that they return is thrown away.
+type parser struct {
+	lexer             lexer
+	current, previous token
+	depth, maxDepth   int
+	err               error
+}
+
+// advance moves on by one token and returns the one that it left.
+func (p *parser) advance() token { return p.advanceBy(p.lexer.next) }
+
+func (p *parser) advanceBy(next func() (token, error)) token {
+	p.previous = p.current
+	if p.err == nil {
+		p.current, p.err = next()
+	}
+	return p.previous
+}
+
+// peek returns the token that comes so many after the current one.
+func (p *parser) peek(distance int) token {
+	bookmark := p.lexer
+	var t token
+	for range distance {
+		t, _ = bookmark.next() // advance reports the error on getting there
+	}
+	return t
+}
+
+func (p *parser) accept(spelling string) bool {
+	found := p.current.is(spelling)
+	if found {
+		p.advance()
+	}
+	return found
+}
+
+func (p *parser) expect(spelling string) {
+	if !p.accept(spelling) {
+		p.expected(spelling)
+	}
+}
+
+func (p *parser) expected(what string) {
+	p.fail(p.current.Errorf("expected %s but found %s", what, p.current))
+}
+
+func (p *parser) unsupported(at Span, what string) {
+	p.fail(at.Errorf("%s is not supported", what))
+}
+
+func (p *parser) fail(err error) {
+	if p.err == nil {
+		p.err = err
+	}
+	p.current = token{}
+}
+
+// since returns the span from the start of first to the end of the last token read.
+func (p *parser) since(first token) Span { return Span{From: first.From, To: p.previous.To} }
+
+// textSince returns what since covers.
+func (p *parser) textSince(first token) string {
+	if p.err != nil {
+		return ""
+	}
+	return p.lexer.text[first.start:p.previous.end]
+}
+
+// nested runs a rule one level deeper. Every cycle of rules passes through it.
+func (p *parser) nested(rule func() Expr) Expr {
+	if p.depth >= p.maxDepth {
+		p.fail(p.previous.Errorf("the statement nests more than %d levels deep (limits.nesting)", p.maxDepth))
+		return nil
+	}
+	p.depth++
+	defer func() { p.depth-- }()
+	return rule()
+}
