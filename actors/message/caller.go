@@ -97,6 +97,7 @@ var toSee = map[string]Permission{
 	"user":    ViewUsers,
 	"cluster": LoggedIn,
 	"actor":   LoggedIn,
+	"journal": LoggedIn,
 }
 
 // CanSee reports whether the caller may see an event of this kind, and the topics that it mentions.

@@ -54,8 +54,12 @@ type Broker struct {
 // Freshness says how far a view can be trusted.
 type Freshness struct {
 	ObservedAt time.Time // zero if it is known only from the journal
+	GoodUntil  time.Time // by when another sweep should have renewed it
 	Problem    string    // why the last sweep could not renew it; empty if it did
 }
+
+// Stale reports whether the view is older than the poll interval explains.
+func (f Freshness) Stale() bool { return f.Problem != "" || time.Now().After(f.GoodUntil) }
 
 // Page selects part of a list. The zero Page is all of it.
 type Page struct {

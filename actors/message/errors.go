@@ -42,5 +42,8 @@ type kindError struct {
 func (e *kindError) Error() string   { return e.cause.Error() }
 func (e *kindError) Unwrap() []error { return []error{e.kind, e.cause} }
 
+// ShuttingDown is the cause with which contexts end when the server stops.
+var ShuttingDown = Unavailable.Errorf("the server is shutting down")
+
 // NoSuchTopic is the error for a topic that does not exist.
 func NoSuchTopic(name string) error { return NotFound.Errorf("topic %q does not exist", name) }

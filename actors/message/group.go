@@ -109,3 +109,6 @@ const (
 	LagTopicRecreated LagNote = "topic_recreated" // the commit belongs to an earlier topic of that name
 	LagUnavailable    LagNote = "unavailable"
 )
+
+// Whole reports whether the totals can be charted and alerted on.
+func (l Lag) Whole() bool { return l.Known && !l.Partial }

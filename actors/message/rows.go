@@ -23,6 +23,7 @@ const (
 	StopTimeout     StopReason = "timeout"     // it ran out of time
 	StopClientLeft  StopReason = "client_left" // the caller went away
 	StopShutdown    StopReason = "shutdown"    // the server is stopping
+	StopLoggedOut   StopReason = "logged_out"  // the caller's token expired or was revoked
 	StopFailed      StopReason = "failed"      // an error; the result may be incomplete
 	StopInterrupted StopReason = "interrupted" // a crash, noticed afterwards
 )

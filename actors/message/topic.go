@@ -103,6 +103,7 @@ type ConfigView struct {
 	Name        string
 	Value       string
 	Override    bool
-	Default     *string // what applies without an override; nil if unknown
+	Default     string // what applies without an override; valid only if HasDefault
+	HasDefault  bool
 	Description string
 }

@@ -1,5 +1,7 @@
 package event
 
+import "encoding/json"
+
 // Action is one way to change the outside world, where T describes the thing changed.
 // It is journalled twice: a request before the call, and an outcome after it.
 type Action[T any] struct {
@@ -27,6 +29,13 @@ type Request[T any] struct {
 	Action   string `json:"action"`
 	Before   *T     `json:"before"`
 	Intended *T     `json:"intended"`
+}
+
+// ActionOf returns the name of the action that an event requests, or "" if it requests none.
+func ActionOf(request Event) string {
+	var data Request[json.RawMessage]
+	_ = json.Unmarshal(request.Data, &data) // data of another shape names no action
+	return data.Action
 }
 
 // Outcome is how a request ended.

@@ -5,6 +5,7 @@
 package event
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -103,7 +104,7 @@ func (d Draft) Known() bool { return d.Version >= 1 && d.Version <= definitions[
 
 // New drafts an event of this type.
 func (t Type[T]) New(about Subject, user string, data T) Draft {
-	encoded, err := json.Marshal(data)
+	encoded, err := encode(data)
 	if err != nil {
 		panic(fmt.Sprintf("event: %s has data that JSON cannot hold: %v", t.Name, err))
 	}
@@ -120,4 +121,16 @@ func (t Type[T]) Data(e Event) (T, error) {
 		return data, fmt.Errorf("decode event %d as %s: %w", e.Seq, t.Name, err)
 	}
 	return data, nil
+}
+
+// Encode returns the draft as a JSON object on one line.
+func (d Draft) Encode() ([]byte, error) { return encode(d) }
+
+// encode leaves < and > as they are, so that an export can be searched for what was typed.
+func encode[T any](value T) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }

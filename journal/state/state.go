@@ -6,7 +6,6 @@ package state
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"loupe/journal/event"
@@ -64,9 +63,6 @@ func (s *State) OpenRequests(match func(event.Event) bool) []event.Event {
 
 // Apply folds the next event into the state.
 func (s *State) Apply(e event.Event) error {
-	if !e.Known() {
-		return fmt.Errorf("event %d is version %d of %q, which a newer Loupe wrote", e.Seq, e.Version, e.Type)
-	}
 	if fold, ok := folds[e.Type]; ok {
 		if err := fold(s, e); err != nil {
 			return err

@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -11,8 +12,8 @@ import (
 	"loupe/actors/message"
 )
 
-// Each call in this file is sent once and never retried. Refused tells whether its error
-// proves that nothing changed.
+// Each call in this file is sent once and never retried. An error proves that nothing changed
+// only if it has a Refused method that says so.
 
 // brokerDefault asks for the broker's own partition count or replication factor.
 const brokerDefault = -1
@@ -156,3 +157,6 @@ func outcomeFor(name string, outcomes map[string]error) error {
 	}
 	return fromKafkaGo(err)
 }
+
+// MaxStringBytes is the longest name or value that a request can carry.
+const MaxStringBytes = math.MaxInt16

@@ -121,16 +121,25 @@ func (c *Client) exchange(ctx context.Context, address string, request kmsg.Requ
 	if err != nil {
 		return nil, err
 	}
-	// Decode here, not on the Transport's goroutine, where a panic would end the process.
 	response := request.ResponseKind()
-	body := kbin.Reader{Src: reply.(rawResponse)}
-	if request.IsFlexible() {
-		kmsg.SkipTags(&body)
-	}
-	if err := response.ReadFrom(body.Src); err != nil {
+	if err := decode(reply.(rawResponse), response); err != nil {
 		return nil, unreachable(address, fmt.Errorf("malformed %s response: %w", kmsg.NameForKey(request.Key()), err))
 	}
 	return response, nil
+}
+
+// decode runs outside the exchange, because a panic on the Transport's goroutine would end the process.
+func decode(frame []byte, response kmsg.Response) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	body := kbin.Reader{Src: frame}
+	if response.IsFlexible() {
+		kmsg.SkipTags(&body)
+	}
+	return response.ReadFrom(body.Src)
 }
 
 func readFrame(conn io.Reader) (protocol.Message, error) {

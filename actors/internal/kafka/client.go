@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -34,8 +35,9 @@ const (
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
 	*cluster
-	id     string
-	failed *sync.Map // address to error; set only by Round
+	id       string
+	requests atomic.Int64
+	failed   *sync.Map // address to error; set only by Round
 }
 
 // cluster is what all the clients of one cluster share.
@@ -43,7 +45,6 @@ type cluster struct {
 	transport *kafkago.Transport
 	seeds     []string
 	timeout   time.Duration
-	requests  atomic.Int64
 	versions  sync.Map // address to apiVersions
 
 	mu        sync.Mutex // guards the fields below
@@ -106,7 +107,7 @@ func (c *Client) Round() *Client {
 	return &Client{cluster: c.cluster, id: c.id, failed: new(sync.Map)}
 }
 
-// Requests counts the requests sent so far, leaving out handshakes.
+// Requests counts the requests that this client has sent, leaving out handshakes.
 func (c *Client) Requests() int64 { return c.requests.Load() }
 
 // Pin makes every later look-up of a topic fail unless the brokers report this cluster id.
@@ -224,20 +225,30 @@ func ask[R kmsg.Response](ctx context.Context, c *Client, broker int32, request 
 }
 
 // perBroker runs call for all brokers at once, and merges the maps that they return.
+// A panic in one is raised on the caller's goroutine, where a supervisor can see it.
 func perBroker[Work any, K comparable, V any](work map[int32]Work, call func(broker int32, work Work) map[K]V) map[K]V {
 	var (
 		merged = make(map[K]V)
-		mu     sync.Mutex // guards merged
+		crash  string
+		mu     sync.Mutex // guards merged and crash
 		wg     sync.WaitGroup
 	)
 	for broker, share := range work {
 		wg.Go(func() {
-			part := call(broker, share)
-			mu.Lock()
-			defer mu.Unlock()
-			maps.Copy(merged, part)
+			var part map[K]V
+			defer func() {
+				mu.Lock()
+				defer mu.Unlock()
+				if cause := recover(); cause != nil {
+					crash = fmt.Sprintf("%v\n%s", cause, debug.Stack())
+				}
+				maps.Copy(merged, part)
+			}()
+			part = call(broker, share)
 		})
 	}
-	wg.Wait()
+	if wg.Wait(); crash != "" {
+		panic(crash)
+	}
 	return merged
 }

@@ -66,20 +66,15 @@ func (e *BrokerError) kind() message.Kind {
 	return message.Invalid
 }
 
-// Refused reports whether err proves that a change was not made. After any other error,
-// such as a time-out or a lost connection, it may have been.
-func Refused(err error) bool {
-	if _, unsent := errors.AsType[unsentError](err); unsent {
-		return true
-	}
-	refusal, ok := errors.AsType[*BrokerError](err)
-	return ok && refusal.kind() != message.Unavailable
-}
+// Refused reports whether the code proves that a change was not made. After a time-out or a
+// change of controller, it may have been.
+func (e *BrokerError) Refused() bool { return e.kind() != message.Unavailable }
 
 // unsentError marks a failure from before a change left this process.
 type unsentError struct{ error }
 
 func (e unsentError) Unwrap() error { return e.error }
+func (unsentError) Refused() bool   { return true }
 
 // fromKafkaGo converts an error code that kafka-go's Client reported.
 func fromKafkaGo(err error) error {

@@ -169,31 +169,28 @@ type Opinion struct {
 }
 
 // Opinions asks every live broker about a topic, because each learns of a change in its own
-// time. Brokers that do not answer promptly are left out; if none does, that is the error.
-func (c *Client) Opinions(ctx context.Context, name string) ([]Opinion, error) {
+// time. Brokers that do not answer promptly are left out, and then everyone is false; if none
+// answers, that is the error.
+func (c *Client) Opinions(ctx context.Context, name string) (opinions []Opinion, everyone bool, err error) {
 	if _, err := c.Topics(ctx, nil); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, max(hedgeAfter, c.timeout/4))
 	defer cancel()
 	byBroker := perBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]Opinion {
 		return map[int32]Opinion{id: c.opinion(ctx, id, name)}
 	})
-	var (
-		opinions []Opinion
-		failure  error
-	)
 	for _, id := range slices.Sorted(maps.Keys(byBroker)) {
 		if o := byBroker[id]; o.Err == nil || errors.Is(o.Err, message.NotFound) {
 			opinions = append(opinions, o)
 		} else {
-			failure = o.Err
+			err = o.Err
 		}
 	}
 	if len(opinions) == 0 {
-		return nil, failure
+		return nil, false, err
 	}
-	return opinions, nil
+	return opinions, err == nil, nil
 }
 
 func (c *Client) opinion(ctx context.Context, broker int32, name string) Opinion {

@@ -1,0 +1,165 @@
+// Package cluster is the cluster actor, which knows whether an environment's Kafka is reachable
+// and is the one that the journal describes, and its poller, which sweeps it.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/sweep"
+	"loupe/actors/message"
+	"loupe/journal/event"
+	"loupe/journal/samples"
+	"loupe/journal/state"
+)
+
+// readerPatience is how long a sweep waits for an actor to take it, should that be restarting.
+const readerPatience = 10 * time.Second
+
+// readers are the actors that get every sweep.
+var readers = []message.Addressee{message.Topics, message.Groups}
+
+// Config is what the cluster actor works with.
+type Config struct {
+	Settings   message.EnvironmentSettings
+	BatchBytes int64
+	Client     *kafka.Client
+	Samples    *samples.Store
+	// Swept is called after each sweep, failed or not, has reached its readers.
+	Swept func()
+}
+
+// Spec describes an environment's cluster actor.
+func Spec(config Config) entity.Spec {
+	return entity.Spec{
+		Name:    string(message.Cluster),
+		Subject: event.ClusterSubject(config.Settings.Name),
+		Recover: func(self *entity.Self) entity.Receiver {
+			c := &cluster{self: self, config: config}
+			c.view = message.ClusterView{Condition: message.Starting, ID: c.known().ID}
+			config.Client.Pin(c.view.ID)
+			c.poller = self.Spawn(pollerSpec(config))
+			return c
+		},
+	}
+}
+
+type cluster struct {
+	self   *entity.Self
+	config Config
+	poller entity.Ref
+	view   message.ClusterView
+	// accepting holds callers until a sweep of their cluster has filled the indexes.
+	accepting []*message.AcceptCluster
+}
+
+func (c *cluster) known() state.Cluster {
+	return entity.Slice(c.self, func(e state.Environment) state.Cluster { return e.Cluster })
+}
+
+func (c *cluster) Receive(msg any) {
+	switch m := msg.(type) {
+	case *sweep.Delivery:
+		c.take(m)
+	case *message.GetCluster:
+		m.Reply(c.view)
+	case *message.AcceptCluster:
+		c.accept(m)
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+func (c *cluster) take(delivery *sweep.Delivery) {
+	previous := c.view
+	entity.Turn(c.self, delivery, func(ctx context.Context) (message.ClusterView, error) {
+		known := c.known()
+		view := viewAfter(previous, known, delivery.Sweep)
+		if delivery.Err == nil && known.ID == "" {
+			c.config.Client.Pin(delivery.ClusterID)
+		}
+		c.report(previous, view)
+		// The journal logs its own failure, and the next sweep finds the same news.
+		_ = c.self.Record(news(c.self.Subject, known, previous, view)...)
+		c.distribute(ctx, delivery.Sweep)
+		return view, nil
+	}, func(view message.ClusterView, err error) {
+		if err == nil {
+			c.view = view
+			c.config.Swept()
+			c.answerAccepting()
+		}
+		delivery.Answer(nil, err)
+	})
+}
+
+func viewAfter(view message.ClusterView, known state.Cluster, s *sweep.Sweep) message.ClusterView {
+	view.Sweeps, view.SweepTook, view.SweepRequests = view.Sweeps+1, time.Since(s.Began), s.Requests
+	if s.Err == nil {
+		view.Freshness, view.Condition, view.ID, view.Replacement, view.Brokers = s.Freshness(), message.Connected, s.ClusterID, "", s.Brokers
+		return view
+	}
+	view.FailedSweeps, view.Problem, view.Condition, view.Replacement = view.FailedSweeps+1, s.Err.Error(), message.Unreachable, ""
+	if wrong, ok := errors.AsType[*kafka.WrongClusterError](s.Err); ok && wrong.Found != known.ID {
+		view.Condition, view.Replacement = message.Replaced, wrong.Found
+	}
+	return view
+}
+
+// news returns what the journal has yet to learn. Bad news needs two sweeps that agree.
+func news(subject event.Subject, known state.Cluster, previous, view message.ClusterView) (drafts []event.Draft) {
+	twice := previous.Condition == view.Condition && previous.Replacement == view.Replacement
+	switch view.Condition {
+	case message.Connected:
+		if known.Lost {
+			drafts = append(drafts, event.ClusterRecovered.New(subject, event.Loupe, struct{}{}))
+		}
+		if known.ID == "" && view.ID != "" || known.Replacement != "" {
+			drafts = append(drafts, event.ClusterIdentified.New(subject, event.Loupe, event.ClusterIdentity{ClusterID: view.ID, Previous: known.Replacement}))
+		}
+	case message.Unreachable:
+		if twice && !known.Lost {
+			drafts = append(drafts, event.ClusterLost.New(subject, event.Loupe, event.Outage{Reason: view.Problem}))
+		}
+	case message.Replaced:
+		if twice && known.Replacement != view.Replacement {
+			drafts = append(drafts, event.ClusterReplaced.New(subject, event.External, event.ClusterIdentity{ClusterID: view.Replacement, Previous: known.ID}))
+		}
+	case message.Starting:
+	}
+	return drafts
+}
+
+func (c *cluster) report(previous, view message.ClusterView) {
+	switch log := c.self.Log(); {
+	case previous.Condition == view.Condition:
+	case view.Condition == message.Connected:
+		log.Info("watching Kafka", "cluster", view.ID, "brokers", len(view.Brokers))
+	case view.Condition == message.Replaced:
+		log.Error("the environment is stopped", "reason", view.Problem)
+	default:
+		log.Warn("Kafka is unreachable; serving what is known and retrying", "reason", view.Problem)
+	}
+}
+
+// distribute hands the sweep to its readers, and what they measured to the samples.
+func (c *cluster) distribute(ctx context.Context, s *sweep.Sweep) {
+	all := make(samples.Readings)
+	for _, reader := range readers {
+		ctx, cancel := context.WithTimeout(ctx, readerPatience)
+		// A reader that fails has crashed, which is logged, and it gets the next sweep.
+		readings, _ := message.Ask(ctx, message.Server, &sweep.Delivery{Addressee: reader, Sweep: s}, c.self.Sibling(reader).Put)
+		cancel()
+		maps.Copy(all, readings)
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	if err := c.config.Samples.Record(c.config.Settings.Name, s.At, all); err != nil {
+		c.self.Log().Warn("a minute of lag and rate history is lost", "error", err)
+	}
+}

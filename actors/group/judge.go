@@ -1,0 +1,118 @@
+package group
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/sweep"
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+// worstFirst orders the verdicts. A group takes that of its worst partition.
+var worstFirst = []event.GroupStatus{event.GroupRewound, event.GroupStopped, event.GroupStalled, event.GroupFallingBehind, event.GroupOK}
+
+// judge follows a group from sweep to sweep. docs/consumer-groups.md states its rules.
+type judge struct {
+	window time.Duration
+	// presumed is the status from before a restart. The first sweep is read in its light,
+	// so that restarting Loupe does not flip a status back and forth.
+	presumed   event.GroupStatus
+	partitions map[kafka.TopicPartition]*trail
+	hadMembers bool
+	// left means that nobody is consuming. A memberless group whose commits move has consumers
+	// that assign themselves their partitions, and gets a whole window like any other.
+	left bool
+}
+
+func newJudge(window time.Duration, presumed event.GroupStatus) judge {
+	return judge{window: window, presumed: presumed, left: presumed == "" || presumed == event.GroupStopped}
+}
+
+// observe returns the group's verdict and a lag for each of its positions.
+func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.PartitionLag) {
+	now, hasMembers := seen.At, len(seen.Members) > 0
+	joined := hasMembers && !j.hadMembers && (j.partitions != nil || j.presumed == event.GroupStopped)
+	trails := make(map[kafka.TopicPartition]*trail, len(seen.Positions))
+	lags := make([]message.PartitionLag, len(seen.Positions))
+	moved := false
+	for i, p := range seen.Positions {
+		lags[i] = message.PartitionLag{Partition: p.Partition, Member: p.Member, Commit: p.Commit}
+		if p.Log.Err == nil {
+			lags[i].End = new(p.Log.End)
+		}
+		if p.Commit == nil && !p.TopicDeleted {
+			lags[i].Note = message.LagNoCommit
+			continue
+		}
+		t := j.partitions[p.TopicPartition]
+		if t == nil {
+			t = newTrail(p, now, j.window, j.presumed)
+		}
+		trails[p.TopicPartition] = t
+		moved = t.follow(p, &lags[i], now, j.window) || moved
+		if joined {
+			t.movedAt = now // a new consumer gets a window for its first commit
+		}
+	}
+	switch {
+	case hasMembers:
+		j.left = false
+	case j.hadMembers:
+		j.left = true
+	case moved:
+		j.left = false
+	}
+	j.partitions, j.hadMembers, j.presumed = trails, hasMembers, ""
+
+	worst := len(worstFirst) - 1
+	for _, t := range trails {
+		worst = min(worst, slices.Index(worstFirst, t.verdict(now, j.window, hasMembers, j.left)))
+	}
+	return worstFirst[worst], lags
+}
+
+// follow fills in a partition's lag and reports whether its commit moved.
+func (t *trail) follow(p sweep.Position, lag *message.PartitionLag, now time.Time, window time.Duration) (moved bool) {
+	if p.TopicDeleted {
+		*t = trail{topicID: t.topicID, commit: t.commit, orphaned: true}
+		lag.Note = message.LagTopicDeleted
+		return false
+	}
+	commit := *p.Commit
+	if p.TopicID != "" && t.topicID != "" && p.TopicID != t.topicID || t.orphaned && p.TopicID != "" {
+		// Nothing that was learned of the old topic holds. Its commit may linger, though.
+		if commit == t.commit && (p.Member == "" || p.Log.Err != nil || commit > p.Log.End) {
+			*t = trail{topicID: t.topicID, commit: commit, orphaned: true}
+			lag.Note = message.LagTopicRecreated
+			return false
+		}
+		*t = *newTrail(p, now, window, "")
+	}
+	if p.Log.Err != nil {
+		lag.Note, lag.Problem = message.LagUnavailable, p.Log.Err.Error()
+		if errors.Is(p.Log.Err, sweep.ErrNoSuchPartition) {
+			lag.Note, lag.Problem = message.LagTopicRecreated, "" // only a new topic can have fewer
+		}
+		t.blind = true
+		return false
+	}
+	records := max(p.Log.End-commit, 0)
+	lag.Records, lag.Age = &records, p.Age
+	switch {
+	case records == 0:
+		lag.Age = message.Age{Basis: message.AgeObserved}
+		if commit > p.Log.End && t.pastEnd { // once could be a leader that has just taken over
+			lag.Note = message.LagPastEnd
+		}
+	case commit < p.Log.Begin:
+		lag.Note = message.LagBeforeStart
+	case p.NothingToRead:
+		lag.Note = message.LagMarkersOnly
+	}
+	moved = t.advance(p, records > 0 && !p.NothingToRead, now, window)
+	lag.CatchUp = t.catchUp()
+	return moved
+}

@@ -1,0 +1,128 @@
+package entity
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"loupe/actors/message"
+	"loupe/journal"
+	"loupe/journal/event"
+	"loupe/journal/state"
+)
+
+// Operation is an action together with the way to tell, by looking, whether it happened.
+type Operation[T any] struct {
+	event.Action[T]
+	// Look may wait a little for the world to catch up. An error means that it could not look.
+	Look func(ctx context.Context, request event.Request[T]) (Finding[T], error)
+}
+
+// Finding is what a look at the world says about a request.
+type Finding[T any] struct {
+	Outcome event.Outcome
+	After   *T // with Succeeded
+}
+
+// refusal is an error that can prove that a call changed nothing.
+type refusal interface {
+	error
+	Refused() bool
+}
+
+// Perform changes the outside world: it journals the request, makes the call once, and
+// journals the outcome. It belongs in a turn.
+//
+// If the call's fate stays in doubt, the request stays open for Settle and the error is of
+// the kind Unsettled.
+func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before, intended *T, call func(context.Context) error) error {
+	if err := context.Cause(ctx); err != nil {
+		return message.Unavailable.Errorf("the change was not started: %w", err)
+	}
+	id, request := uuid.NewString(), event.Request[T]{Action: o.Name, Before: before, Intended: intended}
+	if err := s.Record(o.Requested.New(s.Subject, user, request).For(id)); err != nil {
+		return fmt.Errorf("the change was not started: %w", err)
+	}
+	ctx = context.WithoutCancel(ctx) // from here on the outcome matters, whoever is waiting
+	callErr := call(ctx)
+	if refused, ok := errors.AsType[refusal](callErr); ok && refused.Refused() {
+		failure := event.Failure{Action: o.Name, Outcome: event.Failed, Reason: callErr.Error()}
+		_ = s.Record(o.Failed.New(s.Subject, user, failure).For(id)) // if it stays open, Settle closes it
+		return callErr
+	}
+	success := event.Change[T]{Outcome: event.Succeeded, Inferred: callErr != nil, Before: before, After: intended}
+	if finding, err := o.Look(ctx, request); err == nil && finding.Outcome == event.Succeeded {
+		success.After = finding.After
+	} else if callErr != nil {
+		return message.Unsettled.Errorf("the change may still take effect; the journal will give the outcome of request %s: %w", id, callErr)
+	}
+	if err := s.Record(o.Succeeded.New(s.Subject, user, success).For(id)); err != nil {
+		return message.Unsettled.Errorf("the change was made, but the outcome of request %s is not journalled yet: %w", id, err)
+	}
+	return nil
+}
+
+// Settler is an Operation of any type.
+type Settler interface {
+	// infer returns the outcome of an open request, or nil if it is another operation's.
+	infer(ctx context.Context, open event.Event) (*event.Draft, error)
+}
+
+func (o Operation[T]) infer(ctx context.Context, open event.Event) (*event.Draft, error) {
+	if open.Type != o.Requested.Name || event.ActionOf(open) != o.Name {
+		return nil, nil
+	}
+	request, err := o.Requested.Data(open)
+	if err != nil {
+		return nil, err
+	}
+	finding, err := o.Look(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	failure := event.Failure{Action: o.Name, Outcome: finding.Outcome, Inferred: true}
+	var outcome event.Draft
+	switch finding.Outcome {
+	case event.Succeeded:
+		outcome = o.Succeeded.New(open.Subject(), open.User,
+			event.Change[T]{Outcome: event.Succeeded, Inferred: true, Before: request.Before, After: finding.After})
+	case event.Failed:
+		failure.Reason = "no answer was recorded, and the cluster does not show the change"
+		outcome = o.Failed.New(open.Subject(), open.User, failure)
+	default:
+		failure.Reason = "no answer was recorded, and the cluster shows neither the earlier nor the intended state"
+		outcome = o.Unknown.New(open.Subject(), open.User, failure)
+	}
+	return new(outcome.For(open.Request)), nil
+}
+
+// Settle infers and journals the outcome of the entity's open requests, which a crash or a
+// time-out left behind. It never repeats a call. It belongs in a turn.
+func Settle(ctx context.Context, s *Self, operations ...Settler) error {
+	for _, open := range s.OpenRequests() {
+		for _, operation := range operations {
+			outcome, err := operation.infer(ctx, open)
+			if err == nil && outcome != nil {
+				err = s.Record(*outcome)
+			}
+			if err != nil {
+				return message.Unavailable.Errorf("the outcome of the earlier request %s is still unknown: %w", open.Request, err)
+			}
+		}
+	}
+	return nil
+}
+
+// OpenRequests returns the entity's requests that have no outcome.
+func (s *Self) OpenRequests() []event.Event {
+	return s.OpenInEnvironment(func(e event.Event) bool { return e.Stream == s.Subject.Stream })
+}
+
+// OpenInEnvironment returns the requests in the entity's environment that match and have no outcome.
+func (s *Self) OpenInEnvironment(match func(event.Event) bool) []event.Event {
+	return journal.Fold(s.Journal(), func(all *state.State) []event.Event {
+		return all.OpenRequests(func(e event.Event) bool { return e.Environment == s.Subject.Environment && match(e) })
+	})
+}

@@ -1,0 +1,173 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/kafka/batch"
+	"loupe/actors/message"
+)
+
+// Offsets alone cannot say whether a gap holds anything to read, nor how old it is if it is
+// older than the timeline. For those a sweep peeks at the log: one fetch per broker, at most
+// one place per partition, and no more than probeBytes. It keeps no record content.
+const (
+	probeBytes      = 4 << 20
+	smallProbeBytes = 16 << 10
+	largeProbeBytes = 2 << 20 // when the first batch did not fit
+	// markerGap is the largest gap that gets priority as possibly holding only markers.
+	markerGap = 16
+	// probeBackoff is the pause after a failed peek, most often for want of the Read ACL.
+	probeBackoff = time.Minute
+)
+
+// place is an offset that some group will read next.
+type place struct {
+	kafka.TopicPartition
+	topicID kafka.TopicID
+	offset  int64
+}
+
+// peek is what is known of the log from a place on.
+type peek struct {
+	leader int32
+	end    int64 // the partition's end in this sweep
+	wanted bool  // in this sweep
+
+	tried     time.Time
+	notBefore time.Time
+	large     bool
+	emptyTo   int64 // nothing to read from the place up to here
+	found     bool  // a record, with this timestamp
+	timestamp int64
+}
+
+type prober struct {
+	batchBytes int64
+	peeks      map[place]*peek
+}
+
+// date works out, for every commit below its end, how long the next record has waited.
+func (w *Sweeper) date(ctx context.Context, client *kafka.Client, s *Sweep) {
+	positions := make(map[place][]*Position)
+	peeks := make(map[place]*peek)
+	for _, group := range s.Groups {
+		for i := range group.Positions {
+			p := &group.Positions[i]
+			if p.Commit == nil || p.Log.Err != nil || *p.Commit >= p.Log.End {
+				continue
+			}
+			topic := s.Topics[p.Topic]
+			at := place{p.TopicPartition, topic.ID, max(*p.Commit, p.Log.Begin)}
+			positions[at] = append(positions[at], p)
+			known := cmp.Or(w.probes.peeks[at], &peek{emptyTo: at.offset})
+			known.leader, known.end = topic.Partitions[p.Partition].Leader, p.Log.End
+			line := w.past[p.Topic].partitions[p.Partition]
+			_, within := line.writtenAt(at.offset)
+			known.wanted = !known.found && known.emptyTo < known.end && (!within || line.idle())
+			peeks[at] = known
+		}
+	}
+	w.probes.peeks = peeks
+	w.probes.run(ctx, client, s.At)
+	for at, waiting := range positions {
+		age, nothing := peeks[at].age(w.past[at.Topic].partitions[at.Partition], s.At)
+		for _, p := range waiting {
+			p.Age, p.NothingToRead = age, nothing
+		}
+	}
+}
+
+func (p *peek) age(line timeline, now time.Time) (age message.Age, nothingToRead bool) {
+	if p.emptyTo >= p.end {
+		return message.Age{Basis: message.AgeObserved}, true
+	}
+	written, within := line.writtenAt(p.emptyTo)
+	basis := message.AgeAtLeast
+	if within {
+		basis = message.AgeObserved
+	} else if stamped := time.UnixMilli(p.timestamp); p.found && p.timestamp > 0 && !stamped.After(written) {
+		// A later stamp contradicts what we saw, so the producer's clock is wrong.
+		written, basis = stamped, message.AgeTimestamp
+	}
+	return message.Age{Duration: max(now.Sub(written), 0), Basis: basis}, false
+}
+
+func (r *prober) run(ctx context.Context, client *kafka.Client, now time.Time) {
+	queue := slices.DeleteFunc(slices.Collect(maps.Keys(r.peeks)), func(at place) bool {
+		return !r.peeks[at].wanted || now.Before(r.peeks[at].notBefore)
+	})
+	slices.SortFunc(queue, func(a, b place) int {
+		p, q := r.peeks[a], r.peeks[b]
+		return cmp.Or(
+			p.tried.Compare(q.tried),
+			cmp.Compare(min(p.end-p.emptyTo, markerGap), min(q.end-q.emptyTo, markerGap)),
+			cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.offset, b.offset))
+	})
+	byLeader := make(map[int32][]place)
+	budget := make(map[int32]int32)
+	taken := make(map[kafka.TopicPartition]bool)
+	for _, at := range queue {
+		if p := r.peeks[at]; !taken[at.TopicPartition] && budget[p.leader]+p.bytes() <= probeBytes {
+			taken[at.TopicPartition] = true
+			budget[p.leader] += p.bytes()
+			byLeader[p.leader] = append(byLeader[p.leader], at)
+		}
+	}
+	var wg sync.WaitGroup
+	for leader, places := range byLeader {
+		wg.Go(func() { r.fetch(ctx, client, leader, places, now) })
+	}
+	wg.Wait()
+}
+
+func (p *peek) bytes() int32 {
+	if p.large {
+		return largeProbeBytes
+	}
+	return smallProbeBytes
+}
+
+func (r *prober) fetch(ctx context.Context, client *kafka.Client, leader int32, places []place, now time.Time) {
+	from := make([]kafka.FetchFrom, len(places))
+	for i, at := range places {
+		p := r.peeks[at]
+		from[i] = kafka.FetchFrom{TopicPartition: at.TopicPartition, TopicID: at.topicID, Offset: p.emptyTo, MaxBytes: p.bytes()}
+		p.tried = now
+	}
+	fetched, err := client.Fetch(ctx, leader, probeBytes, from)
+	if err != nil {
+		return // the next sweep tries again
+	}
+	decoder := batch.Decoder{MaxBytes: r.batchBytes}
+	for _, at := range places {
+		if partition := fetched[at.TopicPartition]; partition != nil {
+			if err := r.peeks[at].read(&decoder, partition); err != nil {
+				r.peeks[at].notBefore = now.Add(probeBackoff)
+			}
+		}
+	}
+}
+
+func (p *peek) read(decoder *batch.Decoder, partition *kmsg.FetchResponseTopicPartition) error {
+	if err := kafka.ErrorFor(partition.ErrorCode, nil); err != nil {
+		return err
+	}
+	from := p.emptyTo
+	next, err := decoder.Decode(partition, from, p.end, func(record *batch.Record) bool {
+		p.found, p.timestamp, p.emptyTo = true, record.Timestamp, record.Offset
+		return false
+	})
+	if err == nil && !p.found {
+		// No progress below the last stable offset means that the batch was too big.
+		p.emptyTo, p.large = max(next, from), next <= from && from < partition.LastStableOffset
+	}
+	return err
+}

@@ -1,0 +1,191 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"loupe/actors/internal/kafka"
+	"loupe/actors/message"
+)
+
+// slowSweep is how long a sweep may take before the one before it counts as stale.
+const slowSweep = 30 * time.Second
+
+// Sweeper makes sweeps, one at a time, and remembers what the next one needs.
+type Sweeper struct {
+	client   *kafka.Client
+	interval time.Duration
+	past     map[string]*topicPast
+	probes   prober
+}
+
+// Expected names what the journal knows of. Whatever of it is not listed is asked for by name.
+type Expected struct {
+	Topics, Groups []string
+}
+
+// New returns a sweeper that is run once per interval. batchBytes caps a decompressed batch.
+func New(client *kafka.Client, interval time.Duration, batchBytes int64) *Sweeper {
+	return &Sweeper{client: client, interval: interval, past: make(map[string]*topicPast), probes: prober{batchBytes: batchBytes}}
+}
+
+// Sweep reads the cluster. Commits are read before end offsets, so that no lag is negative.
+func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
+	client := w.client.Round()
+	s := &Sweep{Window: Window{Began: time.Now()}}
+	defer func() { s.Requests = client.Requests() }()
+	metadata, err := client.Everything(ctx)
+	if err != nil {
+		s.Err, s.At = err, time.Now()
+		return s
+	}
+	s.ClusterID = metadata.ClusterID
+	for _, b := range metadata.Brokers {
+		s.Brokers = append(s.Brokers, message.Broker(b))
+	}
+	groups, groupsErr := client.Groups(ctx, expected.Groups)
+	topics := withMissing(ctx, client, metadata.Topics, mentioned(expected.Topics, groups))
+	logs, at := ReadLogs(ctx, client, topics)
+	s.At, s.GoodUntil, s.GroupsErr = at, at.Add(2*w.interval+slowSweep), groupsErr
+
+	var present []string
+	for _, t := range topics {
+		if t.Err == nil {
+			present = append(present, t.Name)
+		}
+	}
+	configs := client.TopicConfigs(ctx, present)
+	s.Topics = make(map[string]*Topic, len(topics))
+	for i, t := range topics {
+		s.Topics[t.Name] = &Topic{Window: s.Window, Topic: t, Configs: configs[t.Name], Logs: logs[i]}
+	}
+	s.Groups = make(map[string]*Group, len(groups))
+	for id, g := range groups {
+		s.Groups[id] = s.share(g)
+	}
+	w.remember(s)
+	w.date(ctx, client, s)
+	return s
+}
+
+// ReadLogs measures each topic's partitions, and says when it read their ends.
+func ReadLogs(ctx context.Context, client *kafka.Client, topics []kafka.Topic) (logs [][]Log, at time.Time) {
+	begins := client.Offsets(ctx, topics, kafka.Earliest)
+	at = time.Now()
+	ends := client.Offsets(ctx, topics, kafka.Latest)
+	logs = make([][]Log, len(topics))
+	for i, t := range topics {
+		logs[i] = make([]Log, len(t.Partitions))
+		for j, p := range t.Partitions {
+			name := kafka.TopicPartition{Topic: t.Name, Partition: p.ID}
+			begin, end := begins[name], ends[name]
+			logs[i][j] = Log{Begin: min(begin.At, end.At), End: end.At, Err: cmp.Or(end.Err, begin.Err)}
+		}
+	}
+	return logs, at
+}
+
+func mentioned(topics []string, groups map[string]kafka.Group) map[string]bool {
+	names := make(map[string]bool, len(topics))
+	for _, name := range topics {
+		names[name] = true
+	}
+	for _, g := range groups {
+		maps.Copy(names, topicsOf(g))
+	}
+	return names
+}
+
+func topicsOf(g kafka.Group) map[string]bool {
+	names := make(map[string]bool)
+	for name := range g.Commits {
+		names[name.Topic] = true
+	}
+	for _, m := range g.Members {
+		for _, name := range m.Assigned {
+			names[name.Topic] = true
+		}
+	}
+	return names
+}
+
+// withMissing asks for the names that are not listed, because a list also leaves out what we
+// may not see and what was created a moment later.
+func withMissing(ctx context.Context, client *kafka.Client, listed []kafka.Topic, names map[string]bool) []kafka.Topic {
+	for _, t := range listed {
+		delete(names, t.Name)
+	}
+	if len(names) == 0 {
+		return listed
+	}
+	missing := slices.Collect(maps.Keys(names))
+	asked, err := client.Topics(ctx, missing)
+	if err != nil {
+		for _, name := range missing {
+			asked.Topics = append(asked.Topics, kafka.Topic{Name: name, Err: err})
+		}
+	}
+	return append(listed, asked.Topics...)
+}
+
+// share gives a group a position in every partition of each topic that it reads.
+func (s *Sweep) share(g kafka.Group) *Group {
+	share := &Group{Window: s.Window, Group: g}
+	if g.Err != nil {
+		return share
+	}
+	if i := slices.IndexFunc(s.Brokers, func(b message.Broker) bool { return b.ID == g.Coordinator }); i >= 0 {
+		share.Broker = &s.Brokers[i]
+	}
+	members := make(map[kafka.TopicPartition]string, len(g.Commits))
+	for name := range topicsOf(g) {
+		if topic := s.Topics[name]; topic != nil {
+			for _, p := range topic.Partitions {
+				members[kafka.TopicPartition{Topic: name, Partition: p.ID}] = ""
+			}
+		}
+	}
+	for name := range g.Commits {
+		members[name] = ""
+	}
+	for _, m := range g.Members {
+		for _, name := range m.Assigned {
+			members[name] = m.ID
+		}
+	}
+	for name, member := range members {
+		position := s.position(name)
+		position.Member = member
+		if commit, ok := g.Commits[name]; ok {
+			position.Commit = &commit
+		}
+		share.Positions = append(share.Positions, position)
+	}
+	slices.SortFunc(share.Positions, func(a, b Position) int {
+		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
+	})
+	return share
+}
+
+// ErrNoSuchPartition is the problem with a position in a partition that its topic does not have.
+var ErrNoSuchPartition = message.NotFound.Errorf("the topic has no such partition")
+
+func (s *Sweep) position(name kafka.TopicPartition) Position {
+	position := Position{TopicPartition: name}
+	switch topic := s.Topics[name.Topic]; {
+	case topic == nil:
+		position.Log.Err = s.Unknown()
+	case topic.Err != nil:
+		position.Log.Err, position.TopicDeleted = topic.Err, errors.Is(topic.Err, message.NotFound)
+	default:
+		position.TopicID, position.Log.Err = topic.ID.String(), ErrNoSuchPartition
+		if i := int(name.Partition); i >= 0 && i < len(topic.Logs) {
+			position.Log = topic.Logs[i]
+		}
+	}
+	return position
+}

@@ -1,0 +1,112 @@
+// Package session is the sessions actor, which admits queries, and a session per running
+// query, which journals its start and its end.
+package session
+
+import (
+	"context"
+	"strconv"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/sql/plan"
+	"loupe/actors/message"
+	"loupe/journal/event"
+	"loupe/journal/state"
+)
+
+// Config is what the sessions actor works with.
+type Config struct {
+	Environment string
+	Client      *kafka.Client
+	Limits      message.QueryLimits
+	Seats       *Seats
+	// BootSeq is the journal's head when the server started. A query from before it is not running.
+	BootSeq uint64
+}
+
+// Spec describes an environment's sessions actor.
+func Spec(config Config) entity.Spec {
+	return entity.Spec{
+		Name:    string(message.Sessions),
+		Subject: event.Subject{Environment: config.Environment, Stream: "sessions/" + config.Environment},
+		Recover: func(self *entity.Self) entity.Receiver {
+			s := &sessions{self: self, config: config, running: make(map[int64]entity.Ref)}
+			s.lastID = entity.Slice(self, func(e state.Environment) int64 { return e.LastQuery })
+			entity.Turn(self, nil, s.closeInterrupted, func(message.Done, error) {}) // else the next start does
+			return s
+		},
+	}
+}
+
+type sessions struct {
+	self    *entity.Self
+	config  Config
+	lastID  int64
+	running map[int64]entity.Ref
+}
+
+// ended is a session's last word to its parent.
+type ended struct{ id int64 }
+
+func (s *sessions) closeInterrupted(context.Context) (message.Done, error) {
+	var ends []event.Draft
+	for _, open := range s.self.OpenInEnvironment(func(e event.Event) bool {
+		return e.Type == event.QueryStarted.Name && e.Seq <= s.config.BootSeq
+	}) {
+		start, err := event.QueryStarted.Data(open)
+		if err != nil {
+			return message.Done{}, err
+		}
+		end := event.QueryEnd{ID: start.ID, Reason: string(message.StopInterrupted), Inferred: true}
+		ends = append(ends, event.QueryEnded.New(open.Subject(), open.User, end).For(open.Request))
+	}
+	return message.Done{}, s.self.Record(ends...)
+}
+
+func (s *sessions) Receive(msg any) {
+	switch m := msg.(type) {
+	case *message.ValidateQuery:
+		s.compile(m, m.SQL, func(*plan.Plan) { m.Reply(message.Done{}) })
+	case *message.StartQuery:
+		if err := m.Caller.Require(message.QueryTopic); err != nil {
+			m.Fail(err)
+			return
+		}
+		s.compile(m, m.SQL, func(p *plan.Plan) { s.start(m, p) })
+	case *message.CountQueries:
+		m.Reply(len(s.running))
+	case ended:
+		if session, ok := s.running[m.id]; ok {
+			s.self.Stop(session)
+			delete(s.running, m.id)
+		}
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+// compile works outside the actor, because a statement may be a megabyte long.
+func (s *sessions) compile(asked message.Asked, text string, then func(*plan.Plan)) {
+	entity.Go(s.self, asked, func(context.Context) (*plan.Plan, error) {
+		return plan.Compile(text, s.config.Limits)
+	}, func(p *plan.Plan, err error) {
+		if err != nil {
+			asked.Fail(err)
+			return
+		}
+		then(p)
+	})
+}
+
+func (s *sessions) start(m *message.StartQuery, p *plan.Plan) {
+	s.lastID++
+	id := s.lastID
+	s.running[id] = s.self.Spawn(entity.Spec{
+		Name:    strconv.FormatInt(id, 10),
+		Subject: event.QuerySubject(s.config.Environment, id, p.Topics()),
+		Recover: func(self *entity.Self) entity.Receiver {
+			(&session{self: self, config: s.config, id: id, asked: m, plan: p}).start()
+			return entity.Deaf{}
+		},
+	})
+}

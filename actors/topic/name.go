@@ -1,0 +1,27 @@
+package topic
+
+import (
+	"strings"
+
+	"loupe/actors/message"
+)
+
+const maxNameLength = 249
+
+// checkName applies Kafka's own rules, so that a bad name never reaches the journal.
+func checkName(name string) error {
+	switch {
+	case name == "":
+		return message.Invalid.Errorf("the topic name is missing")
+	case len(name) > maxNameLength:
+		return message.Invalid.Errorf("the topic name is %d bytes long, and Kafka allows %d", len(name), maxNameLength)
+	case name == "." || name == "..":
+		return message.Invalid.Errorf("Kafka does not allow the topic name %q", name)
+	}
+	for _, r := range name {
+		if !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("._-", r)) {
+			return message.Invalid.Errorf("the topic name %q holds %q; Kafka allows only ASCII letters, digits, '.', '_' and '-'", name, r)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+// Package topic is the topics actor, which keeps the index, and a monitor per topic, which
+// makes that topic's changes and journals those that others make.
+package topic
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/sweep"
+	"loupe/actors/message"
+	"loupe/journal/event"
+	"loupe/journal/samples"
+	"loupe/journal/state"
+)
+
+// Spec describes an environment's topics actor.
+func Spec(environment string, client *kafka.Client) entity.Spec {
+	kin := entity.Kin[message.TopicView]{
+		Subject: func(name string) event.Subject { return event.TopicSubject(environment, name) },
+		Recover: func(self *entity.Self, name string, last *message.TopicView) entity.Member[message.TopicView] {
+			return newMonitor(self, client, name, last)
+		},
+	}
+	return entity.Spec{
+		Name:    string(message.Topics),
+		Subject: event.Subject{Environment: environment, Stream: "topics/" + environment},
+		Recover: func(self *entity.Self) entity.Receiver {
+			t := &topics{self: self, monitors: entity.NewFamily(self, kin), problem: sweep.ErrNotYet}
+			t.recover()
+			return t
+		},
+	}
+}
+
+type topics struct {
+	self      *entity.Self
+	monitors  *entity.Family[message.TopicView]
+	clusterID string
+	informed  bool  // the index has been whole, if only from the journal
+	problem   error // with the last sweep
+}
+
+// recover lists the topics as the journal last saw them, which is all there is while Kafka is down.
+func (t *topics) recover() {
+	environment := entity.Slice(t.self, func(e state.Environment) state.Environment {
+		return state.Environment{Cluster: e.Cluster, Topics: maps.Clone(e.Topics)}
+	})
+	t.clusterID, t.informed = environment.Cluster.ID, environment.Cluster.Baselined
+	for name, known := range environment.Topics {
+		t.monitors.Seed(name, rememberedView(name, known, sweep.ErrNotYet))
+	}
+}
+
+func (t *topics) Receive(msg any) {
+	switch m := msg.(type) {
+	case *sweep.Delivery:
+		t.take(m)
+	case *message.ListTopics:
+		if !t.informed {
+			m.Fail(t.problem)
+			return
+		}
+		m.Reply(message.Cut(t.monitors.All(), m.Page))
+	case *message.GetTopic:
+		if view := t.monitors.Get(m.Name); view != nil {
+			m.Reply(view)
+		} else if t.problem != nil {
+			m.Fail(t.problem) // it may have been created since
+		} else {
+			m.Fail(message.NoSuchTopic(m.Name))
+		}
+	case message.TopicCommand:
+		if err := checkName(m.Topic()); err != nil {
+			m.Fail(err)
+			return
+		}
+		t.monitors.Send(m.Topic(), m)
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+func (t *topics) take(delivery *sweep.Delivery) {
+	if delivery.Err != nil {
+		t.deal(delivery)
+		return
+	}
+	if t.clusterID != delivery.ClusterID {
+		t.monitors.Disband()
+		t.clusterID, t.informed, t.problem = delivery.ClusterID, false, sweep.ErrNotYet
+	}
+	if baselined(t.self) {
+		t.deal(delivery)
+		return
+	}
+	entity.Turn(t.self, delivery, func(context.Context) (message.Done, error) {
+		if baselined(t.self) {
+			return message.Done{}, nil
+		}
+		return message.Done{}, t.self.Record(baseline(t.self.Subject.Environment, delivery.Sweep)...)
+	}, func(message.Done, error) {
+		t.deal(delivery) // reads go on without the journal, and the next sweep tries again
+	})
+}
+
+func baselined(self *entity.Self) bool {
+	return entity.Slice(self, func(e state.Environment) bool { return e.Cluster.Baselined })
+}
+
+// baseline is one transaction, so that a crash cannot make half the topics look new.
+func baseline(environment string, first *sweep.Sweep) (drafts []event.Draft) {
+	for _, name := range slices.Sorted(maps.Keys(first.Topics)) {
+		if seen := first.Topics[name]; seen.Err == nil {
+			found := event.Change[event.Topic]{After: shapeOf(seen.Topic, seen.Configs, nil)}
+			drafts = append(drafts, event.TopicBaselined.New(event.TopicSubject(environment, name), event.Loupe, found))
+		}
+	}
+	return append(drafts, event.ClusterBaselined.New(event.ClusterSubject(environment), event.Loupe, event.Baseline{Topics: len(drafts)}))
+}
+
+func (t *topics) deal(delivery *sweep.Delivery) {
+	unknown := &sweep.Topic{Window: delivery.Window, Topic: kafka.Topic{Err: delivery.Unknown()}}
+	entity.Deal(t.monitors, delivery.Topics, unknown, func() {
+		t.problem, t.informed = delivery.Err, t.informed || delivery.Err == nil
+		rates := make(samples.Readings)
+		for _, view := range t.monitors.All() {
+			if view.Rate != nil && !view.Stale() {
+				rates[samples.Series{Metric: samples.Rate, Topic: view.Name, TopicID: view.ID}] = int64(math.Round(*view.Rate * 1000))
+			}
+		}
+		delivery.Reply(rates)
+	})
+}

@@ -1,0 +1,154 @@
+package http
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"loupe/actors/message"
+	"loupe/journal"
+	"loupe/journal/event"
+)
+
+// auditEntry is a successful change in Lenses' shape. Each generation of client reads its own
+// name for the change and for the user.
+type auditEntry struct {
+	Type         string            `json:"type"`
+	Change       string            `json:"change"`
+	Action       string            `json:"action"`
+	UserID       string            `json:"userId"`
+	User         string            `json:"user"`
+	ResourceName string            `json:"resourceName"`
+	Timestamp    int64             `json:"timestamp"`
+	Content      map[string]string `json:"content"`
+}
+
+type auditKind struct {
+	resource, change string
+	content          func(event.Event, map[string]string) error
+}
+
+// audited lists the events that are audit entries.
+var audited = map[string]auditKind{
+	event.CreateTopic.Succeeded.Name:      {"TOPIC", "ADD", topicContent},
+	event.DeleteTopic.Succeeded.Name:      {"TOPIC", "REMOVE", topicContent},
+	event.ReconfigureTopic.Succeeded.Name: {"TOPIC", "UPDATE", topicContent},
+	event.AddPartitions.Succeeded.Name:    {"TOPIC", "UPDATE", topicContent},
+	event.ReplicationChanged.Name:         {"TOPIC", "UPDATE", topicContent},
+	event.DeleteRecords.Succeeded.Name:    {"TOPIC_DATA", "REMOVE", recordsContent},
+}
+
+func newAuditEntry(e event.Event) (auditEntry, error) {
+	kind := audited[e.Type]
+	content := map[string]string{"seq": strconv.FormatUint(e.Seq, 10)}
+	return auditEntry{
+		Type: kind.resource, Change: kind.change, Action: kind.change, UserID: e.User, User: e.User,
+		ResourceName: e.Name(), Timestamp: e.Time.UnixMilli(), Content: content,
+	}, kind.content(e, content)
+}
+
+func topicContent(e event.Event, content map[string]string) error {
+	change, err := event.CreateTopic.Succeeded.Data(e)
+	flat := func(topic *event.Topic) map[string]string {
+		if topic == nil {
+			return nil
+		}
+		fields := map[string]string{"partitions": strconv.Itoa(int(topic.Partitions)), "replication": strconv.Itoa(int(topic.Replication))}
+		maps.Copy(fields, topic.Configs)
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)
+	content["topic"] = e.Name()
+	return err
+}
+
+func recordsContent(e event.Event, content map[string]string) error {
+	change, err := event.DeleteRecords.Succeeded.Data(e)
+	if err != nil {
+		return err
+	}
+	offset := func(start *event.LogStart) map[string]string {
+		return map[string]string{"offset": strconv.FormatInt(start.Offset, 10)}
+	}
+	describeChange(content, offset(change.Before), offset(change.After), change.Inferred)
+	content["topic"], content["partition"] = e.Name(), strconv.Itoa(int(change.After.Partition))
+	return nil
+}
+
+// describeChange gives each field that changed under its name, and what it was under "previous.".
+func describeChange(content, before, after map[string]string, inferred bool) {
+	for key, value := range after {
+		if old, had := before[key]; !had || old != value {
+			content[key] = value
+		}
+	}
+	for key, old := range before {
+		if value, has := after[key]; !has || old != value {
+			content["previous."+key] = old
+		}
+	}
+	if inferred {
+		content["inferred"] = "true"
+	}
+}
+
+func auditQuery(c *call) journal.Query {
+	return journal.Query{Types: slices.Collect(maps.Keys(audited)), Environment: c.environment, Visible: c.caller().CanSee}
+}
+
+func listAudit(c *call, in paging) (none listing[auditEntry], err error) {
+	page, err := in.page()
+	if err != nil {
+		return none, err
+	}
+	var entries []auditEntry
+	for stored, err := range c.server.options.Journal.Read(c.Request().Context(), auditQuery(c)) {
+		var entry auditEntry
+		if err == nil {
+			entry, err = newAuditEntry(stored.Event)
+		}
+		if err != nil {
+			return none, message.Unavailable.Errorf("read the journal: %w", err)
+		}
+		entries = append(entries, entry)
+	}
+	slices.Reverse(entries)
+	return newListing(message.Cut(entries, page), page, func(e auditEntry) auditEntry { return e }), nil
+}
+
+func followAudit(c *call, _ nothing) (stream, error) {
+	q := auditQuery(c)
+	q.After = c.server.options.Journal.Head()
+	cursor := c.server.options.Journal.Cursor(q)
+	return stream(func(w *streamWriter) error {
+		heartbeat := time.NewTicker(heartbeatEvery)
+		defer heartbeat.Stop()
+		for w.open(); w.ctx.Err() == nil; w.Flush() {
+			select {
+			case <-w.ctx.Done():
+			case <-heartbeat.C:
+				w.lensesFrame("", nil)
+			case <-cursor.Ready():
+				if err := sendAudit(w, cursor); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}).subscribed(c.server), nil
+}
+
+func sendAudit(w *streamWriter, cursor *journal.Cursor) error {
+	stored, err := cursor.Next()
+	for _, e := range stored {
+		entry, err := newAuditEntry(e.Event)
+		if err == nil {
+			err = sendFrame(w, "", entry)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}

@@ -1,0 +1,58 @@
+package http
+
+import (
+	"fmt"
+
+	"loupe/actors/message"
+)
+
+type environment struct {
+	Name      string            `json:"name"`
+	Condition message.Condition `json:"condition"`
+	ClusterID string            `json:"clusterId"`
+	// FoundClusterID is what the brokers report, if that is another cluster.
+	FoundClusterID string   `json:"foundClusterId,omitempty"`
+	Brokers        []broker `json:"brokers"`
+	freshness
+}
+
+type broker struct {
+	ID   int32  `json:"id"`
+	Host string `json:"host"`
+	Port int32  `json:"port"`
+	Rack string `json:"rack"`
+}
+
+func describeEnvironment(c *call, name string) (environment, error) {
+	view, err := askIn(c, name, &message.GetCluster{})
+	return environment{
+		Name: name, Condition: view.Condition, ClusterID: view.ID, FoundClusterID: view.Replacement,
+		Brokers: mapped(view.Brokers, func(b message.Broker) broker { return broker(b) }), freshness: newFreshness(view.Freshness),
+	}, err
+}
+
+func getCluster(c *call, _ nothing) (environment, error) {
+	return describeEnvironment(c, c.environment)
+}
+
+// listEnvironments shows a failing environment beside the others.
+func listEnvironments(c *call, _ nothing) ([]environment, error) {
+	return mapped(c.server.options.Actors.Environments(), func(name string) environment {
+		described, err := describeEnvironment(c, name)
+		if err != nil {
+			described.Condition, described.Problem = message.Starting, err.Error()
+		}
+		return described
+	}), nil
+}
+
+type acceptRequest struct {
+	Body struct {
+		ClusterID string `json:"clusterId"`
+	}
+}
+
+func acceptCluster(c *call, in acceptRequest) (text, error) {
+	_, err := ask(c, &message.AcceptCluster{ClusterID: in.Body.ClusterID})
+	return text(fmt.Sprintf("Environment '%s' now follows cluster '%s'.", c.environment, in.Body.ClusterID)), err
+}

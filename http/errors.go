@@ -1,0 +1,78 @@
+package http
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"loupe/actors/message"
+)
+
+// errorBody has the text twice, because each generation of client reads another key.
+type errorBody struct {
+	ErrorCode int    `json:"error_code"`
+	Message   string `json:"message"`
+	Error     string `json:"error"`
+}
+
+func newErrorBody(status int, reason string) errorBody {
+	return errorBody{ErrorCode: status, Message: reason, Error: reason}
+}
+
+// statuses maps kinds of error to HTTP statuses. The empty kind is success.
+type statuses map[message.Kind]int
+
+var usualStatuses = statuses{
+	message.Invalid:         http.StatusBadRequest,
+	message.Unauthenticated: http.StatusUnauthorized,
+	message.Forbidden:       http.StatusForbidden,
+	message.NotFound:        http.StatusNotFound,
+	message.Conflict:        http.StatusConflict,
+	message.OverLimit:       http.StatusTooManyRequests,
+	message.Unavailable:     http.StatusServiceUnavailable,
+	message.Unsettled:       http.StatusGatewayTimeout,
+}
+
+// creationStatuses exists because an older client shows every 400 as a duplicate name.
+var creationStatuses = statuses{
+	"":               http.StatusCreated,
+	message.Conflict: http.StatusBadRequest,
+	message.Invalid:  http.StatusUnprocessableEntity,
+}
+
+func (s statuses) ofSuccess() int { return cmp.Or(s[""], http.StatusOK) }
+
+// apply is the one place where an actor's error gets its status.
+func (s statuses) apply(err error, method string) error {
+	kind := message.KindOf(err)
+	if kind == "" {
+		return err
+	}
+	status := cmp.Or(s[kind], usualStatuses[kind])
+	if status == http.StatusBadRequest && method == http.MethodGet {
+		status = http.StatusUnprocessableEntity // Lenses' Go clients take a 400 on GET for success
+	}
+	return echo.NewHTTPError(status, err.Error())
+}
+
+func (s *Server) renderError(err error, c echo.Context) {
+	request := c.Request()
+	status, reason := http.StatusInternalServerError, "internal error; the server's log has the cause"
+	known, ok := errors.AsType[*echo.HTTPError](err)
+	switch {
+	case errors.Is(err, echo.ErrNotFound), errors.Is(err, echo.ErrMethodNotAllowed):
+		status, reason = known.Code, fmt.Sprintf("there is no route %s %s", request.Method, request.URL.RawPath)
+	case ok:
+		status, reason = known.Code, fmt.Sprint(known.Message)
+	case request.Context().Err() != nil:
+		return // the client has left
+	default:
+		s.options.Log.Error("a request failed", "method", request.Method, "route", c.Path(), "error", err)
+	}
+	if !c.Response().Committed {
+		_ = sendJSON(c, status, newErrorBody(status, reason)) // nobody is left to tell
+	}
+}

@@ -1,0 +1,38 @@
+package http
+
+import (
+	"fmt"
+
+	"loupe/actors/message"
+)
+
+func getHome(c *call, _ nothing) (text, error) {
+	return text(fmt.Sprintf("Loupe %s. The API is described at /api/v1/openapi.json.\n", c.server.options.Version)), nil
+}
+
+type health struct {
+	Status string `json:"status"`
+}
+
+func getHealth(*call, nothing) (health, error) { return health{Status: "alive"}, nil }
+
+type readiness struct {
+	Status string `json:"status"`
+	// Environments is for information: the journal is worth serving while Kafka is down.
+	Environments map[string]message.Condition `json:"environments"`
+}
+
+func getReadiness(c *call, _ nothing) (readiness, error) {
+	options := c.server.options
+	if err := options.Journal.Writable(); err != nil {
+		return readiness{}, message.Unavailable.Errorf("%w", err)
+	} else if !options.Actors.Swept() {
+		return readiness{}, message.Unavailable.Errorf("the first sweep has not ended")
+	}
+	environments, err := listEnvironments(c, nothing{})
+	ready := readiness{Status: "ready", Environments: make(map[string]message.Condition)}
+	for _, e := range environments {
+		ready.Environments[e.Name] = e.Condition
+	}
+	return ready, err
+}

@@ -1,0 +1,120 @@
+package http
+
+import (
+	"net/http"
+	"strconv"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/common/expfmt"
+
+	"loupe/actors/message"
+)
+
+var (
+	partitionLag     = metric{"lenses_partition_consumer_lag", "gauge", "Offsets between a group's commit and the partition's high watermark."}
+	topicLag         = metric{"lenses_topic_consumer_lag", "gauge", "A group's lag summed over the partitions where it has committed."}
+	partitionLagTime = metric{"loupe_partition_consumer_lag_seconds", "gauge", "How long the oldest unread record of a partition has waited."}
+	topicLagTime     = metric{"loupe_topic_consumer_lag_seconds", "gauge", "How long the oldest unread record of a topic has waited."}
+	groupStatus      = metric{"loupe_consumer_group_status", "gauge", "One, labelled with the group's status."}
+
+	kafkaUp        = metric{"loupe_kafka_up", "gauge", "Whether the last sweep could read the cluster."}
+	sweeps         = metric{"loupe_sweeps_total", "counter", "Sweeps tried."}
+	sweepFailures  = metric{"loupe_sweep_failures_total", "counter", "Sweeps that could not read the cluster."}
+	sweepDuration  = metric{"loupe_sweep_duration_seconds", "gauge", "How long the last sweep took to read the cluster."}
+	sweepRequests  = metric{"loupe_sweep_requests", "gauge", "Kafka requests in the last sweep."}
+	sweepTimestamp = metric{"loupe_last_sweep_timestamp_seconds", "gauge", "When the cluster was last read."}
+	queriesRunning = metric{"loupe_queries_running", "gauge", "Queries that are running."}
+
+	buildInfo       = metric{"loupe_build_info", "gauge", "One, labelled with the version."}
+	journalSeq      = metric{"loupe_journal_seq", "gauge", "The seq of the last durable event."}
+	journalWritable = metric{"loupe_journal_writable", "gauge", "Whether the journal's last commit succeeded."}
+	feedSubscribers = metric{"loupe_feed_subscribers", "gauge", "Clients that follow the event and audit feeds."}
+	actorRestarts   = metric{"loupe_actor_restarts_total", "counter", "Actors restarted after a crash."}
+)
+
+var processMetrics = sync.OnceValue(func() prometheus.Gatherer {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return registry
+})
+
+func (*exposition) contentType() string { return "text/plain; version=0.0.4; charset=utf-8" }
+
+func (x *exposition) respond(c *call) error {
+	page := x.page()
+	families, _ := processMetrics().Gather() // what it could not gather is just missing
+	for _, family := range families {
+		if _, err := expfmt.MetricFamilyToText(page, family); err != nil {
+			return err
+		}
+	}
+	return c.Blob(http.StatusOK, x.contentType(), page.Bytes())
+}
+
+// getMetrics leaves out what is unknown or stale, because an absent series is honest and an
+// old number is not.
+func getMetrics(c *call, _ nothing) (*exposition, error) {
+	options, x := c.server.options, new(exposition)
+	for i, name := range options.Actors.Environments() {
+		if c.proxied && name != c.environment {
+			continue
+		}
+		labelled := []label{{"environment", name}}
+		if i == 0 {
+			addLags(c, x, name, nil) // exactly as Lenses has them
+		} else {
+			addLags(c, x, name, labelled)
+		}
+		addEnvironment(c, x, name, labelled)
+	}
+	x.count(buildInfo, 1, label{"version", options.Version})
+	x.count(journalSeq, int64(options.Journal.Head()))
+	x.flag(journalWritable, options.Journal.Writable() == nil)
+	x.count(feedSubscribers, c.server.subscribers.Load())
+	x.count(actorRestarts, options.Actors.Restarts())
+	return x, nil
+}
+
+func addLags(c *call, x *exposition, environment string, more []label) {
+	groups, _ := askIn(c, environment, &message.ListGroups{}) // loupe_kafka_up tells of a failure
+	for _, g := range groups.Items {
+		if g.Stale() {
+			continue
+		}
+		ofGroup := append([]label{{"consumerGroup", g.ID}}, more...)
+		x.count(groupStatus, 1, append([]label{{"status", string(g.Status)}}, ofGroup...)...)
+		for _, t := range g.Topics {
+			for _, p := range t.Partitions {
+				if p.Records != nil {
+					labels := append([]label{{"topic", t.Topic}, {"partition", strconv.Itoa(int(p.Partition))}}, ofGroup...)
+					x.count(partitionLag, *p.Records, labels...)
+					x.duration(partitionLagTime, p.Age.Duration, labels...)
+				}
+			}
+			if t.Lag.Whole() {
+				labels := append([]label{{"topic", t.Topic}}, ofGroup...)
+				x.count(topicLag, t.Lag.Total, labels...)
+				x.duration(topicLagTime, t.Lag.Age.Duration, labels...)
+			}
+		}
+	}
+}
+
+func addEnvironment(c *call, x *exposition, environment string, labels []label) {
+	cluster, err := askIn(c, environment, &message.GetCluster{})
+	x.flag(kafkaUp, err == nil && cluster.Condition == message.Connected, labels...)
+	if err == nil {
+		x.count(sweeps, cluster.Sweeps, labels...)
+		x.count(sweepFailures, cluster.FailedSweeps, labels...)
+		x.count(sweepRequests, cluster.SweepRequests, labels...)
+		x.duration(sweepDuration, cluster.SweepTook, labels...)
+	}
+	if !cluster.ObservedAt.IsZero() {
+		x.count(sweepTimestamp, cluster.ObservedAt.Unix(), labels...)
+	}
+	if running, err := askIn(c, environment, &message.CountQueries{}); err == nil {
+		x.count(queriesRunning, int64(running), labels...)
+	}
+}

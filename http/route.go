@@ -1,0 +1,158 @@
+package http
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"reflect"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"loupe/actors"
+	"loupe/actors/message"
+)
+
+// anyone is the permission of a route that needs no token. No caller holds it.
+const anyone message.Permission = 1 << 31
+
+type route struct {
+	method     string
+	path       string
+	permission message.Permission
+	handler    handler
+	summary    string
+}
+
+type handler struct {
+	in, out  reflect.Type
+	run      func(*call) error
+	statuses statuses
+}
+
+// handle adapts a typed function. In's fields are filled by their path and query tags, and
+// its Body from JSON. Out is sent as JSON unless it is a responder.
+func handle[In, Out any](fn func(*call, In) (Out, error)) handler {
+	return handler{in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), run: func(c *call) error {
+		var in In
+		if err := bind(c, reflect.ValueOf(&in).Elem()); err != nil {
+			return err
+		}
+		out, err := fn(c, in)
+		if err != nil {
+			return err
+		}
+		if custom, ok := any(out).(responder); ok {
+			return custom.respond(c)
+		}
+		return sendJSON(c, c.route.handler.statuses.ofSuccess(), out)
+	}}
+}
+
+// answering sets statuses that Lenses' clients need from this route.
+func (h handler) answering(s statuses) handler {
+	h.statuses = s
+	return h
+}
+
+func vendorOnly(reason string) handler {
+	return handle(func(*call, nothing) (text, error) { return "", echo.NewHTTPError(http.StatusNotImplemented, reason) })
+}
+
+// nothing is the input of a route that takes none.
+type nothing struct{}
+
+// responder is an answer that writes itself.
+type responder interface {
+	contentType() string
+	respond(*call) error
+}
+
+type text string
+
+func (text) contentType() string { return echo.MIMETextPlainCharsetUTF8 }
+func (t text) respond(c *call) error {
+	return c.Blob(c.route.handler.statuses.ofSuccess(), t.contentType(), []byte(t))
+}
+
+func sendJSON[T any](c echo.Context, status int, value T) error {
+	encoded, err := encode(value)
+	if err != nil {
+		return err
+	}
+	return c.Blob(status, echo.MIMEApplicationJSON, encoded)
+}
+
+// encode gives one line with no line break after it, and leaves stored events byte for byte as they are.
+func encode[T any](value T) ([]byte, error) {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
+}
+
+// call is one request on its way through a route.
+type call struct {
+	echo.Context
+	server      *Server
+	route       route
+	environment string
+	proxied     bool // the path named the environment
+	identity    message.Identity
+}
+
+func (c *call) caller() message.Caller { return c.identity.Caller }
+
+func ask[R any](c *call, question message.Question[R]) (R, error) {
+	return askIn(c, c.environment, question)
+}
+
+func askIn[R any](c *call, environment string, question message.Question[R]) (R, error) {
+	return actors.Ask(c.Request().Context(), c.server.options.Actors, environment, c.caller(), question)
+}
+
+func (s *Server) serve(e echo.Context, r route) error {
+	address, _, _ := net.SplitHostPort(e.Request().RemoteAddr)
+	named, _ := url.PathUnescape(e.Param("environment"))
+	c := &call{
+		Context: e, server: s, route: r, environment: cmp.Or(named, s.options.Actors.Environments()[0]), proxied: named != "",
+		identity: message.Identity{Caller: message.Caller{Address: address}, Valid: context.Background()},
+	}
+	err := c.admit()
+	if err == nil {
+		err = r.handler.run(c)
+	}
+	c.noteIfDenied(err)
+	return r.handler.statuses.apply(err, r.method)
+}
+
+func (c *call) admit() error {
+	if c.route.permission != anyone {
+		identity, err := ask(c, &message.Authenticate{Token: tokenOf(c.Request())})
+		if err != nil {
+			return explainMissingToken(c.Request(), err)
+		}
+		c.identity = identity
+		if err := c.caller().Require(c.route.permission); err != nil {
+			return err
+		}
+	}
+	if !slices.Contains(c.server.options.Actors.Environments(), c.environment) {
+		return message.NotFound.Errorf("environment %q does not exist", c.environment)
+	}
+	return nil
+}
+
+// noteIfDenied journals a refusal for want of a permission, whether the table or an actor made it.
+func (c *call) noteIfDenied(err error) {
+	if denied, ok := errors.AsType[*message.Denied](err); ok {
+		// The note is on its way once it is asked, so there is nothing to do about an error.
+		_, _ = ask(c, &message.NoteRefusal{Attempt: c.route.method + " " + c.route.path, Reason: denied.Error()})
+	}
+}

@@ -1,0 +1,105 @@
+// Package http serves Loupe's API. A handler decodes, asks an actor and encodes; it holds no
+// rule and no state. routes.go lists every route.
+package http
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"loupe/actors"
+	"loupe/actors/message"
+	"loupe/journal"
+	"loupe/journal/samples"
+)
+
+// Options is what the API is served from.
+type Options struct {
+	Actors  *actors.System
+	Journal *journal.Journal // only read
+	Samples *samples.Store
+	Limits  Limits
+	Version string
+	Log     *slog.Logger
+}
+
+// Limits bounds what one client can cost.
+type Limits struct {
+	BodyBytes    int64         // limits.requestBody
+	Subscribers  int64         // limits.feedSubscribers
+	StallTimeout time.Duration // limits.feedStall
+}
+
+// Server is the API as an http.Handler.
+type Server struct {
+	options     Options
+	echo        *echo.Echo
+	routes      []route
+	subscribers atomic.Int64
+
+	serving context.Context
+	drain   context.CancelCauseFunc
+}
+
+// environmentPrefix puts any route to another environment than the first.
+const environmentPrefix = "/api/v1/environments/:environment/proxy"
+
+// New builds the server from the route table.
+func New(options Options) (*Server, error) { return newServer(options, routes()) }
+
+func newServer(options Options, table []route) (*Server, error) {
+	s := &Server{options: options, echo: echo.New(), routes: table}
+	s.serving, s.drain = context.WithCancelCause(context.Background())
+	s.echo.HTTPErrorHandler = s.renderError
+	s.echo.Pre(normalizePath, s.recoverPanics)
+	for _, r := range table {
+		if r.permission == 0 {
+			return nil, fmt.Errorf("route %s %s has no permission", r.method, r.path)
+		}
+		serve := func(c echo.Context) error { return s.serve(c, r) }
+		s.echo.Add(r.method, r.path, serve)
+		s.echo.Add(r.method, environmentPrefix+r.path, serve)
+	}
+	return s, nil
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	s.echo.ServeHTTP(w, r)
+}
+
+// Drain ends the feeds and the queries, which would otherwise hold up a shutdown.
+func (s *Server) Drain() { s.drain(message.ShuttingDown) }
+
+// normalizePath accepts a trailing slash, and has echo always route on the escaped path, so
+// that each parameter is decoded exactly once whatever it holds.
+func normalizePath(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		url := c.Request().URL
+		if url.RawPath == "" {
+			url.RawPath = url.EscapedPath()
+		}
+		if len(url.RawPath) > 1 {
+			url.RawPath = strings.TrimSuffix(url.RawPath, "/")
+		}
+		return next(c)
+	}
+}
+
+func (s *Server) recoverPanics(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return next(c)
+	}
+}

@@ -1,0 +1,106 @@
+package http
+
+import (
+	"errors"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"loupe/actors/message"
+)
+
+type sqlText struct {
+	SQL string `query:"sql"`
+}
+
+type validation struct {
+	IsValid bool    `json:"isValid"`
+	Line    int     `json:"line"`
+	Column  int     `json:"column"`
+	Message *string `json:"message"`
+	// A mistake also has the keys of every other error.
+	ErrorCode int    `json:"error_code,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+func (validation) contentType() string    { return echo.MIMEApplicationJSON }
+func (validation) shapes() []reflect.Type { return []reflect.Type{reflect.TypeFor[validation]()} }
+
+// respond gives a mistake a 400, although this is a GET: one client checks only the status,
+// and the others read the body whatever it is.
+func (v validation) respond(c *call) error {
+	if v.IsValid {
+		return sendJSON(c, http.StatusOK, v)
+	}
+	v.ErrorCode, v.Error = http.StatusBadRequest, *v.Message
+	return sendJSON(c, v.ErrorCode, v)
+}
+
+func validateSQL(c *call, in sqlText) (validation, error) {
+	_, err := ask(c, &message.ValidateQuery{SQL: in.SQL})
+	if err == nil || !errors.Is(err, message.Invalid) && !errors.Is(err, message.OverLimit) {
+		return validation{IsValid: true}, err
+	}
+	at := newErrorFrame(err)
+	return validation{Line: at.FromLine, Column: at.FromColumn, Message: &at.Error}, nil
+}
+
+type runRequest struct {
+	sqlText
+	Offsets bool   `query:"offsets"`
+	Stats   uint64 `query:"stats"`
+}
+
+// statsEvery reads a small number as seconds, which is what one client sends.
+func (r runRequest) statsEvery() time.Duration {
+	const day = 24 * 60 * 60 * 1000
+	if r.Stats < 1000 {
+		return time.Duration(r.Stats) * time.Second
+	}
+	return time.Duration(min(r.Stats, day)) * time.Millisecond
+}
+
+// runSQL reports even a refusal as an error frame under 200, since one client takes a 400
+// for an empty result.
+func runSQL(c *call, in runRequest) (stream, error) {
+	return func(w *streamWriter) error {
+		results, err := ask(c, &message.StartQuery{SQL: in.SQL, Reader: w.ctx})
+		c.noteIfDenied(err)
+		if w.open(); err != nil {
+			return sendFrame(w, errorDigit, newErrorFrame(err))
+		}
+		return relay(w, results, in)
+	}, nil
+}
+
+func relay(w *streamWriter, results message.Results, in runRequest) error {
+	var (
+		progress  message.Progress
+		heartbeat = time.Tick(heartbeatEvery)
+		stats     = time.Tick(in.statsEvery()) // never fires for zero
+	)
+	for {
+		var err error
+		select {
+		case <-heartbeat:
+			w.lensesFrame(heartbeatDigit, nil)
+		case <-stats:
+			err = sendFrame(w, progressDigit, newProgressFrame(progress))
+		case batch := <-results.Batches:
+			progress = batch.Progress
+			for _, row := range batch.Rows {
+				err = errors.Join(err, sendFrame(w, recordDigit, newRecordFrame(row)))
+			}
+		case end := <-results.End:
+			if end.Err != nil {
+				return sendFrame(w, errorDigit, newErrorFrame(end.Err))
+			}
+			return sendFrame(w, endDigit, newEndFrame(end.QuerySummary, in.Offsets))
+		}
+		if w.Flush(); err != nil {
+			return err
+		}
+	}
+}

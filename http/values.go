@@ -1,0 +1,107 @@
+package http
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+)
+
+// integer is a whole number, which may come in quotes. It never passes through a float.
+type integer int64
+
+func (i *integer) UnmarshalJSON(data []byte) error {
+	digits := strings.TrimSpace(strings.Trim(string(data), `"`))
+	if whole, fraction, ok := strings.Cut(digits, "."); ok && strings.Trim(fraction, "0") == "" {
+		digits = whole
+	}
+	n, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.40s", data), Type: reflect.TypeFor[int64]()}
+	}
+	*i = integer(n)
+	return nil
+}
+
+// configSet is topic configs, as an object or as a list of {key, value}. A value may be any
+// scalar, and is kept exactly as it was written.
+type configSet map[string]string
+
+func (s *configSet) UnmarshalJSON(data []byte) (err error) {
+	given := gjson.ParseBytes(data)
+	if given.Type == gjson.Null {
+		return nil
+	} else if given.Type != gjson.JSON {
+		return errors.New(`configs must be an object, or a list of {"key", "value"}`)
+	}
+	*s = make(configSet)
+	given.ForEach(func(key, value gjson.Result) bool {
+		if given.IsArray() {
+			entry := value
+			key, value = gjson.Result{}, gjson.Result{}
+			entry.ForEach(func(name, field gjson.Result) bool {
+				if strings.EqualFold(name.Str, "key") {
+					key = field
+				} else if strings.EqualFold(name.Str, "value") {
+					value = field
+				}
+				return true
+			})
+			if key.Type != gjson.String {
+				err = fmt.Errorf(`each of configs needs a "key" and a "value", unlike %.80s`, entry.Raw)
+				return false
+			}
+		}
+		err = s.add(strings.TrimSpace(key.Str), value)
+		return err == nil
+	})
+	return err
+}
+
+func (s configSet) add(key string, value gjson.Result) error {
+	written := value.Raw
+	if value.Type == gjson.String {
+		written = value.Str
+	} else if value.Type == gjson.Null || value.Type == gjson.JSON {
+		return fmt.Errorf("config %.80q needs a string, a number or a boolean as its value", key)
+	}
+	if other, twice := s[key]; twice && other != written {
+		return fmt.Errorf("config %.80q is given twice, with different values", key)
+	}
+	s[key] = written
+	return nil
+}
+
+// moment is a time in a query: RFC 3339, Unix milliseconds, or a date in UTC.
+type moment struct {
+	first, last time.Time // they differ for a date, which spans a day
+}
+
+func (m *moment) UnmarshalText(data []byte) error {
+	value := strings.TrimSpace(string(data))
+	// Anything shorter is more likely seconds, or a date without hyphens, than a time in 1970.
+	if millis, err := strconv.ParseInt(value, 10, 64); err == nil && (millis == 0 || len(value) >= 12 && len(value) <= 14 && millis > 0) {
+		m.first, m.last = time.UnixMilli(millis), time.UnixMilli(millis)
+	} else if day, err := time.Parse(time.DateOnly, value); err == nil {
+		m.first, m.last = day, day.Add(24*time.Hour-time.Nanosecond)
+	} else if t, err := time.Parse(time.RFC3339, rfc3339(value)); err == nil {
+		m.first, m.last = t, t
+	} else {
+		return errors.New("must be a time with its zone (2026-01-31T09:00:00Z), a date, or Unix milliseconds")
+	}
+	return nil
+}
+
+// rfc3339 mends a space for the T, and the space that an unescaped + in a zone becomes.
+func rfc3339(value string) string {
+	if date := len(time.DateOnly); len(value) > date && value[date] == ' ' {
+		value = value[:date] + "T" + value[date+1:]
+	}
+	return strings.ReplaceAll(strings.ToUpper(value), " ", "+")
+}

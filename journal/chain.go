@@ -1,0 +1,101 @@
+package journal
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"loupe/journal/event"
+)
+
+// Entry is an event with the bytes that the journal stores for it.
+type Entry struct {
+	event.Event
+	Bytes []byte
+}
+
+const (
+	timeLayout = "2006-01-02T15:04:05.000Z"
+	hashField  = `,"hash":"`
+	hashSuffix = len(hashField) + 2*sha256.Size + len(`"}`)
+)
+
+// genesis stands for the hash before the first event.
+var genesis = strings.Repeat("0", 2*sha256.Size)
+
+// link is the end of the chain.
+type link struct {
+	seq  uint64
+	time time.Time
+	hash string
+}
+
+// next gives a draft, and its encoding, the place after l. This is the only time that an
+// event is encoded: everything else hands on these bytes.
+func (l link) next(draft event.Draft, encoded []byte, now time.Time) Entry {
+	e := event.Event{Seq: l.seq + 1, Time: now.UTC().Truncate(time.Millisecond), Draft: draft}
+	if e.Time.Before(l.time) {
+		e.Time = l.time
+	}
+	const room = len(`{"seq":18446744073709551615,"time":"",`) + len(timeLayout) + hashSuffix
+	b := append(make([]byte, 0, room+len(encoded)), `{"seq":`...)
+	b = strconv.AppendUint(b, e.Seq, 10)
+	b = append(e.Time.AppendFormat(append(b, `,"time":"`...), timeLayout), `",`...)
+	b = append(b, encoded[1:len(encoded)-1]...)
+	e.Hash = chainHash(l.hash, b)
+	e.Secrets = nil
+	return Entry{Event: e, Bytes: append(append(append(b, hashField...), e.Hash...), `"}`...)}
+}
+
+func (e Entry) link() link { return link{seq: e.Seq, time: e.Time, hash: e.Hash} }
+
+// chainHash covers the previous hash, as text, and an event's bytes up to its own hash field.
+func chainHash(previous string, body []byte) string {
+	var text [2 * sha256.Size]byte
+	digest := sha256.New()
+	digest.Write(text[:copy(text[:], previous)])
+	digest.Write(body)
+	var sum [sha256.Size]byte
+	hex.Encode(text[:], digest.Sum(sum[:0]))
+	return string(text[:])
+}
+
+// check proves that e follows l unchanged.
+func (l link) check(e Entry) error {
+	body := len(e.Bytes) - hashSuffix
+	if body < 0 || string(e.Bytes[body:]) != hashField+chainHash(l.hash, e.Bytes[:body])+`"}` {
+		return fmt.Errorf("%w: event %d was changed, or does not follow event %d", ErrDamaged, e.Seq, l.seq)
+	}
+	return nil
+}
+
+func decode(seq uint64, stored []byte) (Entry, error) {
+	entry := Entry{Bytes: stored}
+	if err := json.Unmarshal(stored, &entry.Event); err != nil {
+		return entry, fmt.Errorf("%w: event %d: %w", ErrDamaged, seq, err)
+	}
+	if entry.Seq != seq {
+		return entry, fmt.Errorf("%w: event %d is stored as %d", ErrDamaged, entry.Seq, seq)
+	}
+	return entry, nil
+}
+
+// Verify checks the whole chain. Its error names the first event that does not belong.
+func (j *Journal) Verify(ctx context.Context) error {
+	last := link{hash: genesis}
+	for entry, err := range j.Read(ctx, Query{}) {
+		if err == nil {
+			err = last.check(entry)
+		}
+		if err != nil {
+			return err
+		}
+		last = entry.link()
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package journal
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/bits"
+	"os"
+	"runtime/debug"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// formatVersion is the layout of the file, which docs/journal.md describes.
+const formatVersion = 1
+
+var (
+	metaBucket      = []byte("meta")
+	eventsBucket    = []byte("events")
+	secretsBucket   = []byte("secrets")
+	indexBucket     = []byte("index")     // a cache
+	snapshotsBucket = []byte("snapshots") // a cache
+
+	formatKey = []byte("format")
+)
+
+// lockPatience lets a server that was just killed release the file.
+const lockPatience = time.Second
+
+func openFile(path string, maxBytes int64) (*bolt.DB, error) {
+	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := createFile(path); err != nil {
+			return nil, err
+		}
+	} else if err == nil && info.Size() == 0 {
+		return nil, fmt.Errorf("%w: the file is empty", ErrDamaged) // bbolt would start afresh
+	}
+	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockPatience, MaxSize: int(min(maxBytes, 1<<(bits.UintSize-1)-1))})
+	if _, system := errors.AsType[*fs.PathError](err); system {
+		return nil, err
+	} else if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, ErrInUse
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	var complete bool
+	err = db.View(func(tx *bolt.Tx) error {
+		complete = tx.Bucket(indexBucket) != nil && tx.Bucket(snapshotsBucket) != nil
+		return checkFormat(tx)
+	})
+	if err == nil && !complete {
+		err = db.Update(createBuckets)
+	}
+	return db, err
+}
+
+// createFile builds the file under another name, so that a crash never leaves half a journal.
+func createFile(path string) error {
+	draft := fmt.Sprintf("%s.new-%d", path, os.Getpid())
+	defer func() { _ = os.Remove(draft) }()
+	db, err := bolt.Open(draft, 0o600, &bolt.Options{Timeout: lockPatience})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(db.Update(createBuckets), db.Close()); err != nil {
+		return err
+	}
+	// Unlike a rename, a link cannot replace a journal that another server has just created.
+	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return os.Rename(draft, path) // a file system without links
+	}
+	return nil
+}
+
+func createBuckets(tx *bolt.Tx) error {
+	for _, name := range [][]byte{metaBucket, eventsBucket, secretsBucket, indexBucket, snapshotsBucket} {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+			return err
+		}
+	}
+	return tx.Bucket(metaBucket).Put(formatKey, key(formatVersion))
+}
+
+func checkFormat(tx *bolt.Tx) error {
+	meta := tx.Bucket(metaBucket)
+	if meta == nil || len(meta.Get(formatKey)) != keySize {
+		return fmt.Errorf("%w: it is not a Loupe journal", ErrDamaged)
+	}
+	if format := number(meta.Get(formatKey)); format > formatVersion {
+		return fmt.Errorf("%w: its format is %d, and this build reads up to %d", ErrNewer, format, formatVersion)
+	}
+	if tx.Bucket(eventsBucket) == nil || tx.Bucket(secretsBucket) == nil {
+		return fmt.Errorf("%w: a bucket is missing", ErrDamaged)
+	}
+	if info, err := os.Stat(tx.DB().Path()); err == nil && info.Size() < tx.Size() {
+		return fmt.Errorf("%w: it is cut off at %d of %d bytes", ErrDamaged, info.Size(), tx.Size())
+	}
+	return nil
+}
+
+// survivingDamage turns the panics and memory faults that bbolt meets in a bad file into an error.
+func survivingDamage(use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
+		}
+	}()
+	return use()
+}
+
+const keySize = 8
+
+// key encodes a number so that keys sort in its order.
+func key(n uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, keySize), n) }
+
+func number(key []byte) uint64 { return binary.BigEndian.Uint64(key) }

@@ -1,0 +1,231 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"loupe/journal/event"
+)
+
+const (
+	queueSize   = 1024
+	maxHeldBack = 32 << 20 // bytes of events that wait in memory for a failing journal
+	retryEvery  = time.Second
+)
+
+// writer is the one goroutine that changes the file. Each commit takes whatever is queued,
+// so concurrent callers share an fsync and a lone one waits for no timer.
+type writer struct {
+	journal *Journal
+	options Options
+	queue   chan *submission
+	stopped chan struct{}
+
+	closing sync.RWMutex // keeps enqueue from sending on a closed queue
+	closed  bool
+
+	// Only run touches the rest.
+	last          link
+	index         indexer
+	sinceSnapshot int
+	heldBack      []*submission // not empty exactly while commits fail
+	heldBytes     int
+}
+
+func newWriter(j *Journal, options Options) (*writer, error) {
+	w := &writer{journal: j, options: options, queue: make(chan *submission, queueSize), stopped: make(chan struct{})}
+	replayed, err := j.replay(j.lastStored())
+	if err != nil {
+		return nil, err
+	}
+	j.head, w.last, w.sinceSnapshot = replayed.state, replayed.last, replayed.sinceSnapshot
+	if err := w.index.catchUp(j); err != nil {
+		return nil, err
+	}
+	w.refreshCaches()
+	return w, nil
+}
+
+func (w *writer) enqueue(s *submission) bool {
+	w.closing.RLock()
+	defer w.closing.RUnlock()
+	if !w.closed {
+		w.queue <- s
+	}
+	return !w.closed
+}
+
+func (w *writer) stop() error {
+	w.closing.Lock()
+	if !w.closed {
+		w.closed = true
+		close(w.queue)
+	}
+	w.closing.Unlock()
+	<-w.stopped
+	if len(w.heldBack) > 1 {
+		return fmt.Errorf("%d held-back writes are lost: %w", len(w.heldBack)-1, w.journal.Writable())
+	}
+	return nil
+}
+
+func (w *writer) run() {
+	defer close(w.stopped)
+	for open := true; open; {
+		var (
+			batch []*submission
+			retry <-chan time.Time
+			first *submission
+		)
+		if len(w.heldBack) > 0 {
+			retry = time.After(retryEvery)
+		}
+		select {
+		case first, open = <-w.queue:
+			if open {
+				batch = append(make([]*submission, 0, 1+len(w.queue)), first)
+			}
+		case <-retry:
+		}
+		for range len(w.queue) {
+			batch = append(batch, <-w.queue)
+		}
+		w.commit(batch)
+	}
+}
+
+func (w *writer) commit(batch []*submission) {
+	all := slices.Concat(w.heldBack, batch)
+	if len(all) == 0 {
+		return
+	}
+	var entries []Entry
+	err := survivingDamage(func() error {
+		return w.journal.db.Update(func(tx *bolt.Tx) (err error) {
+			entries, err = w.write(tx, all)
+			return err
+		})
+	})
+	if err != nil {
+		w.fail(batch, fmt.Errorf("%w: %w", ErrUnwritable, err))
+		return
+	}
+	if len(w.heldBack) > 0 {
+		w.options.Log.Info("the journal can be written again")
+		w.heldBack, w.heldBytes = nil, 0
+	}
+	w.publish(entries)
+	for _, s := range batch {
+		s.done <- nil
+	}
+	w.last = entries[len(entries)-1].link()
+	w.sinceSnapshot += len(entries)
+	for _, entry := range entries {
+		w.index.add(entry.Event)
+	}
+	w.refreshCaches()
+}
+
+func (w *writer) write(tx *bolt.Tx, submissions []*submission) ([]Entry, error) {
+	events := tx.Bucket(eventsBucket)
+	events.FillPercent = 1 // keys only ever rise
+	if len(w.heldBack) > 0 {
+		// A commit that failed at its last fsync may have left events that nobody was shown.
+		for c := events.Cursor(); ; {
+			if k, _ := c.Seek(key(w.last.seq + 1)); k == nil {
+				break
+			} else if err := c.Delete(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	entries := make([]Entry, 0, len(submissions))
+	last, now := w.last, w.options.Now()
+	for _, s := range submissions {
+		for i, draft := range s.drafts {
+			entry := last.next(draft, s.encoded[i], now)
+			if err := events.Put(key(entry.Seq), entry.Bytes); err != nil {
+				return nil, err
+			}
+			if err := writeSecrets(tx, draft.Secrets); err != nil {
+				return nil, err
+			}
+			entries, last = append(entries, entry), entry.link()
+		}
+	}
+	return entries, nil
+}
+
+func writeSecrets(tx *bolt.Tx, secrets map[string][]byte) (err error) {
+	for reference, secret := range secrets {
+		if secret == nil {
+			err = tx.Bucket(secretsBucket).Delete([]byte(reference))
+		} else {
+			err = tx.Bucket(secretsBucket).Put([]byte(reference), secret)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// publish folds durable entries into the head, which lets followers read them.
+func (w *writer) publish(entries []Entry) {
+	j := w.journal
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, entry := range entries {
+		if err := j.head.Apply(entry.Event); err != nil {
+			// Drafts come from typed constructors, so this is a bug, and the state would be wrong.
+			panic(fmt.Sprintf("journal: %v", err))
+		}
+	}
+	j.failure = nil
+	close(j.grown)
+	j.grown = make(chan struct{})
+}
+
+func (w *writer) fail(batch []*submission, err error) {
+	w.journal.mu.Lock()
+	w.journal.failure = err
+	w.journal.mu.Unlock()
+	if len(w.heldBack) == 0 {
+		w.options.Log.Error("changes are refused until the journal can be written", "error", err)
+		// Retrying this event is also how the writer learns that the trouble is over.
+		gap := event.JournalRecovered.New(event.Subject{Stream: "journal/file"}, event.Loupe,
+			event.WriteFailure{Since: w.options.Now().UTC(), Reason: err.Error()})
+		if notice, err := newSubmission([]event.Draft{gap}, true); err == nil {
+			w.heldBack = append(w.heldBack, notice)
+		}
+	}
+	for _, s := range batch {
+		if !s.patient || w.heldBytes >= maxHeldBack {
+			s.done <- err
+			continue
+		}
+		w.heldBack = append(w.heldBack, s)
+		for _, encoded := range s.encoded {
+			w.heldBytes += len(encoded)
+		}
+		s.done <- nil
+	}
+}
+
+// refreshCaches runs outside the events' transaction, so a cache can never fail an append.
+func (w *writer) refreshCaches() {
+	if err := w.index.flushIfDue(w.journal.db); err != nil {
+		w.options.Log.Warn("could not extend the journal's index", "error", err)
+	}
+	if w.sinceSnapshot >= w.options.SnapshotEvery {
+		w.sinceSnapshot = 0
+		// Only this goroutine changes the head, so it may read it without the lock.
+		if err := writeSnapshot(w.journal.db, w.journal.head, w.last); err != nil {
+			w.options.Log.Warn("could not write a snapshot", "error", err)
+		}
+	}
+}
