@@ -49,7 +49,10 @@ func OpenAccounts(j *journal.Journal, users []message.User) (Accounts, map[strin
 	}
 	accounts, generated := make(Accounts), make(map[string]message.Secret)
 	for _, user := range users {
-		if user.Password != "" {
+		if other := accounts[user.PasswordOf]; other != nil {
+			accounts[user.Name] = &account{roles: user.Roles, version: other.version, hash: other.hash}
+			continue
+		} else if user.Password != "" {
 			accounts[user.Name] = &account{roles: user.Roles, version: []byte(user.Password), hash: sync.OnceValue(func() []byte { return newHash(user.Password) })}
 			continue
 		}

@@ -53,7 +53,9 @@ type AccessSettings struct {
 type User struct {
 	Name     string
 	Password Secret // empty for one that is generated once and kept, hashed, in the journal
-	Roles    []Role
+	// PasswordOf names an earlier user whose password this one has instead.
+	PasswordOf string
+	Roles      []Role
 }
 
 // Secret is text that must stay out of logs. Convert it to a string to use it.

@@ -19,9 +19,9 @@ import (
 // older than the timeline. For those a sweep peeks at the log: one fetch per broker, at most
 // one place per partition, and no more than probeBytes. It keeps no record content.
 const (
-	probeBytes      = 4 << 20
-	smallProbeBytes = 16 << 10
-	largeProbeBytes = 2 << 20 // when the first batch did not fit
+	probeBytes = 4 << 20
+	// A batch that does not fit is not sent at all, so a partition's share grows until one does.
+	firstShare = 64 << 10
 	// markerGap is the largest gap that gets priority as possibly holding only markers.
 	markerGap = 16
 	// probeBackoff is the pause after a failed peek, most often for want of the Read ACL.
@@ -43,7 +43,7 @@ type peek struct {
 
 	tried     time.Time
 	notBefore time.Time
-	large     bool
+	share     int32 // bytes to ask for
 	emptyTo   int64 // nothing to read from the place up to here
 	found     bool  // a record, with this timestamp
 	timestamp int64
@@ -58,6 +58,10 @@ type prober struct {
 func (w *Sweeper) date(ctx context.Context, client *kafka.Client, s *Sweep) {
 	positions := make(map[place][]*Position)
 	peeks := make(map[place]*peek)
+	shares := make(map[kafka.TopicPartition]int32) // a group that moves is at a new place each time
+	for at, p := range w.probes.peeks {
+		shares[at.TopicPartition] = max(shares[at.TopicPartition], p.share)
+	}
 	for _, group := range s.Groups {
 		for i := range group.Positions {
 			p := &group.Positions[i]
@@ -67,7 +71,7 @@ func (w *Sweeper) date(ctx context.Context, client *kafka.Client, s *Sweep) {
 			topic := s.Topics[p.Topic]
 			at := place{p.TopicPartition, topic.ID, max(*p.Commit, p.Log.Begin)}
 			positions[at] = append(positions[at], p)
-			known := cmp.Or(w.probes.peeks[at], &peek{emptyTo: at.offset})
+			known := cmp.Or(w.probes.peeks[at], &peek{emptyTo: at.offset, share: max(shares[at.TopicPartition], firstShare)})
 			known.leader, known.end = topic.Partitions[p.Partition].Leader, p.Log.End
 			line := w.past[p.Topic].partitions[p.Partition]
 			_, within := line.writtenAt(at.offset)
@@ -115,9 +119,9 @@ func (r *prober) run(ctx context.Context, client *kafka.Client, now time.Time) {
 	budget := make(map[int32]int32)
 	taken := make(map[kafka.TopicPartition]bool)
 	for _, at := range queue {
-		if p := r.peeks[at]; !taken[at.TopicPartition] && budget[p.leader]+p.bytes() <= probeBytes {
+		if p := r.peeks[at]; !taken[at.TopicPartition] && budget[p.leader]+p.share <= probeBytes {
 			taken[at.TopicPartition] = true
-			budget[p.leader] += p.bytes()
+			budget[p.leader] += p.share
 			byLeader[p.leader] = append(byLeader[p.leader], at)
 		}
 	}
@@ -128,18 +132,11 @@ func (r *prober) run(ctx context.Context, client *kafka.Client, now time.Time) {
 	wg.Wait()
 }
 
-func (p *peek) bytes() int32 {
-	if p.large {
-		return largeProbeBytes
-	}
-	return smallProbeBytes
-}
-
 func (r *prober) fetch(ctx context.Context, client *kafka.Client, leader int32, places []place, now time.Time) {
 	from := make([]kafka.FetchFrom, len(places))
 	for i, at := range places {
 		p := r.peeks[at]
-		from[i] = kafka.FetchFrom{TopicPartition: at.TopicPartition, TopicID: at.topicID, Offset: p.emptyTo, MaxBytes: p.bytes()}
+		from[i] = kafka.FetchFrom{TopicPartition: at.TopicPartition, TopicID: at.topicID, Offset: p.emptyTo, MaxBytes: p.share}
 		p.tried = now
 	}
 	fetched, err := client.Fetch(ctx, leader, probeBytes, from)
@@ -165,9 +162,11 @@ func (p *peek) read(decoder *batch.Decoder, partition *kmsg.FetchResponseTopicPa
 		p.found, p.timestamp, p.emptyTo = true, record.Timestamp, record.Offset
 		return false
 	})
-	if err == nil && !p.found {
-		// No progress below the last stable offset means that the batch was too big.
-		p.emptyTo, p.large = max(next, from), next <= from && from < partition.LastStableOffset
+	if err != nil || p.found {
+		return err
 	}
-	return err
+	if p.emptyTo = max(next, from); next <= from && from < partition.LastStableOffset {
+		p.share = min(4*p.share, probeBytes)
+	}
+	return nil
 }

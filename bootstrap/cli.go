@@ -1,0 +1,88 @@
+// Package bootstrap is Loupe's command line: it reads the configuration, wires the parts
+// together and shuts them down.
+package bootstrap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// Exit codes.
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// usageError is a mistake on the command line or in the configuration.
+type usageError struct{ error }
+
+// Main runs the command that args name, and returns the exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+
+	parsed := false
+	root := &cobra.Command{
+		Use:           "loupe",
+		Short:         "Operate Kafka clusters, and remember everything that happened to them",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := flagsFromEnvironment(cmd.Flags())
+			parsed = err == nil
+			return err
+		},
+	}
+	root.AddCommand(serveCommand(), demoCommand(), &cobra.Command{
+		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "loupe", version())
+			return err
+		},
+	})
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "loupe:", err)
+	if !parsed {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+	}
+	if _, usage := errors.AsType[usageError](err); usage || !parsed {
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// flagsFromEnvironment gives each flag that was left out the value of its LOUPE_ variable.
+func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "LOUPE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Name != "help" {
+			if setErr := flag.Value.Set(value); setErr != nil {
+				err = errors.Join(err, fmt.Errorf("%s is %q, and %w", name, value, setErr))
+			}
+			flag.Changed = true
+		}
+	})
+	return err
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}

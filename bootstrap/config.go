@@ -1,0 +1,91 @@
+package bootstrap
+
+import (
+	"time"
+
+	"loupe/actors/message"
+)
+
+const (
+	defaultListen       = "127.0.0.1:9991"
+	defaultDataDir      = "./loupe-data"
+	defaultEnvironment  = "default"
+	defaultPollInterval = 10 * time.Second
+)
+
+// config is the YAML file, which docs/configuration.md describes. A key is its field's name.
+type config struct {
+	Listen        listenAddress
+	DataDir       path
+	TokenLifetime duration
+	// A file for one cluster may describe it at the top level. With a list of environments,
+	// only the timings may stand there, as defaults.
+	environmentConfig
+	Environments []environmentConfig
+	Users        []userConfig
+	Limits       limitsConfig
+
+	adminPassword string
+}
+
+type environmentConfig struct {
+	place
+	Name         string
+	Brokers      brokerList
+	TLS          *tlsConfig  `key:"tls"`
+	SASL         *saslConfig `key:"sasl"`
+	PollInterval duration
+	StatusWindow duration
+	Timeout      duration
+}
+
+type tlsConfig struct {
+	place
+	Enabled            *bool
+	CAFile             path `key:"caFile"`
+	CertFile           path
+	KeyFile            path
+	ServerName         string
+	InsecureSkipVerify bool
+}
+
+type saslConfig struct {
+	place
+	Mechanism mechanism
+	Username  string
+	Password  message.Secret
+}
+
+type userConfig struct {
+	place
+	Name     string
+	Password message.Secret
+	Roles    roleList
+}
+
+type limitsConfig struct {
+	RequestBody     size
+	SQLText         size `key:"sqlText"`
+	Nesting         count
+	RecordBatch     size
+	Queries         count
+	QueriesPerUser  count
+	QueryRows       count
+	QueryTime       duration
+	FeedSubscribers count
+	FeedStall       duration
+	FailedLogins    count
+	JournalSize     size // zero for none
+}
+
+func defaultConfig() config {
+	return config{
+		Listen: defaultListen, DataDir: defaultDataDir, TokenLifetime: duration(12 * time.Hour),
+		environmentConfig: environmentConfig{PollInterval: duration(defaultPollInterval)},
+		Limits: limitsConfig{
+			RequestBody: 8 << 20, SQLText: 1 << 20, Nesting: 128, RecordBatch: 128 << 20,
+			Queries: 64, QueriesPerUser: 16, QueryRows: 10_000, QueryTime: duration(time.Hour),
+			FeedSubscribers: 2000, FeedStall: duration(30 * time.Second), FailedLogins: 10,
+		},
+	}
+}

@@ -1,0 +1,81 @@
+package bootstrap
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	defaultConfigFile = "loupe.yaml"
+	adminPasswordVar  = "LOUPE_ADMIN_PASSWORD"
+)
+
+// overrides is what flags and variables say. It beats the file.
+type overrides struct {
+	listen       listenAddress
+	dataDir      string
+	pollInterval duration
+	brokers      brokerList
+}
+
+func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault string) {
+	flags := cmd.Flags()
+	flags.Var(&o.listen, "listen", "address to serve on (default "+defaultListen+")")
+	flags.StringVar(&o.dataDir, "data-dir", "", "directory for the journal (default "+dataDirDefault+")")
+	flags.Var(&o.pollInterval, "poll-interval", "time between sweeps of Kafka (default "+pollDefault+")")
+}
+
+func (o *overrides) applyTo(c *config) {
+	c.Listen, c.DataDir = cmp.Or(o.listen, c.Listen), cmp.Or(path(o.dataDir), c.DataDir)
+	c.adminPassword = os.Getenv(adminPasswordVar)
+	if o.pollInterval != 0 {
+		c.PollInterval = o.pollInterval
+		for i := range c.Environments {
+			c.Environments[i].PollInterval = o.pollInterval
+		}
+	}
+	if o.brokers != nil && len(c.Environments) > 0 {
+		c.Environments[0].Brokers = o.brokers
+	} else if o.brokers != nil {
+		c.Brokers = o.brokers
+	}
+}
+
+func serveCommand() *cobra.Command {
+	var (
+		file  string
+		given overrides
+	)
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Watch Kafka and serve the API",
+		Long: "Watch Kafka and serve the API.\n\n" +
+			"Flags beat LOUPE_* variables (LOUPE_DATA_DIR for --data-dir), which beat the file.\n" +
+			"The user admin gets " + adminPasswordVar + ", or a password that is printed at the first start.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			c := defaultConfig()
+			if err := c.readFile(cmp.Or(file, defaultConfigFile)); err != nil && (file != "" || !errors.Is(err, fs.ErrNotExist)) {
+				return usageError{err}
+			}
+			given.applyTo(&c)
+			settings, err := c.settings()
+			if err != nil {
+				return usageError{err}
+			}
+			s, err := openServer(c, cmd.OutOrStdout())
+			if err != nil {
+				return err
+			}
+			return errors.Join(s.run(cmd.Context(), settings, nil), s.close())
+		},
+	}
+	cmd.Flags().StringVar(&file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
+	cmd.Flags().Var(&given.brokers, "brokers", "brokers of the first environment, separated by commas")
+	given.register(cmd, defaultDataDir, defaultPollInterval.String())
+	return cmd
+}

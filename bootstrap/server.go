@@ -1,0 +1,138 @@
+package bootstrap
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"loupe/actors"
+	"loupe/actors/message"
+	api "loupe/http"
+	"loupe/journal"
+	"loupe/journal/samples"
+)
+
+// A shutdown must be over within ten seconds, closing the files included.
+const (
+	requestsPatience = 6 * time.Second
+	actorsPatience   = 2 * time.Second
+)
+
+// server holds what only one process may have: the data directory and the port.
+type server struct {
+	config   config
+	out      io.Writer
+	log      *slog.Logger
+	journal  *journal.Journal
+	samples  *samples.Store
+	listener net.Listener
+}
+
+func openServer(c config, out io.Writer) (_ *server, err error) {
+	s := &server{config: c, out: out, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.close())
+		}
+	}()
+	dir := string(c.DataDir)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data directory: %w", err)
+	}
+	s.journal, err = journal.Open(filepath.Join(dir, "journal.db"), journal.Options{MaxBytes: int64(c.Limits.JournalSize), Log: s.log})
+	if errors.Is(err, journal.ErrInUse) {
+		return nil, fmt.Errorf("the data directory %s is already in use by another Loupe; stop that one, or choose another --data-dir", dir)
+	} else if err != nil {
+		return nil, err
+	}
+	if s.samples, err = samples.Open(filepath.Join(dir, "samples.db")); err != nil {
+		return nil, err
+	}
+	if s.listener, err = net.Listen("tcp", string(c.Listen)); err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return s, nil
+}
+
+func (s *server) close() (err error) {
+	if s.listener != nil {
+		_ = s.listener.Close() // serving has usually closed it
+	}
+	if s.samples != nil {
+		if err := s.samples.Close(); err != nil {
+			s.log.Warn("the last minute of lag and rate history is lost", "error", err)
+		}
+	}
+	if s.journal != nil {
+		err = s.journal.Close()
+	}
+	return err
+}
+
+func (s *server) url() string { return "http://" + s.listener.Addr().String() }
+
+// run serves until ctx ends. greet, which may be nil, is given admin's password if it is new.
+func (s *server) run(ctx context.Context, settings message.Settings, greet func(io.Writer, message.Secret)) error {
+	system, err := actors.Start(settings, s.journal, s.samples, s.log)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), actorsPatience)
+		defer cancel()
+		if err := system.Stop(ctx); err != nil {
+			s.log.Warn("some work was cut short, and the next start will settle it", "error", err)
+		}
+	}()
+	generated := system.GeneratedPasswords[adminUser]
+	if generated != "" {
+		_, _ = fmt.Fprintf(s.out, "Generated password for admin: %s\nIt is shown only this once. %s overrides it.\n", string(generated), adminPasswordVar)
+	}
+	limits := s.config.Limits
+	handler, err := api.New(api.Options{
+		Actors: system, Journal: s.journal, Samples: s.samples, Version: version(), Log: s.log,
+		Limits: api.Limits{BodyBytes: int64(limits.RequestBody), Subscribers: int64(limits.FeedSubscribers), StallTimeout: time.Duration(limits.FeedStall)},
+	})
+	if err != nil {
+		return err
+	}
+	_, _ = fmt.Fprintf(s.out, "Loupe is listening on %s\n", s.url())
+	if greet != nil {
+		greet(s.out, generated)
+	}
+	return s.serveHTTP(ctx, handler)
+}
+
+func (s *server) serveHTTP(ctx context.Context, handler *api.Server) error {
+	web := &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: 30 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		// SQL comes in the URL, where escaping can triple it.
+		MaxHeaderBytes: int(min(3*int64(s.config.Limits.SQLText), 1<<30)) + http.DefaultMaxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(s.listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	s.log.Info("shutting down")
+	handler.Drain()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestsPatience)
+	defer cancel()
+	if err := web.Shutdown(ctx); err != nil {
+		s.log.Warn("some requests were cut short", "error", err)
+		_ = web.Close() // its only error is that the listener is closed already
+	}
+	return nil
+}

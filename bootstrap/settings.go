@@ -1,0 +1,146 @@
+package bootstrap
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+const (
+	adminUser = "admin"
+	// A window has to span several commits, which most consumers make every five seconds.
+	windowSweeps = 12
+	minWindow    = 12 * time.Second
+)
+
+var environmentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+// settings checks the configuration as a whole, and turns it into what the actors need.
+func (c config) settings() (message.Settings, error) {
+	environments, environmentsErr := c.environments()
+	users, usersErr := c.users()
+	limits := c.Limits
+	return message.Settings{
+		Environments: environments,
+		Access:       message.AccessSettings{Users: users, TokenLifetime: time.Duration(c.TokenLifetime), FailedLogins: int(limits.FailedLogins)},
+		Queries: message.QueryLimits{
+			TextBytes: int64(limits.SQLText), Nesting: int(limits.Nesting), BatchBytes: int64(limits.RecordBatch),
+			Running: int(limits.Queries), RunningPerUser: int(limits.QueriesPerUser), Rows: int64(limits.QueryRows), Time: time.Duration(limits.QueryTime),
+		},
+	}, errors.Join(environmentsErr, usersErr)
+}
+
+func (c config) environments() (all []message.EnvironmentSettings, err error) {
+	described, top := c.Environments, c.environmentConfig
+	if len(described) == 0 {
+		top.Name = cmp.Or(top.Name, defaultEnvironment)
+		described = []environmentConfig{top}
+	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil {
+		return nil, top.errorf("with a list of environments, name, brokers, tls and sasl belong inside one of them")
+	}
+	for _, e := range described {
+		switch {
+		case !environmentName.MatchString(e.Name):
+			return nil, e.errorf("an environment needs a name of up to 63 letters, digits, '.', '_' and '-', not %q", e.Name)
+		case slices.ContainsFunc(all, func(other message.EnvironmentSettings) bool { return strings.EqualFold(other.Name, e.Name) }):
+			return nil, e.errorf("there are two environments named %q", e.Name)
+		case len(e.Brokers) == 0:
+			return nil, e.errorf("environment %q has no brokers; give --brokers HOST:PORT or brokers in the file, or try 'loupe demo'", e.Name)
+		}
+		poll := time.Duration(cmp.Or(e.PollInterval, top.PollInterval))
+		settings := message.EnvironmentSettings{
+			Name: e.Name, PollInterval: poll,
+			StatusWindow: cmp.Or(time.Duration(cmp.Or(e.StatusWindow, top.StatusWindow)), max(windowSweeps*poll, minWindow)),
+			Kafka:        message.KafkaSettings{Brokers: e.Brokers, Timeout: time.Duration(cmp.Or(e.Timeout, top.Timeout))},
+		}
+		if settings.Kafka.TLS, err = e.TLS.load(); err != nil {
+			return nil, err
+		}
+		if sasl := e.SASL; sasl != nil {
+			if sasl.Mechanism == "" || sasl.Username == "" || sasl.Password == "" {
+				return nil, sasl.errorf("sasl needs a mechanism, a username and a password")
+			}
+			settings.Kafka.SASL = message.SASL{Mechanism: string(sasl.Mechanism), Username: sasl.Username, Password: sasl.Password}
+		}
+		all = append(all, settings)
+	}
+	return all, nil
+}
+
+func (t *tlsConfig) load() (*tls.Config, error) {
+	if t == nil || t.Enabled != nil && !*t.Enabled {
+		return nil, nil
+	}
+	loaded := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify}
+	if t.CAFile != "" {
+		pem, err := readText(string(t.CAFile))
+		if err != nil {
+			return nil, t.errorf("caFile: %w", err)
+		}
+		if loaded.RootCAs = x509.NewCertPool(); !loaded.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, t.errorf("caFile %s holds no PEM certificate; a JKS or PKCS#12 store must be converted first", t.CAFile)
+		}
+	}
+	if (t.CertFile == "") != (t.KeyFile == "") {
+		return nil, t.errorf("mutual TLS needs both certFile and keyFile")
+	} else if t.CertFile != "" {
+		certificate, certificateErr := readText(string(t.CertFile))
+		key, keyErr := readText(string(t.KeyFile))
+		pair, err := tls.X509KeyPair(certificate, key)
+		if err = cmp.Or(certificateErr, keyErr, err); err != nil {
+			return nil, t.errorf("certFile and keyFile must be unencrypted PEM: %w", err)
+		}
+		loaded.Certificates = []tls.Certificate{pair}
+	}
+	return loaded, nil
+}
+
+// users always has admin first, so that nobody can be locked out by a file.
+func (c config) users() ([]message.User, error) {
+	users := []message.User{{Name: adminUser, Roles: []message.Role{message.Admin}}}
+	seen := make(map[string]bool)
+	for _, u := range c.Users {
+		folded := strings.ToLower(u.Name)
+		switch {
+		case u.Name == "" || strings.TrimSpace(u.Name) != u.Name:
+			return nil, u.errorf("a user needs a name, with no spaces around it")
+		case folded == event.Loupe || folded == event.External:
+			return nil, u.errorf("the journal keeps the name %q for itself", u.Name)
+		case seen[folded] || folded == adminUser && u.Name != adminUser:
+			return nil, u.errorf("there are two users named %q", folded)
+		case u.Name == adminUser && len(u.Roles) > 0 && !slices.Contains(u.Roles, message.Admin):
+			return nil, u.errorf("the user admin always has the role admin")
+		case u.Name == adminUser:
+			users[0].Password = u.Password
+		case u.Password == "" || len(u.Roles) == 0:
+			return nil, u.errorf("user %q needs a password and roles", u.Name)
+		default:
+			users = append(users, message.User{Name: u.Name, Password: u.Password, Roles: u.Roles})
+		}
+		seen[folded] = true
+	}
+	users[0].Password = cmp.Or(message.Secret(c.adminPassword), users[0].Password)
+	return users, nil
+}
+
+// readText reads a file that an editor may have saved with a BOM, or as UTF-16.
+func readText(name string) ([]byte, error) {
+	saved, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	return text, err
+}

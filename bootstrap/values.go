@@ -1,0 +1,160 @@
+package bootstrap
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"loupe/actors/message"
+)
+
+// The types in this file parse themselves, alike from a flag, a variable and the file.
+// Their errors read on from "x is y, and".
+
+type setter interface{ Set(string) error }
+
+// path is relative to the file that names it.
+type path string
+
+type duration time.Duration
+
+func (d *duration) Set(text string) error {
+	text = strings.ToLower(strings.ReplaceAll(text, " ", ""))
+	parsed, err := time.ParseDuration(text)
+	if days, ok := strings.CutSuffix(text, "d"); ok {
+		var n uint64
+		n, err = strconv.ParseUint(days, 10, 16)
+		parsed = time.Duration(n) * 24 * time.Hour
+	}
+	if err != nil || parsed < time.Millisecond {
+		return errors.New("must be a time above zero with its unit, such as 500ms, 10s, 5m, 12h or 7d")
+	}
+	*d = duration(parsed)
+	return nil
+}
+
+func (*duration) Type() string { return "duration" }
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+type count int32
+
+func (c *count) Set(text string) error {
+	n, err := strconv.ParseInt(strings.ReplaceAll(strings.TrimSpace(text), "_", ""), 10, 32)
+	if err != nil || n < 1 {
+		return fmt.Errorf("must be a whole number from 1 to %d, without separators", math.MaxInt32)
+	}
+	*c = count(n)
+	return nil
+}
+
+// size is in bytes.
+type size int64
+
+var (
+	sizePattern = regexp.MustCompile(`^(\d+)\s*([a-z]*)$`)
+	sizeUnits   = map[string]int64{"": 1, "b": 1, "kb": 1e3, "mb": 1e6, "gb": 1e9, "kib": 1 << 10, "mib": 1 << 20, "gib": 1 << 30}
+)
+
+func (s *size) Set(text string) error {
+	if parts := sizePattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); parts != nil {
+		n, err := strconv.ParseInt(parts[1], 10, 64)
+		if unit := sizeUnits[parts[2]]; err == nil && unit > 0 && n > 0 && n <= 1<<50/unit {
+			*s = size(n * unit)
+			return nil
+		}
+	}
+	return errors.New("must be a whole number of bytes above zero, or of KiB, MiB, GiB, KB, MB or GB")
+}
+
+type listenAddress string
+
+func (a *listenAddress) Set(text string) error {
+	text = strings.TrimSpace(text)
+	_, port, err := net.SplitHostPort(text)
+	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
+		return errors.New("must be HOST:PORT, such as 127.0.0.1:9991 for this machine only or :9991 for every network")
+	}
+	*a = listenAddress(text)
+	return nil
+}
+
+func (*listenAddress) Type() string     { return "address" }
+func (a *listenAddress) String() string { return string(*a) }
+
+func items(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// brokerList gains brokers each time that it is set.
+type brokerList []string
+
+func (l *brokerList) Set(text string) error {
+	for _, broker := range items(text) {
+		if scheme, rest, ok := strings.Cut(broker, "://"); ok && !strings.EqualFold(scheme, "PLAINTEXT") {
+			return fmt.Errorf("must be HOST:PORT without %s://; security is set by tls and sasl in the file", scheme)
+		} else if ok {
+			broker = rest
+		}
+		host, port, err := net.SplitHostPort(broker)
+		if n, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil || n == 0 || host == "" {
+			return errors.New("must be HOST:PORT, or several separated by commas")
+		}
+		*l = append(*l, broker)
+	}
+	return nil
+}
+
+func (*brokerList) Type() string     { return "host:port,..." }
+func (l *brokerList) String() string { return strings.Join(*l, ",") }
+
+// roleList gains roles each time that it is set.
+type roleList []message.Role
+
+func (l *roleList) Set(text string) error {
+	for _, name := range items(text) {
+		role := message.Role(plain(name))
+		if role.Grants() == 0 {
+			return errors.New("must be admin, write, read or nodata")
+		}
+		*l = append(*l, role)
+	}
+	return nil
+}
+
+type mechanism string
+
+func (m *mechanism) Set(text string) error {
+	for _, known := range []string{message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512} {
+		if plain(text) == plain(known) {
+			*m = mechanism(known)
+			return nil
+		}
+	}
+	return fmt.Errorf("must be %s, %s or %s", message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512)
+}
+
+func parseBool(text string) (bool, error) {
+	switch plain(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, errors.New("must be true or false")
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+// plain drops the letter case and the separators in which spellings of one name differ.
+func plain(name string) string { return separators.Replace(strings.ToLower(name)) }
