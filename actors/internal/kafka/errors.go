@@ -90,7 +90,7 @@ func unreachable(address string, err error) error {
 	switch {
 	case errors.Is(err, kafkago.SASLAuthenticationFailed), errors.Is(err, kafkago.UnsupportedSASLMechanism),
 		errors.Is(err, kafkago.IllegalSASLState):
-		return message.Unavailable.Errorf("Kafka at %s refused our SASL login: %w", address, err)
+		return message.Unavailable.Errorf("Kafka at %s refused our login (check the sasl settings): %w", address, err)
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
 		return message.Unavailable.Errorf("Kafka at %s did not answer in time: %w", address, err)
 	case connectionDied(err):

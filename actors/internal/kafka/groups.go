@@ -36,20 +36,37 @@ type Group struct {
 type Member struct {
 	ID, InstanceID, ClientID, Host string
 	Assigned                       []TopicPartition
+
+	assignedByID map[TopicID][]int32 // the new protocol may leave the names out
+}
+
+func (m *Member) nameTopics(names map[TopicID]string) {
+	for id, partitions := range m.assignedByID {
+		if name, ok := names[id]; ok {
+			m.assign(name, partitions)
+		}
+	}
 }
 
 // Groups describes every group and its commits, with a few requests per broker. Any of the
 // expected groups that no broker lists is asked for by name, so each is in the result.
 // The error says that some broker's list is missing; the groups are valid all the same.
-func (c *Client) Groups(ctx context.Context, expected []string) (map[string]Group, error) {
+func (c *Client) Groups(ctx context.Context, topics []Topic, expected []string) (map[string]Group, error) {
 	listings := perBroker(c.knownBrokers(), func(broker int32, _ Broker) map[int32]listing {
 		return map[int32]listing{broker: c.groupsAt(ctx, broker)}
 	})
 	groups := make(map[string]Group)
+	names := make(map[TopicID]string, len(topics))
+	for _, t := range topics {
+		names[t.ID] = t.Name
+	}
 	var incomplete error
 	for _, listed := range listings {
 		incomplete = errors.Join(incomplete, listed.err)
 		for id, group := range listed.groups {
+			for i := range group.Members {
+				group.Members[i].nameTopics(names)
+			}
 			// While a coordinator moves, both brokers may list the group.
 			if other, twice := groups[id]; !twice || other.Err != nil {
 				groups[id] = *group

@@ -62,8 +62,9 @@ func describeConsumer(ctx context.Context, c *Client, broker int32, ids []string
 		d := description{state: g.State, err: ErrorFor(g.ErrorCode, g.ErrorMessage)}
 		for _, m := range g.Members {
 			member := Member{ID: m.MemberID, InstanceID: text(m.InstanceID), ClientID: m.ClientID, Host: m.ClientHost}
+			member.assignedByID = make(map[TopicID][]int32)
 			for _, t := range m.Assignment.TopicPartitions {
-				member.assign(t.Topic, t.Partitions)
+				member.assignedByID[t.TopicID] = t.Partitions
 			}
 			d.members = append(d.members, member)
 		}

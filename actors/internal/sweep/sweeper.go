@@ -47,7 +47,7 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 	for _, b := range metadata.Brokers {
 		s.Brokers = append(s.Brokers, message.Broker(b))
 	}
-	groups, groupsErr := client.Groups(ctx, expected.Groups)
+	groups, groupsErr := client.Groups(ctx, metadata.Topics, expected.Groups)
 	topics := withMissing(ctx, client, metadata.Topics, mentioned(expected.Topics, groups))
 	logs, at := ReadLogs(ctx, client, topics)
 	s.At, s.GoodUntil, s.GroupsErr = at, at.Add(2*w.interval+slowSweep), groupsErr

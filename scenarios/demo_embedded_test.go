@@ -1,0 +1,61 @@
+//go:build !real
+
+package scenarios
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	. "loupe/scenarios/harness"
+)
+
+func TestDemoHasTrafficAndThreeKindsOfGroup(t *testing.T) {
+	t.Parallel()
+	server := Ready(Run(t, t.TempDir(), []string{"TMPDIR=" + t.TempDir()}, "demo", "--listen", "127.0.0.1:0", "--poll-interval", "250ms"))
+	password := server.Printed(`Login +admin / (\S+)`)
+	server.Printed(`Kafka +127\.0\.0\.1:\d+,`)
+	admin := server.Login("admin", password)
+	for _, role := range []string{"write", "read", "nodata"} {
+		Equal(t, "a demo user's role", server.Login(role, password).Get("/api/auth").Value("roles.0").Str, role)
+	}
+	Equal(t, "the brokers", admin.Get("/api/v1/cluster").Pick("brokers.#"), "3")
+	shows(t, admin, "/api/consumers", "#.[id,status,active]", `[["fraud-scoring","falling_behind",true],["nightly-export","stopped",false],["order-fulfilment","ok",true]]`)
+	Eventually(t, "traffic", func() bool { return admin.Get("/api/topics/orders").Value("messagesPerSecond").Int() > 0 })
+	admin.Do(put, "/api/configs/topics/orders", setting("retention.ms", "soon")).Refused(400, "INVALID_CONFIG")
+
+	// The commands that it prints, as a shell runs them. The last one follows the feed for ever.
+	commands := regexp.MustCompile(`(?m)^  (TOKEN=|curl ).*$`).FindAllString(server.Output(), -1)
+	Equal(t, "a login and three commands", len(commands), 4)
+	output, err := exec.CommandContext(t.Context(), "sh", "-c", strings.Join(commands, "\n")+" | head -n 2").Output()
+	Check(t, err)
+	for _, want := range []string{`"id":"fraud-scoring"`, `data:2{"reason":"limit"`, `data: {"`} {
+		if !strings.Contains(string(output), want) {
+			t.Errorf("the commands printed no %s:\n%s", want, output)
+		}
+	}
+}
+
+func TestDemoSurvivesARestartInItsDataDirectory(t *testing.T) {
+	t.Parallel()
+	server := Ready(Run(t, t.TempDir(), []string{"LOUPE_ADMIN_PASSWORD=" + Password}, "demo", "--listen", "127.0.0.1:0", "--poll-interval", "100ms", "--data-dir", "kept"))
+	admin := server.Admin()
+	const oldest = "SELECT * FROM orders WHERE _meta.partition = 0 LIMIT 3"
+	records := admin.Query(oldest).Values()
+	admin.Do(del, "/api/topics/customers", "").Expect(200)
+	for i, stop := range []func(*Process){(*Process).Terminate, (*Process).Kill} {
+		topic := unique("mine")
+		admin.Do(post, "/api/topics", creation(topic)).Expect(201)
+		stop(server.Process)
+		server = server.Restart()
+		admin = server.Holding(admin.Token)
+		end := admin.Get("/api/topics/orders").Value("totalMessages").Int()
+		Eventually(t, "new traffic", func() bool { return admin.Get("/api/topics/orders").Value("totalMessages").Int() > end })
+		Equal(t, "the topic", admin.Get("/api/topics/"+topic).Pick("stale"), "false")
+		Equal(t, "the records", admin.Query(oldest).Values(), records)
+		Equal(t, "the groups", admin.Get("/api/consumers").Pick("#.id"), `["fraud-scoring","nightly-export","order-fulfilment"]`)
+		Equal(t, "the audit log", admin.Get("/api/audit").Value("#").Int(), int64(2+i))
+		admin.Get("/api/topics/customers").Expect(404)
+	}
+}

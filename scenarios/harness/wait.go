@@ -1,0 +1,46 @@
+package harness
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// patience only decides how long a failing test takes.
+const patience = 60 * time.Second
+
+// Check ends the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Equal fails the test if got and want differ.
+func Equal[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+// Eventually waits for a condition.
+func Eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	Becomes(t, what, holds, true)
+}
+
+// Becomes waits until get returns want.
+func Becomes[T any](t testing.TB, what string, get func() T, want T) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for ticks := time.Tick(25 * time.Millisecond); ; <-ticks {
+		if diff := cmp.Diff(want, get()); diff == "" {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s (-want +got):\n%s", what, diff)
+		}
+	}
+}
