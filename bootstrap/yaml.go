@@ -90,6 +90,9 @@ func resolved(node *yaml.Node) *yaml.Node {
 func (r yamlReader) value(node *yaml.Node, name string, into reflect.Value) error {
 	node = resolved(node)
 	if isNull(node) && into.Type() != reflect.TypeFor[*tlsConfig]() { // a bare "tls:" must not mean plaintext
+		if into.Kind() == reflect.Pointer {
+			into.SetZero() // takes back what a merge gave
+		}
 		return nil
 	}
 	if into.Kind() == reflect.Pointer {

@@ -1,17 +1,25 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
 
 	"loupe/journal/event"
+	"loupe/journal/state"
 )
 
 // submission is drafts that are committed together or not at all.
 type submission struct {
-	drafts  []event.Draft
-	encoded [][]byte
+	events  []prepared
 	patient bool // hold it back, rather than fail, while the journal cannot be written
 	done    chan error
+}
+
+// prepared is a draft with all the work done that does not depend on its place.
+type prepared struct {
+	draft   event.Draft
+	encoded []byte
+	step    state.Step
 }
 
 // Append stores drafts, all or none, and returns after they are durable.
@@ -37,18 +45,20 @@ func (j *Journal) submit(drafts []event.Draft, patient bool) error {
 	return <-s.done
 }
 
-// newSubmission encodes on the caller's goroutine, which keeps the one writer free to write.
+// newSubmission runs on the caller's goroutine, which keeps the one writer free to write.
+// It also refuses whatever the next start could not replay.
 func newSubmission(drafts []event.Draft, patient bool) (*submission, error) {
-	s := &submission{drafts: drafts, encoded: make([][]byte, len(drafts)), patient: patient, done: make(chan error, 1)}
+	s := &submission{events: make([]prepared, len(drafts)), patient: patient, done: make(chan error, 1)}
 	for i, draft := range drafts {
-		// The next start would refuse a file that holds one of these.
-		if !draft.Known() || draft.Opens() && draft.Request == "" {
-			return nil, fmt.Errorf("%w: %q is undefined or lacks its request id", ErrUnwritable, draft.Type)
+		if !draft.Known() || len(draft.Data) == 0 || draft.Opens() && draft.Request == "" {
+			return nil, fmt.Errorf("%w: %q is undefined, or lacks its data or its request id", ErrUnwritable, draft.Type)
 		}
-		var err error
-		if s.encoded[i], err = draft.Encode(); err != nil {
-			return nil, fmt.Errorf("%w: encode %s: %w", ErrUnwritable, draft.Type, err)
+		encoded, encodeErr := draft.Encode()
+		step, err := state.Prepare(draft)
+		if err = errors.Join(encodeErr, err); err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUnwritable, err)
 		}
+		s.events[i] = prepared{draft, encoded, step}
 	}
 	return s, nil
 }

@@ -122,22 +122,7 @@ type storedEvent struct {
 
 // next never passes end, because a transaction can be seen before its fsync has returned.
 func (c *Cursor) next(end uint64) ([]Entry, error) {
-	var (
-		chunk   []storedEvent
-		reached uint64
-	)
-	err := survivingDamage(func() error {
-		return c.journal.db.View(func(tx *bolt.Tx) (err error) {
-			if !c.placed {
-				if c.at, err = lastBefore(tx, c.query.From, c.at, end); err != nil {
-					return err
-				}
-				c.placed = true
-			}
-			chunk, reached = c.copyChunk(tx, end)
-			return nil
-		})
-	})
+	chunk, reached, err := c.copyChunk(end)
 	if err != nil {
 		return nil, err
 	}
@@ -159,28 +144,45 @@ func (c *Cursor) next(end uint64) ([]Entry, error) {
 }
 
 // copyChunk returns the next events that may match, and the seq up to which it looked.
-func (c *Cursor) copyChunk(tx *bolt.Tx, end uint64) (chunk []storedEvent, reached uint64) {
+func (c *Cursor) copyChunk(end uint64) (chunk []storedEvent, reached uint64, err error) {
+	if !c.placed {
+		if err := c.journal.view(func(tx *bolt.Tx) (err error) { c.at, err = lastBefore(tx, c.query.From, c.at, end); return err }); err != nil {
+			return nil, 0, err
+		}
+		c.placed = true
+	}
 	size := 0
 	full := func(seq uint64, stored []byte) bool {
 		chunk, size = append(chunk, storedEvent{seq, bytes.Clone(stored)}), size+len(stored)
 		return len(chunk) == chunkEvents || size >= chunkBytes
 	}
-	events := tx.Bucket(eventsBucket)
-	if indexed := min(indexedThrough(tx), end); c.terms != nil && c.at < indexed {
-		for _, seq := range lookUp(tx, c.terms, c.at, chunkEvents) {
-			if seq <= indexed && full(seq, events.Get(key(seq))) {
-				return chunk, seq
+	var seqs []uint64
+	if reached = end; c.terms != nil {
+		if seqs, reached, err = c.journal.index.lookUp(c.journal, c.terms, c.at, end); err != nil || len(seqs) == 0 {
+			return nil, reached, err
+		}
+	}
+	err = c.journal.view(func(tx *bolt.Tx) error {
+		events := tx.Bucket(eventsBucket)
+		for _, seq := range seqs {
+			if full(seq, events.Get(key(seq))) {
+				reached = seq
+				break
 			}
 		}
-		return chunk, indexed
-	}
-	scan := events.Cursor()
-	for k, stored := scan.Seek(key(c.at + 1)); k != nil && number(k) <= end; k, stored = scan.Next() {
-		if full(number(k), stored) {
-			return chunk, number(k)
+		if c.terms != nil {
+			return nil
 		}
-	}
-	return chunk, end
+		scan := events.Cursor()
+		for k, stored := scan.Seek(key(c.at + 1)); k != nil && number(k) <= end; k, stored = scan.Next() {
+			if full(number(k), stored) {
+				reached = number(k)
+				break
+			}
+		}
+		return nil
+	})
+	return chunk, reached, err
 }
 
 // lastBefore returns the highest seq from low to high up to which all events are older than t.

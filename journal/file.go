@@ -112,6 +112,10 @@ func survivingDamage(use func() error) (err error) {
 	return use()
 }
 
+func (j *Journal) view(read func(*bolt.Tx) error) error {
+	return survivingDamage(func() error { return j.db.View(read) })
+}
+
 const keySize = 8
 
 // key encodes a number so that keys sort in its order.

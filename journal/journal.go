@@ -29,12 +29,16 @@ var (
 	ErrUnwritable = errors.New("the journal cannot be written")
 )
 
-const defaultSnapshotEvery = 50_000
+const (
+	defaultSnapshotEvery = 50_000
+	defaultIndexEvery    = 16_384
+)
 
 // Options tunes a journal. The zero value is fine.
 type Options struct {
 	MaxBytes      int64 // writes fail rather than grow the file past it; zero for no limit
 	SnapshotEvery int   // in events
+	IndexEvery    int   // likewise
 	Now           func() time.Time
 	Log           *slog.Logger
 }
@@ -43,6 +47,7 @@ type Options struct {
 type Journal struct {
 	db     *bolt.DB
 	writer *writer
+	index  index
 
 	mu      sync.RWMutex // guards the fields below, which only the writer changes
 	head    *state.State
@@ -58,6 +63,7 @@ func Open(path string, options Options) (*Journal, error) {
 		options.Now = time.Now
 	}
 	j := &Journal{grown: make(chan struct{})}
+	j.index.every = cmp.Or(options.IndexEvery, defaultIndexEvery)
 	err := survivingDamage(func() (err error) {
 		if j.db, err = openFile(path, options.MaxBytes); err == nil {
 			j.writer, err = newWriter(j, options)
@@ -102,7 +108,7 @@ func (j *Journal) Writable() error {
 // Secrets returns every stored secret by its reference.
 func (j *Journal) Secrets() (map[string][]byte, error) {
 	secrets := make(map[string][]byte)
-	err := j.db.View(func(tx *bolt.Tx) error {
+	err := j.view(func(tx *bolt.Tx) error {
 		return tx.Bucket(secretsBucket).ForEach(func(reference, secret []byte) error {
 			secrets[string(reference)] = bytes.Clone(secret)
 			return nil

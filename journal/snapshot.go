@@ -60,7 +60,7 @@ func nearestSnapshot(tx *bolt.Tx, seq uint64) replay {
 
 // replay folds the events up to seq, checking the chain from the snapshot on.
 func (j *Journal) replay(seq uint64) (r replay, err error) {
-	if err := j.db.View(func(tx *bolt.Tx) error { r = nearestSnapshot(tx, seq); return nil }); err != nil {
+	if err := j.view(func(tx *bolt.Tx) error { r = nearestSnapshot(tx, seq); return nil }); err != nil {
 		return r, err
 	}
 	for entry, err := range j.Cursor(Query{After: r.last.seq}).upTo(context.Background(), seq) {

@@ -30,7 +30,6 @@ type writer struct {
 
 	// Only run touches the rest.
 	last          link
-	index         indexer
 	sinceSnapshot int
 	heldBack      []*submission // not empty exactly while commits fail
 	heldBytes     int
@@ -43,7 +42,7 @@ func newWriter(j *Journal, options Options) (*writer, error) {
 		return nil, err
 	}
 	j.head, w.last, w.sinceSnapshot = replayed.state, replayed.last, replayed.sinceSnapshot
-	if err := w.index.catchUp(j); err != nil {
+	if err := j.index.catchUp(j); err != nil {
 		return nil, err
 	}
 	w.refreshCaches()
@@ -118,15 +117,12 @@ func (w *writer) commit(batch []*submission) {
 		w.options.Log.Info("the journal can be written again")
 		w.heldBack, w.heldBytes = nil, 0
 	}
-	w.publish(entries)
+	w.publish(all, entries)
 	for _, s := range batch {
 		s.done <- nil
 	}
 	w.last = entries[len(entries)-1].link()
 	w.sinceSnapshot += len(entries)
-	for _, entry := range entries {
-		w.index.add(entry.Event)
-	}
 	w.refreshCaches()
 }
 
@@ -146,12 +142,12 @@ func (w *writer) write(tx *bolt.Tx, submissions []*submission) ([]Entry, error) 
 	entries := make([]Entry, 0, len(submissions))
 	last, now := w.last, w.options.Now()
 	for _, s := range submissions {
-		for i, draft := range s.drafts {
-			entry := last.next(draft, s.encoded[i], now)
+		for _, p := range s.events {
+			entry := last.next(p.draft, p.encoded, now)
 			if err := events.Put(key(entry.Seq), entry.Bytes); err != nil {
 				return nil, err
 			}
-			if err := writeSecrets(tx, draft.Secrets); err != nil {
+			if err := writeSecrets(tx, p.draft.Secrets); err != nil {
 				return nil, err
 			}
 			entries, last = append(entries, entry), entry.link()
@@ -174,15 +170,16 @@ func writeSecrets(tx *bolt.Tx, secrets map[string][]byte) (err error) {
 	return nil
 }
 
-// publish folds durable entries into the head, which lets followers read them.
-func (w *writer) publish(entries []Entry) {
+// publish indexes durable entries and folds them into the head, which lets followers read them.
+func (w *writer) publish(submissions []*submission, entries []Entry) {
 	j := w.journal
+	j.index.add(entries...)
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, entry := range entries {
-		if err := j.head.Apply(entry.Event); err != nil {
-			// Drafts come from typed constructors, so this is a bug, and the state would be wrong.
-			panic(fmt.Sprintf("journal: %v", err))
+	for _, s := range submissions {
+		for _, p := range s.events {
+			p.step.Apply(j.head, entries[0].Event)
+			entries = entries[1:]
 		}
 	}
 	j.failure = nil
@@ -209,8 +206,8 @@ func (w *writer) fail(batch []*submission, err error) {
 			continue
 		}
 		w.heldBack = append(w.heldBack, s)
-		for _, encoded := range s.encoded {
-			w.heldBytes += len(encoded)
+		for _, p := range s.events {
+			w.heldBytes += len(p.encoded)
 		}
 		s.done <- nil
 	}
@@ -218,7 +215,7 @@ func (w *writer) fail(batch []*submission, err error) {
 
 // refreshCaches runs outside the events' transaction, so a cache can never fail an append.
 func (w *writer) refreshCaches() {
-	if err := w.index.flushIfDue(w.journal.db); err != nil {
+	if err := w.journal.index.flushIfDue(w.journal.db); err != nil {
 		w.options.Log.Warn("could not extend the journal's index", "error", err)
 	}
 	if w.sinceSnapshot >= w.options.SnapshotEvery {

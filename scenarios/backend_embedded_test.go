@@ -26,6 +26,7 @@ import (
 
 func TestMain(m *testing.M) {
 	BecomeLoupeIfChild()
+	runTogether(6)
 	os.Exit(m.Run())
 }
 

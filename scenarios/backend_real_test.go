@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatalf("start Kafka: %v", err)
 	}
+	runTogether(3)
 	code := m.Run()
 	if err := kafka.Close(); err != nil || code != 0 {
 		log.Fatalf("Kafka's logs are in %s; closing it gave %v", dir, err)

@@ -2,9 +2,11 @@ package scenarios
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,6 +26,11 @@ const (
 	put  = http.MethodPut
 	del  = http.MethodDelete
 )
+
+// runTogether sets the default of -parallel. Scenarios mostly wait, so the cores are no guide.
+func runTogether(scenarios int) {
+	_ = flag.Set("test.parallel", strconv.Itoa(scenarios)) // the command line is parsed later, and wins
+}
 
 // cluster is Kafka as a scenario handles it, behind Loupe's back.
 type cluster struct {

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -118,13 +119,19 @@ func (t Type[T]) New(about Subject, user string, data T) Draft {
 func (t Type[T]) Data(e Event) (T, error) {
 	var data T
 	if err := json.Unmarshal(e.Data, &data); err != nil {
-		return data, fmt.Errorf("decode event %d as %s: %w", e.Seq, t.Name, err)
+		return data, fmt.Errorf("decode the data of %s: %w", t.Name, err)
 	}
 	return data, nil
 }
 
 // Encode returns the draft as a JSON object on one line.
-func (d Draft) Encode() ([]byte, error) { return encode(d) }
+func (d Draft) Encode() ([]byte, error) {
+	// New has encoded the data, which is the last field, and the encoder would only scan it again.
+	data := d.Data
+	d.Data = nil
+	envelope, err := encode(d)
+	return slices.Concat(bytes.TrimSuffix(envelope, []byte("null}")), data, []byte("}")), err
+}
 
 // encode leaves < and > as they are, so that an export can be searched for what was typed.
 func encode[T any](value T) ([]byte, error) {

@@ -36,7 +36,7 @@ func init() {
 		event.TopicBaselined, event.ReplicationChanged, event.CreateTopic.Succeeded,
 		event.ReconfigureTopic.Succeeded, event.AddPartitions.Succeeded, event.DeleteTopic.Succeeded,
 	} {
-		on(changed, foldTopic)
+		on(event.Type[topicAfter](changed), foldTopic)
 	}
 
 	on(event.GroupDiscovered, foldStatus)
@@ -48,7 +48,12 @@ func init() {
 	})
 }
 
-func foldTopic(s *State, e event.Event, change event.Change[event.Topic]) {
+// topicAfter is the half of a change that the fold needs, and so half the decoding.
+type topicAfter struct {
+	After *event.Topic `json:"after"`
+}
+
+func foldTopic(s *State, e event.Event, change topicAfter) {
 	if change.After == nil {
 		delete(s.of(e).Topics, e.Name())
 	} else {

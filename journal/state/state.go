@@ -6,6 +6,7 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"loupe/journal/event"
@@ -63,10 +64,31 @@ func (s *State) OpenRequests(match func(event.Event) bool) []event.Event {
 
 // Apply folds the next event into the state.
 func (s *State) Apply(e event.Event) error {
-	if fold, ok := folds[e.Type]; ok {
-		if err := fold(s, e); err != nil {
-			return err
-		}
+	step, err := Prepare(e.Draft)
+	if err != nil {
+		return fmt.Errorf("event %d: %w", e.Seq, err)
+	}
+	step.Apply(s, e)
+	return nil
+}
+
+// Step is an event's fold with its data decoded, which is the slow part and the only one that can fail.
+type Step struct {
+	fold func(*State, event.Event)
+}
+
+// Prepare decodes a draft's data for folding.
+func Prepare(d event.Draft) (Step, error) {
+	if prepare, ok := folds[d.Type]; ok {
+		return prepare(d)
+	}
+	return Step{}, nil
+}
+
+// Apply folds the event that the step's draft became into s.
+func (step Step) Apply(s *State, e event.Event) {
+	if step.fold != nil {
+		step.fold(s, e)
 	}
 	if e.Opens() {
 		s.Open[e.Request] = e
@@ -74,19 +96,15 @@ func (s *State) Apply(e event.Event) error {
 		delete(s.Open, e.Request)
 	}
 	s.Seq = e.Seq
-	return nil
 }
 
-var folds = make(map[string]func(*State, event.Event) error)
+var folds = make(map[string]func(event.Draft) (Step, error))
 
 // on registers the fold for a type of event.
 func on[T any](t event.Type[T], fold func(s *State, e event.Event, data T)) {
-	folds[t.Name] = func(s *State, e event.Event) error {
-		data, err := t.Data(e)
-		if err == nil {
-			fold(s, e, data)
-		}
-		return err
+	folds[t.Name] = func(d event.Draft) (Step, error) {
+		data, err := t.Data(event.Event{Draft: d})
+		return Step{func(s *State, e event.Event) { fold(s, e, data) }}, err
 	}
 }
 

@@ -1,0 +1,37 @@
+version: "3"
+
+tasks:
+  demo:
+    desc: Run Loupe on an embedded cluster
+    cmd: go run ./bootstrap/loupe demo {{.CLI_ARGS}}
+
+  build:
+    desc: Build ./loupe
+    cmd: go build -o loupe ./bootstrap/loupe
+
+  test:
+    desc: Run the tests that need only Go (for the race detector, add -- -race)
+    cmd: go test {{.CLI_ARGS}} ./...
+
+  test:real:
+    desc: Run the scenarios on Apache Kafka; needs Java 17, Maven and kcat
+    cmd: go test -tags real -count 1 -p 1 -timeout 20m {{.CLI_ARGS}} ./scenarios/stack ./scenarios
+
+  lint:
+    desc: Check the types, the formatting and the linter's rules
+    cmds:
+      - go build ./...
+      - go mod tidy -diff
+      - |
+        unformatted=$(gofmt -l .)
+        [ -z "$unformatted" ] || { echo "gofmt would change: $unformatted"; exit 1; }
+      - golangci-lint run
+      - golangci-lint run --build-tags real ./scenarios/...
+
+  bench:
+    desc: Measure the figures in docs/performance.md
+    cmd: go test -run '^$' -bench . -benchtime 5x {{.CLI_ARGS}} ./scenarios/bench
+
+  stack:
+    desc: Start Apache Kafka on loopback and leave it running until Ctrl-C
+    cmd: go run ./scenarios/stack/up

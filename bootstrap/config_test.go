@@ -1,0 +1,112 @@
+package bootstrap
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"loupe/actors/message"
+)
+
+const clean = `pollInterval: 5s
+environments:
+  - name: production
+    brokers: [127.0.0.1:9092, 127.0.0.1:9093]
+    sasl:
+      mechanism: SCRAM-SHA-512
+      username: loupe
+      password: ${TEST_PASSWORD}
+  - name: staging
+    brokers: [127.0.0.1:9094]
+    pollInterval: 1m
+    tls:
+      enabled: false
+users:
+  - name: rita
+    password: "007"
+    roles: [read, nodata]
+limits:
+  queryRows: 5000
+  sqlText: 2MiB
+`
+
+func load(t *testing.T, text string) (message.Settings, error) {
+	t.Helper()
+	t.Setenv("TEST_PASSWORD", "a: b\n#c$d")
+	name := filepath.Join(t.TempDir(), "loupe.yaml")
+	c := defaultConfig()
+	if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	} else if err := c.readFile(name); err != nil {
+		return message.Settings{}, err
+	}
+	return c.settings()
+}
+
+func TestFileWorksAsPeopleSaveIt(t *testing.T) {
+	want, err := load(t, clean)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, second := want.Environments[0], want.Environments[1]
+	if first.Kafka.SASL.Password != "a: b\n#c$d" || len(first.Kafka.Brokers) != 2 || first.PollInterval != 5*time.Second || second.StatusWindow != 12*time.Minute ||
+		second.Kafka.TLS != nil || want.Access.Users[1].Password != "007" || want.Queries.TextBytes != 2<<20 || want.Queries.Running != 64 {
+		t.Fatalf("the clean file gave %+v", want)
+	}
+	replace := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
+	for name, text := range map[string]string{
+		"BOM and CRLF":     "\ufeff" + replace("\n", "\r\n"),
+		"UTF-16":           "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
+		"other spellings":  replace("pollInterval", "poll-interval", "queryRows", "QUERY_ROWS", "SCRAM-SHA-512", "scram_sha_512", "nodata", "NoData", "2MiB", "2 mib"),
+		"quotes, or none":  replace("5000", `"5000"`, `"007"`, "007", "false", `"No"`),
+		"lists as text":    replace("[127.0.0.1:9092, 127.0.0.1:9093]", "PLAINTEXT://127.0.0.1:9092, 127.0.0.1:9093", "[read, nodata]", "read,nodata"),
+		"document markers": "---\n" + clean + "---\n",
+		"a merge":          replace("  - name: production", "  - &base\n    name: production", "  - name: staging", "  - <<: *base\n    name: staging\n    sasl:"),
+	} {
+		if got, err := load(t, text); err != nil || !cmp.Equal(want, got) {
+			t.Errorf("%s: %v\n%s", name, err, cmp.Diff(want, got))
+		}
+	}
+}
+
+func TestMistakeNamesItsLineAndItsCause(t *testing.T) {
+	for _, mistake := range []struct{ from, to, said string }{
+		{"username", "usrname", `line 7: unknown key "usrname"; the nearest known key is "username"`},
+		{"5s", "5", `line 1: pollInterval is "5", and must be a time above zero with its unit`},
+		{"5000", "5,000", `line 19: queryRows is "5,000"`},
+		{"5000", "0", `line 19: queryRows is "0"`},
+		{"TEST_PASSWORD", "TEST_UNSET", `line 8: password: the variable ${TEST_UNSET} is not set`},
+		{"nodata", "root", `line 17: roles is "root", and must be admin, write, read or nodata`},
+		{"127.0.0.1:9094", "127.0.0.1", `line 10: brokers is "127.0.0.1", and must be HOST:PORT`},
+		{"127.0.0.1:9094", "SSL://127.0.0.1:9094", `without SSL://`},
+		{"staging", "Production", `line 9: there are two environments named`},
+		{"rita", "external", `line 15: the journal keeps the name`},
+		{`"007"`, "!007", `line 16: password starts with !`},
+		{"enabled: false", "caFile: none.pem", `line 13: caFile: open`},
+		{"  sqlText: 2MiB", "  query-rows: 1", `line 20: queryRows is already given on line 19`},
+		{"  sqlText", "\tsqlText", `not tabs`},
+		{"users:", "brokers: 127.0.0.1:1\nusers:", `belong inside one of them`},
+		{"limits:", "---\nlimits:", `line 19: a second document`},
+	} {
+		if _, err := load(t, strings.Replace(clean, mistake.from, mistake.to, 1)); err == nil || !strings.Contains(err.Error(), mistake.said) {
+			t.Errorf("%q for %q: got %v, want %q", mistake.to, mistake.from, err, mistake.said)
+		}
+	}
+}
+
+func FuzzFileIsReadOrRefusedByName(f *testing.F) {
+	f.Add(clean)
+	f.Add("a: &x [*x]\nenvironments: &y\n- <<: *y\ntls:\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		c := defaultConfig()
+		if err := (yamlReader{file: "fuzz.yaml"}).read([]byte(text), &c); err != nil && !strings.Contains(err.Error(), "fuzz.yaml") {
+			t.Errorf("the error does not name the file: %v", err)
+		} else if err == nil && (c.Limits.Queries < 1 || c.PollInterval <= 0) {
+			t.Errorf("accepted %+v", c)
+		}
+	})
+}
