@@ -18,6 +18,8 @@ linters:
       dot-import-whitelist: [loupe/scenarios/harness]
       # Errors are shown to people, and may begin with a name such as Kafka or end in a question.
       checks: [all, -ST1005]
+      # kafka-go's interface spells it ApiKey.
+      initialisms: [ACL, HTTP, ID, JSON, SQL, TLS, URL]
     misspell:
       locale: UK
       mode: restricted

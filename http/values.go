@@ -1,14 +1,13 @@
 package http
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
 	"strings"
 	"time"
-
-	"encoding/json"
 
 	"github.com/tidwall/gjson"
 )
@@ -66,10 +65,10 @@ func (s *configSet) UnmarshalJSON(data []byte) (err error) {
 
 func (s configSet) add(key string, value gjson.Result) error {
 	written := value.Raw
-	if value.Type == gjson.String {
-		written = value.Str
-	} else if value.Type == gjson.Null || value.Type == gjson.JSON {
+	if value.Type == gjson.Null || value.IsObject() || value.IsArray() {
 		return fmt.Errorf("config %.80q needs a string, a number or a boolean as its value", key)
+	} else if value.Type == gjson.String {
+		written = value.Str
 	}
 	if other, twice := s[key]; twice && other != written {
 		return fmt.Errorf("config %.80q is given twice, with different values", key)

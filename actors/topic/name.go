@@ -6,7 +6,10 @@ import (
 	"loupe/actors/message"
 )
 
-const maxNameLength = 249
+const (
+	maxNameLength  = 249
+	nameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+)
 
 // checkName applies Kafka's own rules, so that a bad name never reaches the journal.
 func checkName(name string) error {
@@ -19,7 +22,7 @@ func checkName(name string) error {
 		return message.Invalid.Errorf("Kafka does not allow the topic name %q", name)
 	}
 	for _, r := range name {
-		if !('a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || strings.ContainsRune("._-", r)) {
+		if !strings.ContainsRune(nameCharacters, r) {
 			return message.Invalid.Errorf("the topic name %q holds %q; Kafka allows only ASCII letters, digits, '.', '_' and '-'", name, r)
 		}
 	}

@@ -41,7 +41,7 @@ func (f Frame) Data() gjson.Result { return gjson.Parse(f.Field("data")) }
 func (c *Client) Open(path string) *Stream {
 	c.t.Helper()
 	ctx, cancel := context.WithCancel(c.t.Context())
-	response, err := c.send(ctx, http.MethodGet, path, "") //nolint:bodyclose // the cleanup does
+	response, err := c.send(ctx, http.MethodGet, path, "")
 	c.t.Cleanup(cancel)
 	Check(c.t, err)
 	c.t.Cleanup(func() { _ = response.Body.Close() })

@@ -75,9 +75,8 @@ func TestTurnWaitsForOneThatOutlivedACrash(t *testing.T) {
 	over := false // the race detector guards it too
 	old := submit(func(context.Context) error { close(running); <-release; over = true; return nil })
 	<-running
-	<-submit(nil)
-	if err := <-old; !errors.Is(err, message.Unavailable) {
-		t.Errorf("the caller of the old turn got %v", err)
+	if crash, err := <-submit(nil), <-old; crash == nil || !errors.Is(err, message.Unavailable) {
+		t.Errorf("the crash gave %v, and the caller of the old turn got %v", crash, err)
 	}
 	next := submit(func(context.Context) error {
 		if !over {

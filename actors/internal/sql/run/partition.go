@@ -27,13 +27,11 @@ type partition struct {
 
 func (p *partition) readable() bool { return p.err == nil && p.next < p.end }
 
-// advanceTo reports whether offset is progress.
-func (p *partition) advanceTo(offset int64) bool {
-	if offset <= p.next {
-		return false
+// advanceTo ignores an offset that is not progress.
+func (p *partition) advanceTo(offset int64) {
+	if offset > p.next {
+		p.next, p.stuckSince = offset, time.Time{}
 	}
-	p.next, p.stuckSince = offset, time.Time{}
-	return true
 }
 
 // deservesRetry is asked after each pass. The clock starts then, and not at the failure, so that
