@@ -88,7 +88,7 @@ func TestMistakeNamesItsLineAndItsCause(t *testing.T) {
 		{`"007"`, "!007", `line 16: password starts with !`},
 		{"enabled: false", "caFile: none.pem", `line 13: caFile: open`},
 		{"  sqlText: 2MiB", "  query-rows: 1", `line 20: queryRows is already given on line 19`},
-		{"  sqlText", "\tsqlText", `not tabs`},
+		{"  sqlText", "\tsqlText", `line 20 is indented with a tab`},
 		{"users:", "brokers: 127.0.0.1:1\nusers:", `belong inside one of them`},
 		{"limits:", "---\nlimits:", `line 19: a second document`},
 	} {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -112,6 +113,7 @@ func (c config) users() ([]message.User, error) {
 	users := []message.User{{Name: adminUser, Roles: []message.Role{message.Admin}}}
 	seen := make(map[string]bool)
 	for _, u := range c.Users {
+		u.Name = norm.NFC.String(u.Name) // as a login does
 		folded := strings.ToLower(u.Name)
 		switch {
 		case u.Name == "" || strings.TrimSpace(u.Name) != u.Name:

@@ -67,13 +67,18 @@ func (r yamlReader) read(text []byte, into *config) error {
 	}
 }
 
-var tabIndent = regexp.MustCompile(`(?m)^ *\t`)
-
-func yamlHint(text []byte) string {
-	if tabIndent.Match(text) {
-		return " (YAML is indented with spaces, not tabs)"
+// yamlHint names the usual causes, which are hard to see and which the parser's message hides.
+func yamlHint(text []byte) (hint string) {
+	for _, cause := range []struct{ pattern, name string }{
+		{`(?m)^ *\t`, "is indented with a tab, and YAML needs spaces"},
+		{`\x{a0}`, "has a no-break space"},
+		{"(?m)^```", "is a Markdown fence"},
+	} {
+		if at := regexp.MustCompile(cause.pattern).FindIndex(text); at != nil {
+			hint += fmt.Sprintf("; line %d %s", 1+bytes.Count(text[:at[0]], []byte("\n")), cause.name)
+		}
 	}
-	return ""
+	return hint
 }
 
 func (r yamlReader) at(node *yaml.Node) place { return place{r.file, node.Line} }

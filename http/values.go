@@ -16,11 +16,7 @@ import (
 type integer int64
 
 func (i *integer) UnmarshalJSON(data []byte) error {
-	digits := strings.TrimSpace(strings.Trim(string(data), `"`))
-	if whole, fraction, ok := strings.Cut(digits, "."); ok && strings.Trim(fraction, "0") == "" {
-		digits = whole
-	}
-	n, err := strconv.ParseInt(digits, 10, 64)
+	n, err := strconv.ParseInt(withoutPointZero(strings.TrimSpace(strings.Trim(string(data), `"`))), 10, 64)
 	if err != nil {
 		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.40s", data), Type: reflect.TypeFor[int64]()}
 	}
@@ -28,8 +24,16 @@ func (i *integer) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// withoutPointZero allows for scripts that print every number as a float.
+func withoutPointZero(number string) string {
+	if whole, fraction, ok := strings.Cut(number, "."); ok && strings.Trim(fraction, "0") == "" {
+		return whole
+	}
+	return number
+}
+
 // configSet is topic configs, as an object or as a list of {key, value}. A value may be any
-// scalar, and is kept exactly as it was written.
+// scalar, and keeps its digits.
 type configSet map[string]string
 
 func (s *configSet) UnmarshalJSON(data []byte) (err error) {
@@ -64,7 +68,7 @@ func (s *configSet) UnmarshalJSON(data []byte) (err error) {
 }
 
 func (s configSet) add(key string, value gjson.Result) error {
-	written := value.Raw
+	written := withoutPointZero(value.Raw)
 	if value.Type == gjson.Null || value.IsObject() || value.IsArray() {
 		return fmt.Errorf("config %.80q needs a string, a number or a boolean as its value", key)
 	} else if value.Type == gjson.String {

@@ -9,7 +9,8 @@ import (
 )
 
 func TestLoginWorksAsLensesClientsDoIt(t *testing.T) {
-	server, _ := newCluster(t).serve(everyRole)
+	server, _ := newCluster(t).serve(everyRole, "  - {name: zoe\u0308, password: cafe\u0301, roles: read}")
+	server.Login("zoë", "café")
 	nobody := server.Anonymous()
 	quoted := nobody.TryLogin("rita", Password).Expect(200).Body
 	token := strings.Trim(quoted, `"`)

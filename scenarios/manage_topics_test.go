@@ -152,7 +152,7 @@ func TestRequestsWorkAsPeopleTypeThem(t *testing.T) {
 	utf16 := func(text string) string { return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
 	for _, spell := range []func(string) string{
 		func(name string) string {
-			return "\ufeff{\r\n \"TopicName\": \"" + name + "\",\r\n \"PARTITIONS\": \"2\",\r\n \"replication\": 3.0,\r\n \"configs\": {\"retention.ms\": 3600000}\r\n}\r\n"
+			return "\ufeff{\r\n \"TopicName\": \"" + name + "\",\r\n \"PARTITIONS\": \"2\",\r\n \"replication\": 3.0,\r\n \"configs\": {\"retention.ms\": 3600000.0}\r\n}\r\n"
 		},
 		func(name string) string {
 			return utf16(`{"topicName":"` + name + `","partitions":2,"replication":3,"description":"","configs":[{"Key":"retention.ms","Value":"3600000"}]}`)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 	"golang.org/x/crypto/argon2"
+	"golang.org/x/text/unicode/norm"
 
 	"loupe/actors/message"
 	"loupe/journal"
@@ -78,8 +79,9 @@ func newHash(password message.Secret) []byte {
 	return hashWith(password, salt)
 }
 
+// hashWith normalises first, because systems differ in how they spell an accented letter.
 func hashWith(password message.Secret, salt []byte) []byte {
-	return slices.Concat([]byte{passwordFormat}, salt, argon2.IDKey([]byte(password), salt, argonPasses, argonKiB, 1, keyBytes))
+	return slices.Concat([]byte{passwordFormat}, salt, argon2.IDKey(norm.NFC.Bytes([]byte(password)), salt, argonPasses, argonKiB, 1, keyBytes))
 }
 
 // nobody makes an unknown user cost as much as a wrong password.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"loupe/actors/internal/entity"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -16,6 +18,7 @@ const loginAttempt = "login"
 var errBadCredentials = message.Unauthenticated.Errorf("wrong user or password")
 
 func (a *access) login(m *message.Login) {
+	m.User = norm.NFC.String(m.User)
 	who := attempter{user: sha256.Sum256([]byte(m.User)), address: m.Caller.Address}
 	if a.refuseIfLimited(m, who) {
 		return
