@@ -5,9 +5,11 @@ import (
 	"errors"
 	"log/slog"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -158,5 +160,34 @@ func TestEveryActorComesBackAndInventsNothing(t *testing.T) {
 	}
 	if topics := ask(f, &message.ListTopics{}); topics.Total != 1 || topics.Items[0].Name != "orders" {
 		t.Errorf("the list has %d topics", topics.Total)
+	}
+}
+
+func TestCommandQueuedAtAMonitorFailsWithItsParent(t *testing.T) {
+	f := start(t, time.Hour)
+	ask(f, &message.ListTopics{})
+	for range 4 { // so that the monitor is in a long backoff
+		f.crash(&poison{OnTopic: message.OnTopic{Name: "orders"}})
+	}
+	ctx, cancel := context.WithTimeout(f.Context(), 30*time.Second)
+	defer cancel()
+	_, err := message.Ask(ctx, ann, setRetention("orders", "5"), func(asked message.Asked) {
+		f.system.runtime.Send("root/environment:e/topics", asked)
+		f.crash(&poisonFor{addressee: message.Topics})
+	})
+	if errors.Is(err, context.DeadlineExceeded) {
+		t.Error("the caller was left waiting")
+	}
+}
+
+func TestAnsweredQuestionsAreNotKept(t *testing.T) {
+	f := start(t, time.Hour)
+	question := setRetention("orders", "1000")
+	ask(f, question)
+	kept := weak.Make(question)
+	for deadline := time.Now().Add(30 * time.Second); kept.Value() != nil; runtime.GC() {
+		if ask(f, setRetention("orders", "1000")); time.Now().After(deadline) { // flushes the mailboxes' last nodes
+			t.Fatal("an actor still holds the question")
+		}
 	}
 }

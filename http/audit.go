@@ -102,19 +102,38 @@ func listAudit(c *call, in paging) (none listing[auditEntry], err error) {
 	if err != nil {
 		return none, err
 	}
-	var entries []auditEntry
-	for stored, err := range c.server.options.Journal.Read(c.Request().Context(), auditQuery(c)) {
-		var entry auditEntry
-		if err == nil {
-			entry, err = newAuditEntry(stored.Event)
+	q := auditQuery(c)
+	var seqs []uint64 // only these are kept of the entries that are not on the page
+	for stored, err := range c.server.options.Journal.Read(c.Request().Context(), q) {
+		if err != nil {
+			return none, unreadable(err)
+		}
+		seqs = append(seqs, stored.Seq)
+	}
+	slices.Reverse(seqs)
+	wanted := message.Cut(seqs, page)
+	entries, err := readAudit(c, q, wanted.Items)
+	return newListing(message.Paged[auditEntry]{Items: entries, Total: wanted.Total}, page, func(e auditEntry) auditEntry { return e }), err
+}
+
+// readAudit returns the entries for seqs, which are consecutive matches of q, newest first.
+func readAudit(c *call, q journal.Query, seqs []uint64) ([]auditEntry, error) {
+	entries, left := make([]auditEntry, len(seqs)), len(seqs)
+	if left == 0 {
+		return entries, nil
+	}
+	q.After = seqs[left-1] - 1
+	for stored, err := range c.server.options.Journal.Read(c.Request().Context(), q) {
+		if left--; err == nil {
+			entries[left], err = newAuditEntry(stored.Event)
 		}
 		if err != nil {
-			return none, message.Unavailable.Errorf("read the journal: %w", err)
+			return nil, unreadable(err)
+		} else if left == 0 {
+			break
 		}
-		entries = append(entries, entry)
 	}
-	slices.Reverse(entries)
-	return newListing(message.Cut(entries, page), page, func(e auditEntry) auditEntry { return e }), nil
+	return entries, nil
 }
 
 func followAudit(c *call, _ nothing) (stream, error) {

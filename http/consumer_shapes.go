@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,15 +12,15 @@ import (
 type group struct {
 	ID                   string            `json:"id"`
 	Coordinator          *broker           `json:"coordinator"`
-	Active               bool              `json:"active"`
+	Active               *bool             `json:"active"`
 	State                string            `json:"state"`      // in Lenses' words
 	KafkaState           string            `json:"kafkaState"` // as last seen
 	Status               event.GroupStatus `json:"status"`
 	Type                 string            `json:"type"`
 	ProtocolType         string            `json:"protocolType"`
 	Consumers            []string          `json:"consumers"`
-	ConsumersCount       int               `json:"consumersCount"`
-	TopicPartitionsCount int               `json:"topicPartitionsCount"`
+	ConsumersCount       *int              `json:"consumersCount"`
+	TopicPartitionsCount *int              `json:"topicPartitionsCount"`
 	lagSummary
 	freshness
 }
@@ -74,18 +75,21 @@ var lensesStates = map[string]string{
 
 func newGroup(view *message.GroupView) group {
 	g := group{
-		ID: view.ID, Coordinator: (*broker)(view.Coordinator), State: "Unknown", KafkaState: view.State, Status: view.Status,
-		Type: view.Type, ProtocolType: view.ProtocolType,
-		// A type that cannot be described has a state, and no members to count.
-		Active:    len(view.Members) > 0 || view.State == "Stable",
-		Consumers: mapped(view.Members, func(m message.Member) string { return m.ID }), ConsumersCount: len(view.Members),
+		ID: view.ID, Coordinator: (*broker)(view.Coordinator), State: "Unknown", KafkaState: view.State,
+		Status: cmp.Or(view.Status, "unknown"), Type: view.Type, ProtocolType: view.ProtocolType,
+		Consumers:  mapped(view.Members, func(m message.Member) string { return m.ID }),
 		lagSummary: newLagSummary(view.Lag), freshness: newFreshness(view.Freshness),
+	}
+	if g.ObservedAt == nil {
+		return g
 	}
 	if state, ok := lensesStates[view.State]; ok && !g.Stale {
 		g.State = state
 	}
+	// A type that cannot be described has a state, and no members to count.
+	g.Active, g.ConsumersCount, g.TopicPartitionsCount = new(len(view.Members) > 0 || view.State == "Stable"), new(len(view.Members)), new(0)
 	for _, t := range view.Topics {
-		g.TopicPartitionsCount += len(t.Partitions)
+		*g.TopicPartitionsCount += len(t.Partitions)
 	}
 	return g
 }
@@ -94,8 +98,8 @@ func newGroup(view *message.GroupView) group {
 func groupOn(topic string) func(*message.GroupView) group {
 	return func(view *message.GroupView) group {
 		g := newGroup(view)
-		if i := slices.IndexFunc(view.Topics, func(t message.TopicLag) bool { return t.Topic == topic }); i >= 0 {
-			g.lagSummary, g.TopicPartitionsCount = newLagSummary(view.Topics[i].Lag), len(view.Topics[i].Partitions)
+		if i := slices.IndexFunc(view.Topics, func(t message.TopicLag) bool { return t.Topic == topic }); i >= 0 && g.ObservedAt != nil {
+			g.lagSummary, g.TopicPartitionsCount = newLagSummary(view.Topics[i].Lag), new(len(view.Topics[i].Partitions))
 		}
 		return g
 	}

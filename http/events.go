@@ -11,6 +11,7 @@ import (
 
 	"loupe/actors/message"
 	"loupe/journal"
+	"loupe/journal/event"
 	"loupe/journal/samples"
 )
 
@@ -89,7 +90,7 @@ func (f *feed) publishSamples(publish func(*sse.Event)) error {
 		if f.environment != "" && update.Environment != f.environment {
 			continue
 		}
-		data, err := encode(newSampleFrame(update, f.caller))
+		data, err := event.Marshal(newSampleFrame(update, f.caller))
 		if err != nil {
 			return err
 		}
@@ -108,7 +109,7 @@ func serveSSE(c *call, w *streamWriter, pump func(context.Context, func(*sse.Eve
 	server.OnUnsubscribe = func(string, *sse.Subscriber) { close(unsubscribed) }
 	server.OnSubscribe = func(string, *sse.Subscriber) {
 		defer server.Publish(name, &sse.Event{}) // an empty event ends the response, after all before it
-		pumped <- pump(w.ctx, func(e *sse.Event) { server.Publish(name, e) })
+		pumped <- surviving(func() error { return pump(w.ctx, func(e *sse.Event) { server.Publish(name, e) }) })
 	}
 	server.CreateStream(name)
 	defer server.Close()

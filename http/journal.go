@@ -62,7 +62,7 @@ func readJournal(c *call, in journalRequest) (journalPage, error) {
 	limit, size := min(cmp.Or(in.Limit, defaultJournalLimit), maxJournalLimit), 0
 	for entry, err := range c.server.options.Journal.Read(c.Request().Context(), q) {
 		if err != nil {
-			return page, message.Unavailable.Errorf("read the journal: %w", err)
+			return page, unreadable(err)
 		}
 		page.Events, page.Next, size = append(page.Events, storedEvent{entry.Bytes}), &entry.Seq, size+len(entry.Bytes)
 		if uint64(len(page.Events)) == limit || size >= maxJournalBytes {
@@ -71,3 +71,5 @@ func readJournal(c *call, in journalRequest) (journalPage, error) {
 	}
 	return page, nil
 }
+
+func unreadable(err error) error { return message.Unavailable.Errorf("read the journal: %w", err) }

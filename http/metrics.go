@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"net/http"
 	"strconv"
 	"sync"
@@ -84,7 +85,7 @@ func addLags(c *call, x *exposition, environment string, more []label) {
 			continue
 		}
 		ofGroup := append([]label{{"consumerGroup", g.ID}}, more...)
-		x.count(groupStatus, 1, append([]label{{"status", string(g.Status)}}, ofGroup...)...)
+		x.count(groupStatus, 1, append([]label{{"status", string(cmp.Or(g.Status, "unknown"))}}, ofGroup...)...)
 		for _, t := range g.Topics {
 			for _, p := range t.Partitions {
 				if p.Records != nil {

@@ -65,7 +65,7 @@ func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
 		}
 		document.Paths[path][strings.ToLower(r.method)] = describeRoute(r)
 	}
-	return encode(document)
+	return event.Marshal(document)
 }
 
 func describeRoute(r route) apiOperation {

@@ -1,10 +1,8 @@
 package http
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net"
 	"net/http"
@@ -16,6 +14,7 @@ import (
 
 	"loupe/actors"
 	"loupe/actors/message"
+	"loupe/journal/event"
 )
 
 // anyone is the permission of a route that needs no token. No caller holds it.
@@ -81,20 +80,11 @@ func (t text) respond(c *call) error {
 }
 
 func sendJSON[T any](c echo.Context, status int, value T) error {
-	encoded, err := encode(value)
+	encoded, err := event.Marshal(value)
 	if err != nil {
 		return err
 	}
 	return c.Blob(status, echo.MIMEApplicationJSON, encoded)
-}
-
-// encode gives one line with no line break after it, and leaves stored events byte for byte as they are.
-func encode[T any](value T) ([]byte, error) {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return bytes.TrimSuffix(encoded.Bytes(), []byte("\n")), err
 }
 
 // call is one request on its way through a route.

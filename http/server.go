@@ -58,7 +58,7 @@ func newServer(options Options, table []route) (*Server, error) {
 	s := &Server{options: options, echo: echo.New(), routes: table}
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	s.echo.HTTPErrorHandler = s.renderError
-	s.echo.Pre(normalizePath, s.recoverPanics)
+	s.echo.Pre(normalizePath, recoverPanics)
 	for _, r := range table {
 		if r.permission == 0 {
 			return nil, fmt.Errorf("route %s %s has no permission", r.method, r.path)
@@ -93,13 +93,16 @@ func normalizePath(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-func (s *Server) recoverPanics(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) (err error) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		return next(c)
-	}
+func recoverPanics(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error { return surviving(func() error { return next(c) }) }
+}
+
+// surviving turns a panic into an internal error.
+func surviving(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
 }

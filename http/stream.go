@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
+	"loupe/journal/event"
 )
 
 const (
@@ -110,7 +111,7 @@ func (w *streamWriter) lensesFrame(kind string, payload []byte) {
 }
 
 func sendFrame[T any](w *streamWriter, kind string, value T) error {
-	payload, err := encode(value)
+	payload, err := event.Marshal(value)
 	if err == nil {
 		w.lensesFrame(kind, payload)
 	}

@@ -31,6 +31,9 @@ type topicFacts struct {
 	// UnavailablePartitions count in TotalMessages with their last known offsets.
 	UnavailablePartitions int    `json:"unavailablePartitions"`
 	Timestamp             *int64 `json:"timestamp"`
+	// These say why the configs or the consumers may be old or incomplete.
+	ConfigProblem    string `json:"configProblem,omitempty"`
+	ConsumersProblem string `json:"consumersProblem,omitempty"`
 	freshness
 }
 
@@ -39,7 +42,6 @@ type topic struct {
 	KeySchema            *string          `json:"keySchema"`
 	ValueSchema          *string          `json:"valueSchema"`
 	Config               []configEntry    `json:"config"`
-	ConfigProblem        string           `json:"configProblem,omitempty"`
 	Consumers            []group          `json:"consumers"`
 	MessagesPerPartition []topicPartition `json:"messagesPerPartition"`
 }
@@ -72,11 +74,12 @@ type topicPartition struct {
 	Problem        string  `json:"problem,omitempty"`
 }
 
-func newTopicFacts(view *message.TopicView) topicFacts {
+func newTopicFacts(view *message.TopicView, readers message.Readers) topicFacts {
 	facts := topicFacts{
 		TopicName: view.Name, TopicID: view.ID, KeyType: undeclaredFormat, ValueType: undeclaredFormat,
 		Partitions: len(view.Partitions), Replication: view.Replication, IsControlTopic: view.Internal,
 		Rate: view.Rate, TotalMessages: view.Span, TotalMessagesIsUpperBound: true, freshness: newFreshness(view.Freshness),
+		ConfigProblem: view.ConfigsProblem, ConsumersProblem: readers.Problem,
 		IsCompacted: slices.ContainsFunc(view.Configs, func(c message.ConfigView) bool {
 			return c.Name == "cleanup.policy" && strings.Contains(c.Value, "compact")
 		}),
@@ -93,15 +96,15 @@ func newTopicFacts(view *message.TopicView) topicFacts {
 	return facts
 }
 
-func newTopic(view *message.TopicView, readers []*message.GroupView) topic {
+func newTopic(view *message.TopicView, readers message.Readers) topic {
 	return topic{
-		topicFacts: newTopicFacts(view), Config: mapped(view.Configs, newConfigEntry), ConfigProblem: view.ConfigsProblem,
-		Consumers: mapped(readers, groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
+		topicFacts: newTopicFacts(view, readers), Config: mapped(view.Configs, newConfigEntry),
+		Consumers: mapped(readers.ByTopic[view.Name], groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
 	}
 }
 
-func newTopicSummary(view *message.TopicView, readers []*message.GroupView) topicSummary {
-	summary := topicSummary{topicFacts: newTopicFacts(view), Consumers: len(readers)}
+func newTopicSummary(view *message.TopicView, readers message.Readers) topicSummary {
+	summary := topicSummary{topicFacts: newTopicFacts(view, readers), Consumers: len(readers.ByTopic[view.Name])}
 	for _, c := range view.Configs {
 		if c.Override {
 			summary.Configs++

@@ -18,7 +18,7 @@ func listTopicSummaries(c *call, in paging) (listing[topicSummary], error) {
 	return listTopicsAs(c, in, newTopicSummary)
 }
 
-func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, []*message.GroupView) T) (none listing[T], err error) {
+func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, message.Readers) T) (none listing[T], err error) {
 	page, err := in.page()
 	if err != nil {
 		return none, err
@@ -28,7 +28,7 @@ func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, []
 		return none, err
 	}
 	readers, err := ask(c, &message.GroupsByTopic{})
-	return newListing(topics, page, func(view *message.TopicView) T { return convert(view, readers[view.Name]) }), err
+	return newListing(topics, page, func(view *message.TopicView) T { return convert(view, readers) }), err
 }
 
 func getTopic(c *call, in topicPath) (topic, error) {
@@ -37,7 +37,7 @@ func getTopic(c *call, in topicPath) (topic, error) {
 		return topic{}, err
 	}
 	readers, err := ask(c, &message.GroupsByTopic{})
-	return newTopic(view, readers[view.Name]), err
+	return newTopic(view, readers), err
 }
 
 type createTopicRequest struct {

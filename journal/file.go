@@ -7,11 +7,12 @@ import (
 	"io/fs"
 	"math/bits"
 	"os"
-	"runtime/debug"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"loupe/journal/internal/damage"
 )
 
 // formatVersion is the layout of the file, which docs/journal.md describes.
@@ -101,16 +102,7 @@ func checkFormat(tx *bolt.Tx) error {
 	return nil
 }
 
-// survivingDamage turns the panics and memory faults that bbolt meets in a bad file into an error.
-func survivingDamage(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", ErrDamaged, cause)
-		}
-	}()
-	return use()
-}
+func survivingDamage(use func() error) error { return damage.Survive(ErrDamaged, use) }
 
 func (j *Journal) view(read func(*bolt.Tx) error) error {
 	return survivingDamage(func() error { return j.db.View(read) })

@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -211,4 +212,24 @@ func secured(t *testing.T, listener stack.Listener) ([]string, stack.Certificate
 	Check(t, err)
 	t.Cleanup(fake.Close)
 	return fake.ListenAddrs(), files
+}
+
+// intercept answers a kind of request in the broker's place, whenever answer returns something.
+func (c *cluster) intercept(key kmsg.Key, answer func(kmsg.Request) kmsg.Response) {
+	c.fake.ControlKey(key.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		c.fake.KeepControl()
+		response := answer(request)
+		return response, nil, response != nil
+	})
+}
+
+// swallow takes a kind of request and never acts on it or answers. It counts them.
+func (c *cluster) swallow(key kmsg.Key) *atomic.Int64 {
+	count := new(atomic.Int64)
+	c.fake.ControlKey(key.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		c.fake.KeepControl()
+		count.Add(1)
+		return nil, nil, true
+	})
+	return count
 }

@@ -71,7 +71,11 @@ func (g *groups) Receive(msg any) {
 			m.Reply(message.Cut(g.trackers.All(), m.Page))
 		}
 	case *message.GroupsByTopic:
-		m.Reply(g.byTopic)
+		readers := message.Readers{ByTopic: g.byTopic}
+		if g.problem != nil {
+			readers.Problem = g.problem.Error()
+		}
+		m.Reply(readers)
 	case *message.GetGroup:
 		if view := g.trackers.Get(m.ID); view != nil {
 			m.Reply(view)

@@ -32,6 +32,7 @@ func newJudge(window time.Duration, presumed event.GroupStatus) judge {
 }
 
 // observe returns the group's verdict and a lag for each of its positions.
+// There is no verdict until one of the partitions where it has committed was measured.
 func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.PartitionLag) {
 	now, hasMembers := seen.At, len(seen.Members) > 0
 	joined := hasMembers && !j.hadMembers && (j.partitions != nil || j.presumed == event.GroupStopped)
@@ -67,11 +68,16 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 	}
 	j.partitions, j.hadMembers, j.presumed = trails, hasMembers, ""
 
-	worst := len(worstFirst) - 1
+	verdicts := make([]event.GroupStatus, 0, len(trails))
 	for _, t := range trails {
-		worst = min(worst, slices.Index(worstFirst, t.verdict(now, j.window, hasMembers, j.left)))
+		verdicts = append(verdicts, t.verdict(now, j.window, hasMembers, j.left))
 	}
-	return worstFirst[worst], lags
+	for _, verdict := range worstFirst {
+		if slices.Contains(verdicts, verdict) || len(verdicts) == 0 && verdict == event.GroupOK {
+			return verdict, lags
+		}
+	}
+	return "", lags
 }
 
 // follow fills in a partition's lag and reports whether its commit moved.
@@ -82,7 +88,7 @@ func (t *trail) follow(p sweep.Position, lag *message.PartitionLag, now time.Tim
 		return false
 	}
 	commit := *p.Commit
-	if p.TopicID != "" && t.topicID != "" && p.TopicID != t.topicID || t.orphaned && p.TopicID != "" {
+	if p.TopicID != "" && p.TopicID != t.topicID && (t.topicID != "" || t.orphaned) {
 		// Nothing that was learned of the old topic holds. Its commit may linger, though.
 		if commit == t.commit && (p.Member == "" || p.Log.Err != nil || commit > p.Log.End) {
 			*t = trail{topicID: t.topicID, commit: commit, orphaned: true}

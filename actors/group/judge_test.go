@@ -36,6 +36,7 @@ func TestVerdictsOverAnHour(t *testing.T) {
 			[]event.GroupStatus{ok, behind, ok}},
 		"hangs":                         {1, "", steady, func(s int64) int64 { return steady(min(s, 600)) }, []event.GroupStatus{ok, stalled}},
 		"still behind, after a restart": {1, behind, func(s int64) int64 { return 1e5 + 100*s }, func(s int64) int64 { return 50 * s }, []event.GroupStatus{behind}},
+		"rewound, after a restart":      {1, event.GroupRewound, func(s int64) int64 { return 1e6 }, func(s int64) int64 { return 200 * s }, []event.GroupStatus{event.GroupRewound, ok}},
 		"gone, with nothing to read":    {0, "", func(int64) int64 { return 5 }, func(int64) int64 { return 5 }, []event.GroupStatus{ok}},
 	} {
 		j := newJudge(2*time.Minute, story.presumed)

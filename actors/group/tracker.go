@@ -63,12 +63,12 @@ func (t *tracker) Receive(msg any) {
 
 func (t *tracker) observe(seen *sweep.Group, journalled event.GroupStatus) {
 	verdict, lags := t.judge.observe(seen)
-	if t.status == "" || verdict == t.proposed {
+	if verdict != "" && (t.status == "" || verdict == t.proposed) {
 		t.status = verdict
 	}
 	t.proposed = verdict
 	t.view = newView(seen, t.status, lags)
-	if t.status == journalled {
+	if t.status == journalled || t.status == "" {
 		return
 	}
 	change := event.StatusChange{Before: journalled, After: t.status, Members: len(seen.Members)}

@@ -43,6 +43,9 @@ func newTrail(p sweep.Position, now time.Time, window time.Duration, presumed ev
 	if presumed == event.GroupStalled {
 		t.movedAt, t.waitingSince = now.Add(-window), now.Add(-window)
 	}
+	if presumed == event.GroupRewound {
+		t.rewoundAt, t.rewoundFrom = now, p.Log.End // where it came from is forgotten
+	}
 	return t
 }
 
@@ -62,7 +65,7 @@ func (t *trail) advance(p sweep.Position, waiting bool, now time.Time, window ti
 	} else if t.waitingSince.IsZero() {
 		t.waitingSince = now
 	}
-	t.topicID, t.commit, t.pastEnd, t.blind = p.TopicID, commit, commit > p.Log.End, false
+	t.topicID, t.commit, t.pastEnd, t.blind, t.orphaned = p.TopicID, commit, commit > p.Log.End, false, false
 
 	if n := len(t.steps); n > 1 && now.Sub(t.steps[n-2].at) < window/maxSteps {
 		t.steps = t.steps[:n-1]
@@ -114,7 +117,7 @@ func (t *trail) catchUp() *time.Duration {
 }
 
 func (t *trail) verdict(now time.Time, window time.Duration, hasMembers, left bool) event.GroupStatus {
-	if t.blind && t.last != "" {
+	if t.blind {
 		return t.last // not being able to look cures nothing
 	}
 	stuck := now.Sub(t.movedAt) >= window && now.Sub(t.waitingSince) >= window

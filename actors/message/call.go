@@ -72,6 +72,8 @@ func (c *Call[R]) Fail(err error) {
 
 // Ask hands a question to send, and waits for its answer or for the end of ctx.
 func Ask[R any](ctx context.Context, caller Caller, question Question[R], send func(Asked)) (R, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	answers := make(chan answer[R], 1)
 	*question.call() = Call[R]{Caller: caller, ctx: ctx, answers: answers}
 	send(question)

@@ -20,8 +20,14 @@ type ListGroups struct {
 
 // GroupsByTopic asks for the groups that read each topic, in order of id.
 type GroupsByTopic struct {
-	Call[map[string][]*GroupView]
+	Call[Readers]
 	toGroups
+}
+
+// Readers holds the groups that read each topic.
+type Readers struct {
+	ByTopic map[string][]*GroupView
+	Problem string // why some may be missing
 }
 
 // GetGroup asks for one group.
@@ -35,10 +41,10 @@ type GetGroup struct {
 type GroupView struct {
 	Freshness
 	ID           string
-	Type         string // classic, consumer, share...
-	ProtocolType string // consumer, connect...
-	State        string // as Kafka spells it; empty if it was never seen
-	Status       event.GroupStatus
+	Type         string            // classic, consumer, share...
+	ProtocolType string            // consumer, connect...
+	State        string            // as Kafka spells it; empty if it was never seen
+	Status       event.GroupStatus // empty until it could be judged
 	Coordinator  *Broker
 	Members      []Member
 	Lag          Lag

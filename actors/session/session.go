@@ -72,8 +72,8 @@ func (s *session) read(life context.Context, batches chan<- message.Batch) messa
 	ctx, cancel := context.WithCancelCause(s.asked.Reader)
 	defer cancel(nil)
 	defer context.AfterFunc(life, func() { cancel(context.Cause(life)) })()
-	ctx, stopTimer := context.WithTimeoutCause(ctx, s.config.Limits.Time, errTimeout)
-	defer stopTimer()
+	// Not a deadline, which a socket would meet a moment before ctx did, and pass for Kafka's fault.
+	defer time.AfterFunc(s.config.Limits.Time, func() { cancel(errTimeout) }).Stop()
 
 	summary, err := run.Query(ctx, s.config.Client, s.plan, s.config.Limits, func(rows []message.Row, progress message.Progress) error {
 		select {

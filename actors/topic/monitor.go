@@ -40,7 +40,9 @@ func newMonitor(self *entity.Self, client *kafka.Client, name string, last *mess
 	return m
 }
 
-func (m *monitor) View() (*message.TopicView, bool) { return m.view, m.view == nil && m.settled }
+func (m *monitor) View() (*message.TopicView, bool) {
+	return m.view, m.view == nil && m.settled && m.suspect == nil
+}
 
 // known returns the topic as the journal has it, or nil.
 func known(self *entity.Self, name string) *event.Topic {
@@ -86,8 +88,10 @@ func (m *monitor) edit(asked message.Asked, work func(context.Context, *editor) 
 		err := work(ctx, e)
 		return e.lastLook(ctx), err
 	}, func(seen *sweep.Topic, err error) {
-		m.ownChange, m.suspect = time.Now(), nil
-		m.showOwn(seen)
+		if seen != nil || e.accepted { // otherwise the turn learned nothing and changed nothing
+			m.ownChange, m.suspect = time.Now(), nil
+			m.showOwn(seen)
+		}
 		then(err)
 	})
 }

@@ -57,7 +57,7 @@ func (e *editor) truncation() entity.Operation[event.LogStart] {
 			log := e.readLog(ctx, topic.Partitions[intended.Partition])
 			switch {
 			case log.Err != nil:
-				return true, log.Err
+				return false, nil // a partition may be offline for good, and an open request blocks the remedy
 			case log.Begin < intended.Offset:
 				finding.Outcome = event.Failed
 				return false, nil

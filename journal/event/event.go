@@ -105,7 +105,7 @@ func (d Draft) Known() bool { return d.Version >= 1 && d.Version <= definitions[
 
 // New drafts an event of this type.
 func (t Type[T]) New(about Subject, user string, data T) Draft {
-	encoded, err := encode(data)
+	encoded, err := Marshal(data)
 	if err != nil {
 		panic(fmt.Sprintf("event: %s has data that JSON cannot hold: %v", t.Name, err))
 	}
@@ -129,12 +129,13 @@ func (d Draft) Encode() ([]byte, error) {
 	// New has encoded the data, which is the last field, and the encoder would only scan it again.
 	data := d.Data
 	d.Data = nil
-	envelope, err := encode(d)
+	envelope, err := Marshal(d)
 	return slices.Concat(bytes.TrimSuffix(envelope, []byte("null}")), data, []byte("}")), err
 }
 
-// encode leaves < and > as they are, so that an export can be searched for what was typed.
-func encode[T any](value T) ([]byte, error) {
+// Marshal gives JSON on one line. It leaves < and > as they are, so that an export can be
+// searched for what was typed, and a stored event inside value keeps its bytes.
+func Marshal[T any](value T) ([]byte, error) {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

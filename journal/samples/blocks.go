@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
-	"runtime/debug"
+	"errors"
 	"slices"
 	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"loupe/journal/internal/damage"
 )
 
 // A block holds up to 60 points of one series, each as its slot and a varint. Its key is the
@@ -169,13 +170,8 @@ func openFile(path string) (db *bolt.DB, err error) {
 	return db, err
 }
 
-// guarded runs a transaction, and survives bbolt's panics over a damaged file.
-func guarded(transact func(func(*bolt.Tx) error) error, body func(*bolt.Tx) error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the samples file is damaged and may be deleted: %v", cause)
-		}
-	}()
-	return transact(body)
+var errDamaged = errors.New("the samples file is damaged and may be deleted")
+
+func guarded(transact func(func(*bolt.Tx) error) error, body func(*bolt.Tx) error) error {
+	return damage.Survive(errDamaged, func() error { return transact(body) })
 }

@@ -75,6 +75,9 @@ func Run(t testing.TB, dir string, variables []string, args ...string) *Process 
 	return p
 }
 
+// PID returns the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Output returns what the process has printed so far, on both its streams.
 func (p *Process) Output() string { return p.output.String() }
 

@@ -49,7 +49,7 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 	callErr := call(ctx)
 	if refused, ok := errors.AsType[refusal](callErr); ok && refused.Refused() {
 		failure := event.Failure{Action: o.Name, Outcome: event.Failed, Reason: callErr.Error()}
-		_ = s.Record(o.Failed.New(s.Subject, user, failure).For(id)) // if it stays open, Settle closes it
+		_ = s.conclude(o.Failed.New(s.Subject, user, failure).For(id)) // the refusal is the answer either way
 		return callErr
 	}
 	success := event.Change[T]{Outcome: event.Succeeded, Inferred: callErr != nil, Before: before, After: intended}
@@ -58,10 +58,21 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 	} else if callErr != nil {
 		return message.Unsettled.Errorf("the change may still take effect; the journal will give the outcome of request %s: %w", id, callErr)
 	}
-	if err := s.Record(o.Succeeded.New(s.Subject, user, success).For(id)); err != nil {
+	if err := s.conclude(o.Succeeded.New(s.Subject, user, success).For(id)); err != nil {
 		return message.Unsettled.Errorf("the change was made, but the outcome of request %s is not journalled yet: %w", id, err)
 	}
 	return nil
+}
+
+// conclude records an outcome. If it cannot, Settle gets it, and need not guess what was known.
+func (s *Self) conclude(outcome event.Draft) error {
+	err := s.Record(outcome)
+	if err == nil {
+		s.runtime.unrecorded.Delete(outcome.Request)
+	} else {
+		s.runtime.unrecorded.Store(outcome.Request, outcome)
+	}
+	return err
 }
 
 // Settler is an Operation of any type.
@@ -92,7 +103,7 @@ func (o Operation[T]) infer(ctx context.Context, open event.Event) (*event.Draft
 		failure.Reason = "no answer was recorded, and the cluster does not show the change"
 		outcome = o.Failed.New(open.Subject(), open.User, failure)
 	default:
-		failure.Reason = "no answer was recorded, and the cluster shows neither the earlier nor the intended state"
+		failure.Reason = "no answer was recorded, and the cluster does not show whether the change was made"
 		outcome = o.Unknown.New(open.Subject(), open.User, failure)
 	}
 	return new(outcome.For(open.Request)), nil
@@ -102,17 +113,25 @@ func (o Operation[T]) infer(ctx context.Context, open event.Event) (*event.Draft
 // time-out left behind. It never repeats a call. It belongs in a turn.
 func Settle(ctx context.Context, s *Self, operations ...Settler) error {
 	for _, open := range s.OpenRequests() {
-		for _, operation := range operations {
-			outcome, err := operation.infer(ctx, open)
-			if err == nil && outcome != nil {
-				err = s.Record(*outcome)
-			}
-			if err != nil {
-				return message.Unavailable.Errorf("the outcome of the earlier request %s is still unknown: %w", open.Request, err)
-			}
+		if err := s.settle(ctx, open, operations); err != nil {
+			return message.Unavailable.Errorf("the earlier request %s has no outcome yet: %w", open.Request, err)
 		}
 	}
 	return nil
+}
+
+func (s *Self) settle(ctx context.Context, open event.Event, operations []Settler) error {
+	if outcome, known := s.runtime.unrecorded.Load(open.Request); known {
+		return s.conclude(outcome.(event.Draft))
+	}
+	for _, operation := range operations {
+		if outcome, err := operation.infer(ctx, open); err != nil {
+			return err
+		} else if outcome != nil {
+			return s.conclude(*outcome)
+		}
+	}
+	return fmt.Errorf("no operation is named %q", event.ActionOf(open))
 }
 
 // OpenRequests returns the entity's requests that have no outcome.

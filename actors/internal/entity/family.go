@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"loupe/actors/message"
 	"loupe/journal/event"
 )
 
@@ -90,6 +91,7 @@ func (f *Family[V]) Send(key string, msg any) {
 	if m.ref == nil {
 		m.ref = new(f.spawn(key, m))
 	}
+	f.parent.Owe(questionIn(msg)) // a member that is stopped drops its mailbox in silence
 	m.sent++
 	m.ref.Tell(numbered{m.sent, msg})
 }
@@ -127,13 +129,14 @@ func (f *Family[V]) finishDeal() {
 	}
 }
 
-// Disband stops all members and empties the index.
+// Disband stops all members, fails the questions that the parent owes, and empties the index.
 func (f *Family[V]) Disband() {
 	for _, m := range f.members {
 		if m.ref != nil {
 			f.parent.Stop(*m.ref)
 		}
 	}
+	f.parent.failOwed(message.Unavailable.Errorf("the actors below %s were replaced; try again", f.parent.Subject.Stream))
 	clear(f.members)
 	f.sorted = nil
 	f.finishDeal()

@@ -27,10 +27,11 @@ type Runtime struct {
 	life    context.Context
 	end     context.CancelCauseFunc
 
-	workers  sync.WaitGroup
-	starting startup
-	restarts atomic.Int64
-	turns    turnLocks
+	workers    sync.WaitGroup
+	unrecorded sync.Map // request id to the event.Draft of an outcome that the journal refused
+	starting   startup
+	restarts   atomic.Int64
+	turns      turnLocks
 }
 
 // Start spawns root under a guardian, which supervises it like any other actor.

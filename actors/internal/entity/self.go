@@ -46,7 +46,7 @@ func Supervising(name string, subject event.Subject, children ...Spec) Spec {
 // Unexpected crashes an actor that was sent something it does not handle.
 func Unexpected(msg any) { panic(fmt.Sprintf("unexpected message %T", msg)) }
 
-// Self is one incarnation of an actor. Spawn, Stop, Busy and the functions that start work
+// Self is one incarnation of an actor. Spawn, Stop, Busy, Owe and the functions that start work
 // belong to Receive; the rest may be used from any goroutine.
 type Self struct {
 	Subject event.Subject
@@ -60,8 +60,8 @@ type Self struct {
 	life    context.Context // ends when the actor crashes or stops
 	end     context.CancelCauseFunc
 
-	turns   []func()              // the first is running
-	pending map[message.Asked]int // questions that work in progress will answer
+	turns   []func()                   // the first is running
+	owed    map[message.Asked]struct{} // questions whose callers are waiting
 	onEnd   func()
 	watcher watcher // set for a member of a Family
 }

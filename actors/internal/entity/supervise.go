@@ -89,7 +89,7 @@ func (h *host) start(ctx actor.Context) {
 	h.self = &Self{
 		Subject: h.spec.Subject, Restarted: h.self != nil,
 		runtime: h.runtime, pid: ctx.Self(), parent: ctx.Parent(), ctx: ctx,
-		pending: make(map[message.Asked]int),
+		owed: make(map[message.Asked]struct{}),
 	}
 	h.self.life, h.self.end = context.WithCancelCause(h.runtime.life)
 	if h.self.Restarted {
@@ -138,7 +138,7 @@ func (h *host) superviseCrash(msg any) {
 	if h.self.watcher != nil {
 		h.self.watcher.crashed()
 	}
-	h.self.owe(questionIn(msg))
+	h.self.Owe(questionIn(msg))
 	h.self.finish("crashed and is restarting")
 	panic(crashCount(h.crashes))
 }
@@ -146,10 +146,7 @@ func (h *host) superviseCrash(msg any) {
 func (s *Self) finish(how string) {
 	err := message.Unavailable.Errorf("the actor for %s %s; the journal shows whether a change under way took effect", s.Subject.Stream, how)
 	s.end(err)
-	for asked := range s.pending {
-		asked.Fail(err)
-	}
-	clear(s.pending)
+	s.failOwed(err)
 }
 
 func questionIn(msg any) message.Asked {

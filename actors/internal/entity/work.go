@@ -13,7 +13,7 @@ import (
 // If the work is on behalf of a question, pass it as asked: ctx then ends when the caller
 // leaves, and the caller gets an error if the actor ends first. Otherwise pass nil.
 func Go[T any](s *Self, asked message.Asked, work func(ctx context.Context) (T, error), then func(T, error)) {
-	s.owe(asked)
+	s.Owe(asked)
 	s.runtime.workers.Go(func() {
 		defer func() {
 			if cause := recover(); cause != nil {
@@ -30,12 +30,7 @@ func Go[T any](s *Self, asked message.Asked, work func(ctx context.Context) (T, 
 			}
 		}
 		result, err := work(ctx)
-		s.Do(func() {
-			then(result, err)
-			if s.pending[asked]--; s.pending[asked] <= 0 {
-				delete(s.pending, asked)
-			}
-		})
+		s.Do(func() { then(result, err) })
 	})
 }
 
@@ -49,7 +44,7 @@ func Turn[T any](s *Self, asked message.Asked, work func(ctx context.Context) (T
 		defer unlock()
 		return work(ctx)
 	}
-	s.owe(asked)
+	s.Owe(asked)
 	s.turns = append(s.turns, func() {
 		Go(s, asked, alone, func(result T, err error) {
 			if s.turns = s.turns[1:]; len(s.turns) > 0 {
@@ -68,10 +63,21 @@ func (s *Self) Busy() bool { return len(s.turns) > 0 || s.runtime.turns.taken(s.
 
 func (s *Self) streamKey() streamKey { return streamKey{s.Subject.Environment, s.Subject.Stream} }
 
-func (s *Self) owe(asked message.Asked) {
-	if asked != nil {
-		s.pending[asked]++
+// Owe notes a question that will be answered later, so that it fails if the actor ends first.
+// asked may be nil.
+func (s *Self) Owe(asked message.Asked) {
+	if _, noted := s.owed[asked]; asked == nil || noted {
+		return
 	}
+	s.owed[asked] = struct{}{}
+	context.AfterFunc(asked.Context(), func() { s.Do(func() { delete(s.owed, asked) }) })
+}
+
+func (s *Self) failOwed(err error) {
+	for asked := range s.owed {
+		asked.Fail(err)
+	}
+	clear(s.owed)
 }
 
 // workerPanic carries a panic into the actor, with the stack where it happened.

@@ -25,8 +25,8 @@ const (
 	maxResponseBytes = 256 << 20
 	// One exchange has a connection to itself, and a failed one closes it, so any id will do.
 	correlationID = 1
-	// A broker that restarted leaves several dead connections in the pool.
-	deadConnectionRetries = 3
+	// A pooled connection may have died while it was idle.
+	deadConnectionRetries = 1
 )
 
 // newestUsed caps the requests whose later versions name topics by id alone.
@@ -158,12 +158,14 @@ func readFrame(conn io.Reader) (protocol.Message, error) {
 
 // roundTrip lends use an authenticated connection to address, always under a deadline.
 func (c *Client) roundTrip(ctx context.Context, address string, use rawExchange) (protocol.Message, error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	reply, err := c.transport.RoundTrip(ctx, kafkago.TCP(address), use)
+	reply, err := c.transport(address).RoundTrip(limited, kafkago.TCP(address), use)
 	if err != nil {
-		if !errors.Is(err, context.Canceled) {
-			c.versions.Delete(address) // it may come back as another version
+		if ctx.Err() == nil {
+			// It may come back as another version, its other connections are likely dead too, and
+			// a Transport whose own first request was lost makes all others wait behind it.
+			c.forget(address)
 		}
 		return nil, unreachable(address, err)
 	}

@@ -38,14 +38,18 @@ type Client struct {
 	id       string
 	requests atomic.Int64
 	failed   *sync.Map // address to error; set only by Round
+	first    string    // likewise
 }
 
 // cluster is what all the clients of one cluster share.
 type cluster struct {
-	transport *kafkago.Transport
-	seeds     []string
-	timeout   time.Duration
-	versions  sync.Map // address to apiVersions
+	newTransport func() *kafkago.Transport
+	// transports has one per address, so that one which is stuck can be dropped alone.
+	transports sync.Map
+	rounds     atomic.Int64
+	seeds      []string
+	timeout    time.Duration
+	versions   sync.Map // address to apiVersions
 
 	mu        sync.Mutex // guards the fields below
 	brokers   map[int32]Broker
@@ -66,15 +70,17 @@ func New(settings message.KafkaSettings, clientID string) (*Client, error) {
 	return &Client{id: clientID, cluster: &cluster{
 		seeds:   settings.Brokers,
 		timeout: timeout,
-		transport: &kafkago.Transport{
-			ClientID:    clientID,
-			TLS:         settings.TLS,
-			SASL:        mechanism,
-			DialTimeout: timeout,
-			// We choose the broker for each request, so the Transport's own metadata is
-			// never used. Keep its refreshes rare and empty.
-			MetadataTTL:    time.Hour,
-			MetadataTopics: []string{},
+		newTransport: func() *kafkago.Transport {
+			return &kafkago.Transport{
+				ClientID:    clientID,
+				TLS:         settings.TLS,
+				SASL:        mechanism,
+				DialTimeout: timeout,
+				// We choose the broker for each request, so the Transport's own metadata is
+				// never used. Keep its refreshes rare and empty.
+				MetadataTTL:    time.Hour,
+				MetadataTopics: []string{},
+			}
 		},
 	}}, nil
 }
@@ -94,7 +100,27 @@ func saslMechanism(s message.SASL) (sasl.Mechanism, error) {
 }
 
 // Close drops the connections.
-func (c *Client) Close() { c.transport.CloseIdleConnections() }
+func (c *Client) Close() {
+	for address := range c.transports.Range {
+		c.forget(address.(string))
+	}
+}
+
+func (c *Client) transport(address string) *kafkago.Transport {
+	transport, ok := c.transports.Load(address)
+	if !ok {
+		transport, _ = c.transports.LoadOrStore(address, c.newTransport())
+	}
+	return transport.(*kafkago.Transport)
+}
+
+// forget starts afresh with an address. Exchanges under way are not disturbed.
+func (c *Client) forget(address string) {
+	c.versions.Delete(address)
+	if transport, ok := c.transports.LoadAndDelete(address); ok {
+		transport.(*kafkago.Transport).CloseIdleConnections()
+	}
+}
 
 // As returns a client on the same connections that sends another client.id.
 func (c *Client) As(clientID string) *Client {
@@ -103,8 +129,14 @@ func (c *Client) As(clientID string) *Client {
 
 // Round returns a client for one pass over the cluster. It does not return to a broker that
 // has failed it, so a frozen broker costs the pass one time-out and not one per step.
+// Each round asks another broker first, so two that agree are two brokers that agree.
 func (c *Client) Round() *Client {
-	return &Client{cluster: c.cluster, id: c.id, failed: new(sync.Map)}
+	round := &Client{cluster: c.cluster, id: c.id, failed: new(sync.Map)}
+	brokers := c.knownBrokers()
+	if ids := slices.Sorted(maps.Keys(brokers)); len(ids) > 0 {
+		round.first = brokers[ids[c.rounds.Add(1)%int64(len(ids))]].Address()
+	}
+	return round
 }
 
 // Requests counts the requests that this client has sent, leaving out handshakes.
@@ -137,9 +169,7 @@ func (c *Client) learnBrokers(list []Broker) {
 	c.mu.Unlock()
 	for id, b := range previous {
 		if brokers[id] != b {
-			// The Transport keeps a goroutine per address until its pools are dropped.
-			c.transport.CloseIdleConnections()
-			return
+			c.forget(b.Address()) // its Transport would go on dialling it
 		}
 	}
 }
@@ -171,7 +201,7 @@ func (c *Client) candidates() []string {
 			all = append(all, seed)
 		}
 	}
-	if i := slices.Index(all, c.preferred); i > 0 {
+	if i := slices.Index(all, cmp.Or(c.first, c.preferred)); i > 0 {
 		all[0], all[i] = all[i], all[0]
 	}
 	return all
@@ -224,9 +254,9 @@ func ask[R kmsg.Response](ctx context.Context, c *Client, broker int32, request 
 	return askAt[R](ctx, c, address, request)
 }
 
-// perBroker runs call for all brokers at once, and merges the maps that they return.
+// PerBroker runs call for all brokers at once, and merges the maps that they return.
 // A panic in one is raised on the caller's goroutine, where a supervisor can see it.
-func perBroker[Work any, K comparable, V any](work map[int32]Work, call func(broker int32, work Work) map[K]V) map[K]V {
+func PerBroker[Work any, K comparable, V any](work map[int32]Work, call func(broker int32, work Work) map[K]V) map[K]V {
 	var (
 		merged = make(map[K]V)
 		crash  string

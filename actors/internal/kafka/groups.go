@@ -52,7 +52,7 @@ func (m *Member) nameTopics(names map[TopicID]string) {
 // expected groups that no broker lists is asked for by name, so each is in the result.
 // The error says that some broker's list is missing; the groups are valid all the same.
 func (c *Client) Groups(ctx context.Context, topics []Topic, expected []string) (map[string]Group, error) {
-	listings := perBroker(c.knownBrokers(), func(broker int32, _ Broker) map[int32]listing {
+	listings := PerBroker(c.knownBrokers(), func(broker int32, _ Broker) map[int32]listing {
 		return map[int32]listing{broker: c.groupsAt(ctx, broker)}
 	})
 	groups := make(map[string]Group)
@@ -169,7 +169,7 @@ func (c *Client) explainMissing(ctx context.Context, ids []string, listings map[
 			byCoordinator[found.broker] = append(byCoordinator[found.broker], id)
 		}
 	}
-	confirmed := perBroker(byCoordinator, func(broker int32, ids []string) map[string]error {
+	confirmed := PerBroker(byCoordinator, func(broker int32, ids []string) map[string]error {
 		described, err := describeClassic(ctx, c, broker, ids)
 		reasons := make(map[string]error, len(ids))
 		for _, id := range ids {

@@ -177,7 +177,7 @@ func (c *Client) Opinions(ctx context.Context, name string) (opinions []Opinion,
 	}
 	ctx, cancel := context.WithTimeout(ctx, max(hedgeAfter, c.timeout/4))
 	defer cancel()
-	byBroker := perBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]Opinion {
+	byBroker := PerBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]Opinion {
 		return map[int32]Opinion{id: c.opinion(ctx, id, name)}
 	})
 	for _, id := range slices.Sorted(maps.Keys(byBroker)) {

@@ -41,7 +41,7 @@ func (c *Client) Offsets(ctx context.Context, topics []Topic, edge Edge) map[Top
 			}
 		}
 	}
-	offsets := perBroker(byLeader, func(leader int32, partitions []TopicPartition) map[TopicPartition]Offset {
+	offsets := PerBroker(byLeader, func(leader int32, partitions []TopicPartition) map[TopicPartition]Offset {
 		return c.offsetsFrom(ctx, leader, partitions, edge)
 	})
 	for name, err := range leaderless {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -125,32 +124,33 @@ func (r *prober) run(ctx context.Context, client *kafka.Client, now time.Time) {
 			byLeader[p.leader] = append(byLeader[p.leader], at)
 		}
 	}
-	var wg sync.WaitGroup
-	for leader, places := range byLeader {
-		wg.Go(func() { r.fetch(ctx, client, leader, places, now) })
+	type fetched = *kmsg.FetchResponseTopicPartition
+	answers := kafka.PerBroker(byLeader, func(leader int32, places []place) map[place]fetched {
+		return r.fetch(ctx, client, leader, places, now)
+	})
+	decoder := batch.Decoder{MaxBytes: r.batchBytes}
+	for at, partition := range answers {
+		if err := r.peeks[at].read(&decoder, partition); err != nil {
+			r.peeks[at].notBefore = now.Add(probeBackoff)
+		}
 	}
-	wg.Wait()
 }
 
-func (r *prober) fetch(ctx context.Context, client *kafka.Client, leader int32, places []place, now time.Time) {
+func (r *prober) fetch(ctx context.Context, client *kafka.Client, leader int32, places []place, now time.Time) map[place]*kmsg.FetchResponseTopicPartition {
 	from := make([]kafka.FetchFrom, len(places))
 	for i, at := range places {
 		p := r.peeks[at]
 		from[i] = kafka.FetchFrom{TopicPartition: at.TopicPartition, TopicID: at.topicID, Offset: p.emptyTo, MaxBytes: p.share}
 		p.tried = now
 	}
-	fetched, err := client.Fetch(ctx, leader, probeBytes, from)
-	if err != nil {
-		return // the next sweep tries again
-	}
-	decoder := batch.Decoder{MaxBytes: r.batchBytes}
+	fetched, _ := client.Fetch(ctx, leader, probeBytes, from) // the next sweep tries again
+	answers := make(map[place]*kmsg.FetchResponseTopicPartition)
 	for _, at := range places {
 		if partition := fetched[at.TopicPartition]; partition != nil {
-			if err := r.peeks[at].read(&decoder, partition); err != nil {
-				r.peeks[at].notBefore = now.Add(probeBackoff)
-			}
+			answers[at] = partition
 		}
 	}
+	return answers
 }
 
 func (p *peek) read(decoder *batch.Decoder, partition *kmsg.FetchResponseTopicPartition) error {

@@ -1,0 +1,42 @@
+package scenarios
+
+import (
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	. "loupe/scenarios/harness"
+)
+
+// failWrites makes every write to a file fail in the server, until mend is called.
+func failWrites(t *testing.T, server *Server) (mend func()) {
+	var usual unix.Rlimit
+	Check(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, nil, &usual))
+	Check(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: usual.Max}, nil))
+	return func() { Check(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &usual, nil)) }
+}
+
+func TestWhatHappenedWhileTheDiskFailedIsJournalledAfterwards(t *testing.T) {
+	kafka := newCluster(t)
+	doomed, kept := kafka.newTopic(1), kafka.newTopic(1)
+	server, admin := kafka.serve(everyRole)
+
+	mend := failWrites(t, server)
+	rita := server.Login("rita", Password)
+	rita.Query("SELECT * FROM " + kept)
+	admin.Do(del, "/api/topics/"+kept, "").Refused(503, "the journal cannot be written")
+	kafka.delete(doomed)
+	Becomes(t, "the deleted topic", func() int { return admin.Get("/api/topics/" + doomed).Status }, 404)
+	admin.AwaitSweeps(3)
+	mend()
+
+	tells(t, admin, "topic/"+doomed, "topic.baselined by loupe", "topic.deleted by external")
+	tells(t, admin, "journal/file", "journal.recovered by loupe")
+	tells(t, admin, "query/1", "query.started by rita", "query.ended by rita")
+	tells(t, admin, "topic/"+kept, "topic.baselined by loupe")
+	admin.Get("/readyz").Expect(200)
+	server.Kill()
+	server = server.Restart()
+	server.Holding(rita.Token).Get("/api/auth").Expect(200)
+	verifyChain(t, server.Admin().Journal(""))
+}
