@@ -78,6 +78,7 @@ func TestMistakeNamesItsLineAndItsCause(t *testing.T) {
 		{"username", "usrname", `line 7: unknown key "usrname"; the nearest known key is "username"`},
 		{"5s", "5", `line 1: pollInterval is "5", and must be a time above zero with its unit`},
 		{"5000", "5,000", `line 19: queryRows is "5,000"`},
+		{"pollInterval: 1m", "statusWindow: 9s", `line 9: statusWindow is 9s, and must span`},
 		{"5000", "0", `line 19: queryRows is "0"`},
 		{"TEST_PASSWORD", "TEST_UNSET", `line 8: password: the variable ${TEST_UNSET} is not set`},
 		{"nodata", "root", `line 17: roles is "root", and must be admin, write, read or nodata`},

@@ -22,6 +22,7 @@ import (
 // A shutdown must be over within ten seconds, closing the files included.
 const (
 	requestsPatience = 6 * time.Second
+	answersPatience  = 500 * time.Millisecond
 	actorsPatience   = 2 * time.Second
 )
 
@@ -111,7 +112,10 @@ func (s *server) run(ctx context.Context, settings message.Settings, greet func(
 }
 
 func (s *server) serveHTTP(ctx context.Context, handler *api.Server) error {
+	waiting, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer giveUp(nil)
 	web := &http.Server{
+		BaseContext:       func(net.Listener) context.Context { return waiting },
 		Handler:           handler,
 		ReadHeaderTimeout: 30 * time.Second,
 		IdleTimeout:       2 * time.Minute,
@@ -128,7 +132,8 @@ func (s *server) serveHTTP(ctx context.Context, handler *api.Server) error {
 	}
 	s.log.Info("shutting down")
 	handler.Drain()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestsPatience)
+	defer time.AfterFunc(requestsPatience, func() { giveUp(message.ShuttingDown) }).Stop() // so that they get an answer
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestsPatience+answersPatience)
 	defer cancel()
 	if err := web.Shutdown(ctx); err != nil {
 		s.log.Warn("some requests were cut short", "error", err)

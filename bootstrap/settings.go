@@ -66,6 +66,9 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 			StatusWindow: cmp.Or(time.Duration(cmp.Or(e.StatusWindow, top.StatusWindow)), max(windowSweeps*poll, minWindow)),
 			Kafka:        message.KafkaSettings{Brokers: e.Brokers, Timeout: time.Duration(cmp.Or(e.Timeout, top.Timeout))},
 		}
+		if settings.StatusWindow < 2*poll {
+			return nil, e.errorf("statusWindow is %v, and must span at least two poll intervals of %v", settings.StatusWindow, poll)
+		}
 		if settings.Kafka.TLS, err = e.TLS.load(); err != nil {
 			return nil, err
 		}

@@ -32,8 +32,8 @@ func bind(c *call, in reflect.Value) error {
 			return err
 		}
 	}
-	if c.route.method != http.MethodGet {
-		// A change must never go ahead with an option ignored.
+	// A change must never go ahead with an option ignored, and some reads ask for the same care.
+	if _, strict := in.Interface().(interface{ strict() }); strict || c.route.method != http.MethodGet {
 		for name := range query {
 			return message.Invalid.Errorf("this route has no parameter %q", name)
 		}

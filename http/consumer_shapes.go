@@ -86,8 +86,7 @@ func newGroup(view *message.GroupView) group {
 	if state, ok := lensesStates[view.State]; ok && !g.Stale {
 		g.State = state
 	}
-	// A type that cannot be described has a state, and no members to count.
-	g.Active, g.ConsumersCount, g.TopicPartitionsCount = new(len(view.Members) > 0 || view.State == "Stable"), new(len(view.Members)), new(0)
+	g.Active, g.ConsumersCount, g.TopicPartitionsCount = &view.Active, new(len(view.Members)), new(0)
 	for _, t := range view.Topics {
 		*g.TopicPartitionsCount += len(t.Partitions)
 	}

@@ -13,7 +13,14 @@ type environment struct {
 	// FoundClusterID is what the brokers report, if that is another cluster.
 	FoundClusterID string   `json:"foundClusterId,omitempty"`
 	Brokers        []broker `json:"brokers"`
+	Unavailable    gaps     `json:"unavailable"`
 	freshness
+}
+
+type gaps struct {
+	Brokers    int `json:"brokers"`
+	Partitions int `json:"partitions"`
+	Groups     int `json:"groups"`
 }
 
 type broker struct {
@@ -25,8 +32,11 @@ type broker struct {
 
 func describeEnvironment(c *call, name string) (environment, error) {
 	view, err := askIn(c, name, &message.GetCluster{})
+	if view.Gaps.Any() {
+		view.Condition = "degraded"
+	}
 	return environment{
-		Name: name, Condition: view.Condition, ClusterID: view.ID, FoundClusterID: view.Replacement,
+		Name: name, Condition: view.Condition, ClusterID: view.ID, FoundClusterID: view.Replacement, Unavailable: gaps(view.Gaps),
 		Brokers: mapped(view.Brokers, func(b message.Broker) broker { return broker(b) }), freshness: newFreshness(view.Freshness),
 	}, err
 }

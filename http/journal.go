@@ -18,12 +18,13 @@ const (
 type eventFilter struct {
 	Type        string  `query:"type"` // a prefix
 	Stream      string  `query:"stream"`
+	Topic       string  `query:"topic"`
 	Environment string  `query:"environment"`
 	After       *uint64 `query:"after"`
 }
 
 func (f eventFilter) query(c *call) (journal.Query, error) {
-	q := journal.Query{TypePrefix: f.Type, Stream: f.Stream, Environment: f.Environment, Visible: c.caller().CanSee}
+	q := journal.Query{TypePrefix: f.Type, Stream: f.Stream, Topic: f.Topic, Environment: f.Environment, Visible: c.caller().CanSee}
 	if c.proxied {
 		if q.Environment = cmp.Or(f.Environment, c.environment); q.Environment != c.environment {
 			return q, message.Invalid.Errorf("the path names environment %q and the query %q", c.environment, f.Environment)
@@ -42,6 +43,9 @@ type journalRequest struct {
 	To    moment `query:"to"`
 	Limit uint64 `query:"limit"`
 }
+
+// strict keeps a mistyped filter from passing for one that matched everything.
+func (journalRequest) strict() {}
 
 // storedEvent is an event as the journal's own bytes.
 type storedEvent struct{ json.RawMessage }

@@ -21,6 +21,7 @@ var (
 	groupStatus      = metric{"loupe_consumer_group_status", "gauge", "One, labelled with the group's status."}
 
 	kafkaUp        = metric{"loupe_kafka_up", "gauge", "Whether the last sweep could read the cluster."}
+	unavailable    = metric{"loupe_kafka_unavailable", "gauge", "Brokers, partitions and groups that the last sweep could not read."}
 	sweeps         = metric{"loupe_sweeps_total", "counter", "Sweeps tried."}
 	sweepFailures  = metric{"loupe_sweep_failures_total", "counter", "Sweeps that could not read the cluster."}
 	sweepDuration  = metric{"loupe_sweep_duration_seconds", "gauge", "How long the last sweep took to read the cluster."}
@@ -111,6 +112,12 @@ func addEnvironment(c *call, x *exposition, environment string, labels []label) 
 		x.count(sweepFailures, cluster.FailedSweeps, labels...)
 		x.count(sweepRequests, cluster.SweepRequests, labels...)
 		x.duration(sweepDuration, cluster.SweepTook, labels...)
+	}
+	if cluster.Condition == message.Connected {
+		of := func(kind string) []label { return append([]label{{"kind", kind}}, labels...) }
+		x.count(unavailable, int64(cluster.Gaps.Brokers), of("broker")...)
+		x.count(unavailable, int64(cluster.Gaps.Partitions), of("partition")...)
+		x.count(unavailable, int64(cluster.Gaps.Groups), of("group")...)
 	}
 	if !cluster.ObservedAt.IsZero() {
 		x.count(sweepTimestamp, cluster.ObservedAt.Unix(), labels...)

@@ -99,12 +99,12 @@ func newTopicFacts(view *message.TopicView, readers message.Readers) topicFacts 
 func newTopic(view *message.TopicView, readers message.Readers) topic {
 	return topic{
 		topicFacts: newTopicFacts(view, readers), Config: mapped(view.Configs, newConfigEntry),
-		Consumers: mapped(readers.ByTopic[view.Name], groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
+		Consumers: mapped(readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
 	}
 }
 
 func newTopicSummary(view *message.TopicView, readers message.Readers) topicSummary {
-	summary := topicSummary{topicFacts: newTopicFacts(view, readers), Consumers: len(readers.ByTopic[view.Name])}
+	summary := topicSummary{topicFacts: newTopicFacts(view, readers), Consumers: len(readers.Of(view))}
 	for _, c := range view.Configs {
 		if c.Override {
 			summary.Configs++

@@ -101,6 +101,6 @@ type deleteRecordsRequest struct {
 // deleteRecords answers in Lenses' words, which scripts may match, although the work is done by then.
 func deleteRecords(c *call, in deleteRecordsRequest) (text, error) {
 	_, err := ask(c, &message.DeleteRecords{OnTopic: in.on(), Partition: in.Partition, Offset: in.Offset})
-	return text(fmt.Sprintf("Records from topic '%s' and partition '%d' up to offset '%d', are being deleted. The audit log has the entry.",
+	return text(fmt.Sprintf("Records from topic '%s' and partition '%d' up to offset '%d', are being deleted.",
 		in.Topic, in.Partition, in.Offset)), err
 }

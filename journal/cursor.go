@@ -25,6 +25,7 @@ type Query struct {
 	After       uint64
 	From, To    time.Time // both inclusive
 	Stream      string
+	Topic       string   // one that the event mentions
 	Types       []string // any of these
 	TypePrefix  string
 	Environment string
@@ -34,6 +35,7 @@ type Query struct {
 
 func (q Query) matches(e event.Event) bool {
 	return (q.Stream == "" || e.Stream == q.Stream) &&
+		(q.Topic == "" || slices.Contains(e.Topics, q.Topic)) &&
 		(q.Types == nil || slices.Contains(q.Types, e.Type)) &&
 		strings.HasPrefix(e.Type, q.TypePrefix) &&
 		(q.Environment == "" || e.Environment == q.Environment) &&

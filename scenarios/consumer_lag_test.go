@@ -157,6 +157,7 @@ func TestGroupsOfOtherProtocolsAreListedAndBreakNothing(t *testing.T) {
 	}
 	shows(t, admin, "/api/consumers", row(workers), `["classic","connect","Stable",1,null,false]`)
 	shows(t, admin, "/api/consumers", row(queue), `["share","share","Stable",1,null,false]`)
+	shows(t, admin, "/api/consumers/"+topic, "#.id", fmt.Sprintf("[%q,%q]", plain, queue))
 	Equal(t, "the ordinary group", admin.Metrics()[topicLagSeries(topic, plain)], "3")
 }
 

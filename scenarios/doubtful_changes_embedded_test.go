@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -92,4 +93,20 @@ func TestUnsettledTruncationDoesNotBlockItsTopicForGood(t *testing.T) {
 	admin.Do(del, "/api/topics/"+topic, "").Expect(200)
 	tells(t, admin, "topic/"+topic,
 		"topic.baselined by loupe", "topic.change_requested by admin", "topic.change_unknown by admin", "topic.change_requested by admin", "topic.deleted by admin")
+}
+
+func TestSIGTERMAnswersAChangeThatKafkaSitsOn(t *testing.T) {
+	kafka := newCluster(t)
+	server, admin := kafka.serve("timeout: 1m")
+	calls, answer := kafka.swallow(kmsg.CreateTopics), make(chan Response, 1)
+	go func() {
+		response, _ := admin.Try(post, "/api/topics", creation("last"))
+		answer <- response
+	}()
+	Becomes(t, "the call", calls.Load, 1)
+	server.Terminate()
+	if response := <-answer; response.Status != 503 || !strings.Contains(response.Body, "the journal will show") {
+		t.Errorf("got %d %s", response.Status, response.Body)
+	}
+	tells(t, server.Restart().Admin(), "topic/last", "topic.change_requested by admin", "topic.change_failed by admin")
 }

@@ -59,3 +59,29 @@ func TestRestartDoesNotRepeatOrFlipAStatus(t *testing.T) {
 	Equal(t, "the status", admin.Get(groupPath(group)).Value("status").Str, "stalled")
 	Equal(t, "the story", admin.Story("group/"+group), story)
 }
+
+func TestMemberThatNeverCommitsStallsOnceRecordsArrive(t *testing.T) {
+	kafka := newCluster(t)
+	topic, group := kafka.newTopic(1), unique("poisoned")
+	kafka.fill(topic, 0, 10)
+	consumer := kafka.joinAsConsumer(group, topic, 0)
+	_, admin := kafka.serve()
+	shows(t, admin, groupPath(group), "[status,partitions.0.note]", `["ok","no_commit"]`)
+	kafka.fill(topic, 0, 1)
+	shows(t, admin, groupPath(group), "[status,totalLag]", `["stalled",null]`)
+	consumer.commitAt(topic, 5)
+	shows(t, admin, "/api/v1/journal?stream=group/"+group, "events.2.data.after", `"ok"`)
+}
+
+func TestReplacingItsTopicIsNoRecoveryForAStoppedGroup(t *testing.T) {
+	kafka := newCluster(t)
+	topic, group := kafka.newTopic(1), unique("dead")
+	kafka.fill(topic, 0, 10)
+	kafka.commit(group, topic, 3)
+	_, admin := kafka.serve()
+	admin.Do(del, "/api/topics/"+topic, "").Expect(200)
+	admin.Do(post, "/api/topics", creation(topic)).Expect(201)
+	Equal(t, "the new topic's consumers with a lag", admin.Get("/api/topics/"+topic).Pick("consumers.#(totalLag>0)#"), "[]")
+	admin.AwaitSweeps(3)
+	Equal(t, "changes of status", len(admin.Journal("type=group.status_changed&stream=group/"+group)), 0)
+}

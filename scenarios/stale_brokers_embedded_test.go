@@ -99,3 +99,29 @@ func TestOneBrokerWithStaleMetadataChangesNothing(t *testing.T) {
 	tells(t, admin, "topic/"+topic, "topic.baselined by loupe")
 	tells(t, admin, "group/reader", "group.discovered by loupe")
 }
+
+func TestSweepThatBeganBeforeOurChangeIsDropped(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	_, admin := kafka.serve()
+	// A sweep lists the groups after it has read the topics.
+	held, proceed := make(chan struct{}), make(chan struct{})
+	kafka.fake.ControlKey(kmsg.ListGroups.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
+		if kafka.fake.KeepControl(); kafka.fake.CurrentNode() == 0 {
+			kafka.fake.SleepControl(func() {
+				select {
+				case held <- struct{}{}:
+					<-proceed
+				case <-t.Context().Done():
+				}
+			})
+		}
+		return nil, nil, false
+	})
+	defer close(proceed)
+	<-held
+	admin.Do(del, "/api/topics/"+topic, "").Expect(200)
+	proceed <- struct{}{}
+	<-held // the next sweep, so the old one has been dealt
+	admin.Get("/api/topics/" + topic).Expect(404)
+}

@@ -98,7 +98,7 @@ func (c *cluster) take(delivery *sweep.Delivery) {
 }
 
 func viewAfter(view message.ClusterView, known state.Cluster, s *sweep.Sweep) message.ClusterView {
-	view.Sweeps, view.SweepTook, view.SweepRequests = view.Sweeps+1, time.Since(s.Began), s.Requests
+	view.Sweeps, view.SweepTook, view.SweepRequests, view.Gaps = view.Sweeps+1, time.Since(s.Began), s.Requests, s.Gaps
 	if s.Err == nil {
 		view.Freshness, view.Condition, view.ID, view.Replacement, view.Brokers = s.Freshness(), message.Connected, s.ClusterID, "", s.Brokers
 		return view
@@ -135,7 +135,8 @@ func news(subject event.Subject, known state.Cluster, previous, view message.Clu
 }
 
 func (c *cluster) report(previous, view message.ClusterView) {
-	switch log := c.self.Log(); {
+	log := c.self.Log()
+	switch {
 	case previous.Condition == view.Condition:
 	case view.Condition == message.Connected:
 		log.Info("watching Kafka", "cluster", view.ID, "brokers", len(view.Brokers))
@@ -143,6 +144,11 @@ func (c *cluster) report(previous, view message.ClusterView) {
 		log.Error("the environment is stopped", "reason", view.Problem)
 	default:
 		log.Warn("Kafka is unreachable; serving what is known and retrying", "reason", view.Problem)
+	}
+	if gaps := view.Gaps; gaps.Any() && !previous.Gaps.Any() {
+		log.Warn("part of Kafka cannot be read", "brokers", gaps.Brokers, "partitions", gaps.Partitions, "groups", gaps.Groups)
+	} else if previous.Gaps.Any() && !gaps.Any() && view.Condition == message.Connected {
+		log.Info("all of Kafka can be read again")
 	}
 }
 

@@ -1,6 +1,7 @@
 package group
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -22,19 +23,20 @@ type judge struct {
 	presumed   event.GroupStatus
 	partitions map[kafka.TopicPartition]*trail
 	hadMembers bool
+	last       event.GroupStatus
 	// left means that nobody is consuming. A memberless group whose commits move has consumers
 	// that assign themselves their partitions, and gets a whole window like any other.
 	left bool
 }
 
 func newJudge(window time.Duration, presumed event.GroupStatus) judge {
-	return judge{window: window, presumed: presumed, left: presumed == "" || presumed == event.GroupStopped}
+	return judge{window: window, presumed: presumed, last: presumed, left: presumed == "" || presumed == event.GroupStopped}
 }
 
 // observe returns the group's verdict and a lag for each of its positions.
 // There is no verdict until one of the partitions where it has committed was measured.
 func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.PartitionLag) {
-	now, hasMembers := seen.At, len(seen.Members) > 0
+	now, hasMembers := seen.At, seen.Active()
 	joined := hasMembers && !j.hadMembers && (j.partitions != nil || j.presumed == event.GroupStopped)
 	trails := make(map[kafka.TopicPartition]*trail, len(seen.Positions))
 	lags := make([]message.PartitionLag, len(seen.Positions))
@@ -44,12 +46,14 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 		if p.Log.Err == nil {
 			lags[i].End = new(p.Log.End)
 		}
+		t := j.partitions[p.TopicPartition]
 		if p.Commit == nil && !p.TopicDeleted {
-			lags[i].Note = message.LagNoCommit
+			if lags[i].Note = message.LagNoCommit; p.Member != "" && seen.Type != kafka.ShareGroup {
+				trails[p.TopicPartition] = t.awaitFirstCommit(p, now, j.window)
+			}
 			continue
 		}
-		t := j.partitions[p.TopicPartition]
-		if t == nil {
+		if t == nil || t.uncommitted {
 			t = newTrail(p, now, j.window, j.presumed)
 		}
 		trails[p.TopicPartition] = t
@@ -68,16 +72,28 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 	}
 	j.partitions, j.hadMembers, j.presumed = trails, hasMembers, ""
 
-	verdicts := make([]event.GroupStatus, 0, len(trails))
-	for _, t := range trails {
-		verdicts = append(verdicts, t.verdict(now, j.window, hasMembers, j.left))
-	}
-	for _, verdict := range worstFirst {
-		if slices.Contains(verdicts, verdict) || len(verdicts) == 0 && verdict == event.GroupOK {
-			return verdict, lags
+	j.last = j.verdict(now)
+	return j.last, lags
+}
+
+func (j *judge) verdict(now time.Time) event.GroupStatus {
+	var verdicts []event.GroupStatus
+	for _, t := range j.partitions {
+		if !t.orphaned {
+			verdicts = append(verdicts, t.verdict(now, j.window, j.hadMembers, j.left))
 		}
 	}
-	return "", lags
+	if len(verdicts) == 0 && j.hadMembers {
+		return event.GroupOK
+	} else if len(verdicts) == 0 {
+		return cmp.Or(j.last, event.GroupStopped) // losing its topics is no recovery
+	}
+	for _, verdict := range worstFirst {
+		if slices.Contains(verdicts, verdict) {
+			return verdict
+		}
+	}
+	return ""
 }
 
 // follow fills in a partition's lag and reports whether its commit moved.

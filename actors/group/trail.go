@@ -13,11 +13,12 @@ const maxSteps = 24
 
 // trail is a group's recent past in one partition.
 type trail struct {
-	topicID  string
-	commit   int64
-	orphaned bool // the commit belongs to a topic that is gone
-	pastEnd  bool
-	blind    bool // the last sweep could not measure the partition
+	topicID     string
+	commit      int64
+	orphaned    bool // the commit belongs to a topic that is gone
+	uncommitted bool // commit is only where the end was when a member took the partition
+	pastEnd     bool
+	blind       bool // the last sweep could not measure the partition
 
 	steps        []step // oldest first, reaching just past the window
 	movedAt      time.Time
@@ -45,6 +46,20 @@ func newTrail(p sweep.Position, now time.Time, window time.Duration, presumed ev
 	}
 	if presumed == event.GroupRewound {
 		t.rewoundAt, t.rewoundFrom = now, p.Log.End // where it came from is forgotten
+	}
+	return t
+}
+
+// awaitFirstCommit follows a partition that has a member and no commit. Only records that arrive
+// from now on can make it stalled, since the member may have been told to start at the end.
+// t may be nil.
+func (t *trail) awaitFirstCommit(p sweep.Position, now time.Time, window time.Duration) *trail {
+	if t == nil || !t.uncommitted || t.blind || t.topicID != p.TopicID {
+		t = &trail{topicID: p.TopicID, commit: p.Log.End, uncommitted: true, movedAt: now}
+	}
+	if t.blind = p.Log.Err != nil; !t.blind {
+		p.Commit = &t.commit
+		t.advance(p, p.Log.End > t.commit, now, window)
 	}
 	return t
 }

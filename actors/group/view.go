@@ -13,7 +13,7 @@ import (
 func newView(seen *sweep.Group, status event.GroupStatus, lags []message.PartitionLag) *message.GroupView {
 	view := &message.GroupView{
 		Freshness: seen.Freshness(), ID: seen.ID, Type: seen.Type, ProtocolType: seen.ProtocolType,
-		State: seen.State, Status: status, Coordinator: seen.Broker, Lag: sum(lags),
+		State: seen.State, Status: status, Active: seen.Active(), Coordinator: seen.Broker, Lag: sum(lags),
 	}
 	for _, m := range seen.Members {
 		view.Members = append(view.Members, message.Member{ID: m.ID, InstanceID: m.InstanceID, ClientID: m.ClientID, Host: m.Host})

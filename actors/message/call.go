@@ -82,6 +82,6 @@ func Ask[R any](ctx context.Context, caller Caller, question Question[R], send f
 		return a.value, a.err
 	case <-ctx.Done():
 		var none R
-		return none, Unavailable.Errorf("no answer from the %s actor: %w", question.To(), context.Cause(ctx))
+		return none, Unavailable.Errorf("no answer from the %s actor: %w; the journal will show whether a change under way took effect", question.To(), context.Cause(ctx))
 	}
 }

@@ -37,11 +37,23 @@ type ClusterView struct {
 	ID          string
 	Replacement string
 	Brokers     []Broker
+	Gaps        Gaps
 
 	Sweeps, FailedSweeps int64
 	SweepTook            time.Duration
 	SweepRequests        int64
 }
+
+// Gaps counts what a sweep could not read although it reached the cluster. What Kafka's
+// authorizer refuses is no gap.
+type Gaps struct {
+	Brokers    int // listed as live, and did not answer
+	Partitions int
+	Groups     int
+}
+
+// Any reports whether there is a gap.
+func (g Gaps) Any() bool { return g != Gaps{} }
 
 // Broker is a live broker.
 type Broker struct {

@@ -1,6 +1,7 @@
 package message
 
 import (
+	"slices"
 	"time"
 
 	"loupe/journal/event"
@@ -30,6 +31,13 @@ type Readers struct {
 	Problem string // why some may be missing
 }
 
+// Of returns the groups that read a topic, and not those last seen on an earlier one of its name.
+func (r Readers) Of(topic *TopicView) []*GroupView {
+	return slices.DeleteFunc(slices.Clone(r.ByTopic[topic.Name]), func(g *GroupView) bool {
+		return slices.ContainsFunc(g.Topics, func(t TopicLag) bool { return t.Topic == topic.Name && t.TopicID != "" && t.TopicID != topic.ID })
+	})
+}
+
 // GetGroup asks for one group.
 type GetGroup struct {
 	Call[*GroupView]
@@ -45,6 +53,7 @@ type GroupView struct {
 	ProtocolType string            // consumer, connect...
 	State        string            // as Kafka spells it; empty if it was never seen
 	Status       event.GroupStatus // empty until it could be judged
+	Active       bool
 	Coordinator  *Broker
 	Members      []Member
 	Lag          Lag

@@ -16,19 +16,22 @@ func shapeOf(topic kafka.Topic, configs kafka.Configs, earlier *event.Topic) *ev
 	if topic.Err != nil {
 		return nil
 	}
-	shape := &event.Topic{ID: topic.ID.String(), Partitions: int32(len(topic.Partitions)), Replication: replication(topic), Configs: configs.Overrides()}
-	// A partition that is being moved lists its old and its new replicas, the new ones out of sync.
-	moving := slices.ContainsFunc(topic.Partitions, func(p kafka.Partition) bool { return len(p.InSync) < len(p.Replicas) })
-	if moving && earlier != nil && earlier.Replication != 0 && sameTopic(earlier, shape) {
+	shape := &event.Topic{ID: topic.ID.String(), Partitions: int32(len(topic.Partitions)), Configs: configs.Overrides()}
+	if earlier != nil && sameTopic(earlier, shape) {
 		shape.Replication = earlier.Replication
 	}
+	shape.Replication = replication(topic, shape.Replication)
 	return shape
 }
 
-// replication is the fewest replicas that any partition has.
-func replication(topic kafka.Topic) (fewest int16) {
+// replication is the fewest replicas that any partition has. It keeps an earlier figure, if
+// there is one, while some are out of sync: a partition that is being moved lists its old
+// and its new replicas.
+func replication(topic kafka.Topic, earlier int16) (fewest int16) {
 	for i, p := range topic.Partitions {
-		if n := int16(len(p.Replicas)); i == 0 || n < fewest {
+		if earlier != 0 && len(p.InSync) < len(p.Replicas) {
+			return earlier
+		} else if n := int16(len(p.Replicas)); i == 0 || n < fewest {
 			fewest = n
 		}
 	}

@@ -16,11 +16,12 @@ import (
 func observedView(seen *sweep.Topic, earlier *message.TopicView, rate *float64) *message.TopicView {
 	view := &message.TopicView{
 		Freshness: seen.Freshness(), Name: seen.Name, ID: seen.ID.String(), Internal: seen.Internal,
-		Replication: replication(seen.Topic), Rate: rate, Partitions: make([]message.PartitionView, len(seen.Partitions)),
+		Rate: rate, Partitions: make([]message.PartitionView, len(seen.Partitions)),
 	}
 	if earlier == nil || earlier.ID != view.ID {
 		earlier = new(message.TopicView)
 	}
+	view.Replication = replication(seen.Topic, earlier.Replication)
 	span, measured := int64(0), true
 	for i, p := range seen.Partitions {
 		partition := message.PartitionView{ID: p.ID, Replicas: p.Replicas, InSync: p.InSync}
@@ -41,6 +42,9 @@ func observedView(seen *sweep.Topic, earlier *message.TopicView, rate *float64) 
 	}
 	if measured {
 		view.Span = &span
+	}
+	if len(seen.Logs) > 0 && all(seen.Logs, func(log sweep.Log) bool { return log.Err != nil }) {
+		view.Problem = seen.Logs[0].Err.Error()
 	}
 	if err := seen.Configs.Err; err != nil {
 		view.Configs, view.ConfigsProblem = earlier.Configs, err.Error()

@@ -117,20 +117,31 @@ func (c *Client) DeleteRecords(ctx context.Context, topic string, partition Part
 // brokerPatience is short enough that the broker gives up, and says so, before we do.
 func (c *Client) brokerPatience() int32 { return int32(c.timeout.Milliseconds() / 2) }
 
+// controllerTries is how often to ask who takes changes. A KRaft cluster names a random broker
+// each time, so asking again gets past one that is frozen.
+const controllerTries = 8
+
 // controller finds the broker that takes changes, and proves that it answers just now.
-func (c *Client) controller(ctx context.Context) (string, error) {
-	metadata, err := c.Topics(ctx, nil)
-	if err != nil {
-		return "", unsentError{err}
+func (c *Client) controller(ctx context.Context) (address string, err error) {
+	silent := make(map[int32]bool)
+	for range controllerTries {
+		metadata, metadataErr := c.Topics(ctx, nil)
+		if metadataErr != nil {
+			return "", unsentError{metadataErr}
+		} else if silent[metadata.Controller] {
+			continue
+		}
+		if address, err = c.address(metadata.Controller); err != nil {
+			return "", unsentError{message.Unavailable.Errorf("the cluster has no controller")}
+		}
+		promptly, cancel := context.WithTimeout(ctx, c.prompt())
+		_, err = askAt[*kmsg.MetadataResponse](promptly, c, address, metadataRequest([]string{}))
+		if cancel(); err == nil {
+			return address, nil
+		}
+		silent[metadata.Controller] = true
 	}
-	address, err := c.address(metadata.Controller)
-	if err != nil {
-		return "", unsentError{message.Unavailable.Errorf("the cluster has no controller")}
-	}
-	if _, err := askAt[*kmsg.MetadataResponse](ctx, c, address, metadataRequest([]string{})); err != nil {
-		return "", unsentError{err}
-	}
-	return address, nil
+	return "", unsentError{err}
 }
 
 func tellController[R kmsg.Response](ctx context.Context, c *Client, request kmsg.Request) (R, error) {

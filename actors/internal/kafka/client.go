@@ -139,6 +139,15 @@ func (c *Client) Round() *Client {
 	return round
 }
 
+// Failed reports whether a broker has failed this round.
+func (c *Client) Failed(b Broker) bool {
+	_, failed := c.failed.Load(b.Address())
+	return failed
+}
+
+// prompt is how long to wait for a broker that others could stand in for.
+func (c *Client) prompt() time.Duration { return max(hedgeAfter, c.timeout/4) }
+
 // Requests counts the requests that this client has sent, leaving out handshakes.
 func (c *Client) Requests() int64 { return c.requests.Load() }
 

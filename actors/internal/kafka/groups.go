@@ -32,12 +32,17 @@ type Group struct {
 	Err error
 }
 
+// Active reports whether the group has members, even if it is of a type that cannot list them.
+func (g Group) Active() bool {
+	return len(g.Members) > 0 || g.State != "" && g.State != "Empty" && g.State != "Dead"
+}
+
 // Member is one client in a group.
 type Member struct {
 	ID, InstanceID, ClientID, Host string
 	Assigned                       []TopicPartition
 
-	assignedByID map[TopicID][]int32 // the new protocol may leave the names out
+	assignedByID map[TopicID][]int32 // the newer protocols may leave the names out
 }
 
 func (m *Member) nameTopics(names map[TopicID]string) {

@@ -73,7 +73,6 @@ func describeConsumer(ctx context.Context, c *Client, broker int32, ids []string
 	return described, nil
 }
 
-// describeShare leaves assignments out: a share group has no offset per partition to go with them.
 func describeShare(ctx context.Context, c *Client, broker int32, ids []string) (map[string]description, error) {
 	request := kmsg.NewPtrShareGroupDescribeRequest()
 	request.GroupIDs = ids
@@ -85,7 +84,11 @@ func describeShare(ctx context.Context, c *Client, broker int32, ids []string) (
 	for _, g := range response.Groups {
 		d := description{state: g.GroupState, err: ErrorFor(g.ErrorCode, g.ErrorMessage)}
 		for _, m := range g.Members {
-			d.members = append(d.members, Member{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost})
+			member := Member{ID: m.MemberID, ClientID: m.ClientID, Host: m.ClientHost, assignedByID: make(map[TopicID][]int32)}
+			for _, t := range m.Assignment.TopicPartitions {
+				member.assignedByID[t.TopicID] = t.Partitions
+			}
+			d.members = append(d.members, member)
 		}
 		described[g.GroupID] = d
 	}

@@ -175,7 +175,7 @@ func (c *Client) Opinions(ctx context.Context, name string) (opinions []Opinion,
 	if _, err := c.Topics(ctx, nil); err != nil {
 		return nil, false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, max(hedgeAfter, c.timeout/4))
+	ctx, cancel := context.WithTimeout(ctx, c.prompt())
 	defer cancel()
 	byBroker := PerBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]Opinion {
 		return map[int32]Opinion{id: c.opinion(ctx, id, name)}

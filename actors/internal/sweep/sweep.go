@@ -21,6 +21,7 @@ type Sweep struct {
 	Brokers   []message.Broker
 	Topics    map[string]*Topic
 	Groups    map[string]*Group
+	Gaps      message.Gaps
 	GroupsErr error // some broker did not list its groups
 }
 

@@ -69,7 +69,29 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 	}
 	w.remember(s)
 	w.date(ctx, client, s)
+	s.Gaps = s.gaps(client)
 	return s
+}
+
+func (s *Sweep) gaps(client *kafka.Client) (gaps message.Gaps) {
+	for _, b := range s.Brokers {
+		if client.Failed(kafka.Broker(b)) {
+			gaps.Brokers++
+		}
+	}
+	for _, t := range s.Topics {
+		for _, log := range t.Logs {
+			if errors.Is(log.Err, message.Unavailable) {
+				gaps.Partitions++
+			}
+		}
+	}
+	for _, g := range s.Groups {
+		if errors.Is(g.Err, message.Unavailable) {
+			gaps.Groups++
+		}
+	}
+	return gaps
 }
 
 // ReadLogs measures each topic's partitions, and says when it read their ends.
