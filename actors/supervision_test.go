@@ -102,14 +102,14 @@ func (f fixture) await(n int, q journal.Query) (events []event.Event) {
 	return events
 }
 
-func setRetention(topic, ms string) *message.SetTopicConfigs {
-	return &message.SetTopicConfigs{OnTopic: message.OnTopic{Name: topic}, Configs: map[string]string{"retention.ms": ms}}
+func setRetention(ms string) *message.SetTopicConfigs {
+	return &message.SetTopicConfigs{OnTopic: message.OnTopic{Name: "orders"}, Configs: map[string]string{"retention.ms": ms}}
 }
 
 // No sweep follows the first, so whatever the monitor knows afterwards, it kept or recovered.
 func TestPanicRestartsThatMonitorAloneWithItsState(t *testing.T) {
 	f := start(t, time.Hour)
-	ask(f, setRetention("orders", "1000"))
+	ask(f, setRetention("1000"))
 	orders, payments := ask(f, &message.GetTopic{Name: "orders"}), ask(f, &message.GetTopic{Name: "payments"})
 
 	for range 3 {
@@ -131,7 +131,7 @@ func TestPanicRestartsThatMonitorAloneWithItsState(t *testing.T) {
 		t.Errorf("attempts %v, and %d restarts in all", attempts, f.system.Restarts())
 	}
 
-	ask(f, setRetention("orders", "2000"))
+	ask(f, setRetention("2000"))
 	changes := f.await(2, journal.Query{Stream: "topic/orders", TypePrefix: "topic.reconfigured"})
 	last, err := event.ReconfigureTopic.Succeeded.Data(changes[1])
 	f.check(err)
@@ -143,7 +143,7 @@ func TestPanicRestartsThatMonitorAloneWithItsState(t *testing.T) {
 func TestEveryActorComesBackAndInventsNothing(t *testing.T) {
 	f := start(t, 10*time.Millisecond)
 	token := ask(f, &message.Login{User: "ann", Password: "pw"})
-	ask(f, setRetention("orders", "1000"))
+	ask(f, setRetention("1000"))
 	all := []message.Addressee{message.Topics, message.Groups, message.Sessions, message.Cluster, message.Access}
 	for _, addressee := range all {
 		f.crash(&poisonFor{addressee: addressee})
@@ -171,7 +171,7 @@ func TestCommandQueuedAtAMonitorFailsWithItsParent(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(f.Context(), 30*time.Second)
 	defer cancel()
-	_, err := message.Ask(ctx, ann, setRetention("orders", "5"), func(asked message.Asked) {
+	_, err := message.Ask(ctx, ann, setRetention("5"), func(asked message.Asked) {
 		f.system.runtime.Send("root/environment:e/topics", asked)
 		f.crash(&poisonFor{addressee: message.Topics})
 	})
@@ -182,11 +182,11 @@ func TestCommandQueuedAtAMonitorFailsWithItsParent(t *testing.T) {
 
 func TestAnsweredQuestionsAreNotKept(t *testing.T) {
 	f := start(t, time.Hour)
-	question := setRetention("orders", "1000")
+	question := setRetention("1000")
 	ask(f, question)
 	kept := weak.Make(question)
 	for deadline := time.Now().Add(30 * time.Second); kept.Value() != nil; runtime.GC() {
-		if ask(f, setRetention("orders", "1000")); time.Now().After(deadline) { // flushes the mailboxes' last nodes
+		if ask(f, setRetention("1000")); time.Now().After(deadline) { // flushes the mailboxes' last nodes
 			t.Fatal("an actor still holds the question")
 		}
 	}
