@@ -86,7 +86,10 @@ func newGroup(view *message.GroupView) group {
 	if state, ok := lensesStates[view.State]; ok && !g.Stale {
 		g.State = state
 	}
-	g.Active, g.ConsumersCount, g.TopicPartitionsCount = &view.Active, new(len(view.Members)), new(0)
+	g.Active, g.TopicPartitionsCount = &view.Active, new(0)
+	if len(view.Members) > 0 || !view.Active { // an unknown type of group has members that cannot be listed
+		g.ConsumersCount = new(len(view.Members))
+	}
 	for _, t := range view.Topics {
 		*g.TopicPartitionsCount += len(t.Partitions)
 	}

@@ -37,7 +37,7 @@ func TestGroupOfAnUnknownTypeIsListed(t *testing.T) {
 		return response
 	})
 	_, admin := kafka.serve()
-	Equal(t, "the group", admin.Get("/api/consumers").Pick("#.[id,type,state,active,maxLag,stale]"), `[["novel","telepathy","Stable",true,null,false]]`)
+	Equal(t, "the group", admin.Get("/api/consumers").Pick("#.[id,type,state,active,consumersCount,maxLag,stale]"), `[["novel","telepathy","Stable",true,null,null,false]]`)
 }
 
 func TestBrokersFromBeforeBatchedGroupCallsWork(t *testing.T) {

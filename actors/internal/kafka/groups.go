@@ -15,6 +15,7 @@ const (
 	ClassicGroup  = "classic"
 	ConsumerGroup = "consumer" // KIP-848
 	ShareGroup    = "share"
+	StreamsGroup  = "streams"
 )
 
 const consumerProtocol = "consumer"

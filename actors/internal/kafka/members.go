@@ -19,6 +19,7 @@ var describers = map[string]func(context.Context, *Client, int32, []string) (map
 	ClassicGroup:  describeClassic,
 	ConsumerGroup: describeConsumer,
 	ShareGroup:    describeShare,
+	StreamsGroup:  describeStreams,
 }
 
 func describeClassic(ctx context.Context, c *Client, broker int32, ids []string) (map[string]description, error) {
@@ -91,6 +92,25 @@ func describeShare(ctx context.Context, c *Client, broker int32, ids []string) (
 			d.members = append(d.members, member)
 		}
 		described[g.GroupID] = d
+	}
+	return described, nil
+}
+
+// describeStreams leaves assignments out: they name tasks, and not partitions.
+func describeStreams(ctx context.Context, c *Client, broker int32, ids []string) (map[string]description, error) {
+	request := kmsg.NewPtrStreamsGroupDescribeRequest()
+	request.Groups = ids
+	response, err := ask[*kmsg.StreamsGroupDescribeResponse](ctx, c, broker, request)
+	if err != nil {
+		return nil, err
+	}
+	described := make(map[string]description, len(ids))
+	for _, g := range response.Groups {
+		d := description{state: g.State, err: ErrorFor(g.ErrorCode, g.ErrorMessage)}
+		for _, m := range g.Members {
+			d.members = append(d.members, Member{ID: m.MemberID, InstanceID: text(m.InstanceID), ClientID: m.ClientID, Host: m.ClientHost})
+		}
+		described[g.Group] = d
 	}
 	return described, nil
 }
