@@ -153,7 +153,7 @@ func TestEveryActorComesBackAndInventsNothing(t *testing.T) {
 	if user := ask(f, &message.Authenticate{Token: token}).Caller.User; user != "ann" {
 		t.Errorf("the token is now %q's", user)
 	}
-	ask(f, &message.CountQueries{})
+	ask(f, &message.ListQueries{})
 	f.check(f.kafka.DeleteTopic("payments"))
 	if outside := f.await(1, journal.Query{User: event.External}); len(outside) != 1 || outside[0].Stream != "topic/payments" || outside[0].Type != "topic.deleted" {
 		t.Errorf("outside changes: %+v", outside)

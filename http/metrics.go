@@ -122,7 +122,7 @@ func addEnvironment(c *call, x *exposition, environment string, labels []label) 
 	if !cluster.ObservedAt.IsZero() {
 		x.count(sweepTimestamp, cluster.ObservedAt.Unix(), labels...)
 	}
-	if running, err := askIn(c, environment, &message.CountQueries{}); err == nil {
-		x.count(queriesRunning, int64(running), labels...)
+	if running, err := askIn(c, environment, &message.ListQueries{}); err == nil {
+		x.count(queriesRunning, int64(len(running)), labels...)
 	}
 }

@@ -42,6 +42,8 @@ func routes() []route {
 
 		{get, "/api/sql/validation", message.LoggedIn, handle(validateSQL), "Check a statement"},
 		{get, "/api/sql/data", message.LoggedIn, handle(runSQL), "Run a statement; records need QueryTopic"},
+		{get, "/api/sql/queries", message.QueryTopic, handle(listQueries), "List running queries"},
+		{del, "/api/sql/queries/:id", message.QueryTopic, handle(cancelQuery), "Stop a query; another user's needs ManageKafkaSettings"},
 
 		{get, "/api/v1/journal", message.ViewAuditLogs, handle(readJournal), "Read events, oldest first"},
 		{get, "/api/v1/events", message.ViewAuditLogs, handle(followEvents), "Follow events"},

@@ -54,6 +54,7 @@ func newEndFrame(summary message.QuerySummary, withOffsets bool) endFrame {
 	}
 	return endFrame{
 		Reason: summary.Reason, IsTimeRemaining: summary.Reason != message.StopTimeout, IsTopicEnd: summary.Reason == message.StopEnd,
+		IsStopped:    summary.Reason == message.StopCancelled,
 		TotalRecords: summary.Rows, ScannedRecords: summary.Scanned, SkippedRecords: summary.Skipped,
 		RecordsLimit: summary.RowLimit, TotalSizeRead: summary.Fetched, Size: summary.RowBytes,
 		Offsets: mapped(summary.Ranges, func(r message.OffsetRange) offsetSpan { return offsetSpan{r.Partition, r.Begin, r.End} }),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -156,4 +157,49 @@ func TestQueryThatRunsOutOfTimeSaysSo(t *testing.T) {
 	topic := kafka.bulky()
 	_, admin := kafka.serve("limits: {queryTime: 1ms}")
 	Equal(t, "the end", admin.Query("SELECT * FROM "+topic).End.Get("[reason,isTimeRemaining,isTopicEnd]").Raw, `["timeout",false,false]`)
+}
+
+func TestRunningQueriesAreListedAndCancelled(t *testing.T) {
+	kafka := newCluster(t)
+	sql := "SELECT * FROM " + kafka.bulky()
+	server, admin := kafka.serve(everyRole)
+	rita, wanda := server.Login("rita", Password), server.Login("wanda", Password)
+	queries := []*Stream{rita.Open(QueryPath(sql)), wanda.Open(QueryPath(sql))}
+	Equal(t, "the list", rita.Get("/api/sql/queries").Pick("#.[id,user,sql]"), fmt.Sprintf(`[[1,"rita",%q],[2,"wanda",%[1]q]]`, sql))
+	server.Login("nora", Password).Get("/api/sql/queries").Refused(403, "QueryTopic")
+
+	rita.Do(del, "/api/sql/queries/2", "").Refused(403, "ManageKafkaSettings")
+	cancel := func(c *Client, id string) string { return c.Do(del, "/api/sql/queries/"+id, "").Expect(200).Body }
+	Equal(t, "the answers", []string{cancel(rita, "1"), cancel(admin, "2"), cancel(admin, "3")}, []string{"true", "true", "false"})
+	for i, by := range []string{"rita", "admin"} {
+		Equal(t, "the end", queries[i].Result().End.Get("[reason,isStopped,isTopicEnd]").Raw, `["cancelled",true,false]`)
+		Equal(t, "who cancelled", admin.Journal(fmt.Sprint("stream=query/", i+1))[1].Get("data.cancelledBy").Str, by)
+	}
+	Equal(t, "the list afterwards", admin.Get("/api/sql/queries").Body, "[]")
+}
+
+func TestConditionsOnPartitionOffsetAndTimeNarrowTheFetch(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(2, "retention.ms", "-1")
+	start := time.Now().Add(-time.Hour).Truncate(time.Second)
+	for partition := range int32(2) {
+		records := numbered(topic, partition, 1000)
+		for i, record := range records {
+			record.Timestamp = start.Add(time.Duration(i) * time.Second)
+		}
+		records[999].Timestamp = start // a late arrival
+		kafka.produce(records...)
+	}
+	_, admin := kafka.serve()
+	at := func(second time.Duration) string { return start.Add(second * time.Second).Format(time.RFC3339) }
+	for condition, want := range map[string]string{
+		"_partition = 1 AND _offset >= 500 AND _meta.offset < 510": "[10,10,[[1,500,510]]]",
+		"_ts >= '" + at(990) + "'":                                 "[18,20,[[0,990,1000],[1,990,1000]]]",
+		"_ts > '" + at(2000) + "'":                                 "[0,0,[[0,1000,1000],[1,1000,1000]]]",
+		"_partition = 0 AND _ts < '" + at(2) + "'":                 "[3,1000,[[0,0,1000]]]",
+		"_partition > 5":                                           "[0,0,[]]",
+	} {
+		end := admin.Query("SELECT n FROM " + topic + " WHERE " + condition).End
+		Equal(t, condition, end.Get("[totalRecords,scannedRecords,offsets.#.[partition,min,max]]").Raw, want)
+	}
 }

@@ -1,6 +1,9 @@
 package message
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 type toSessions struct{}
 
@@ -22,10 +25,26 @@ type StartQuery struct {
 	Reader context.Context
 }
 
-// CountQueries asks how many queries are running.
-type CountQueries struct {
-	Call[int]
+// ListQueries asks for the running queries, oldest first.
+type ListQueries struct {
+	Call[[]RunningQuery]
 	toSessions
+}
+
+// RunningQuery is a query that has not ended.
+type RunningQuery struct {
+	ID      int64
+	SQL     string
+	User    string
+	Started time.Time
+}
+
+// CancelQuery stops a query, and answers whether it was running. Stopping another user's
+// needs ManageKafkaSettings.
+type CancelQuery struct {
+	Call[bool]
+	toSessions
+	ID int64
 }
 
 // Results is a running query. It reads no faster than its batches are taken.

@@ -21,6 +21,7 @@ const (
 	StopLimit       StopReason = "limit"       // it returned the rows that LIMIT asked for
 	StopRowCap      StopReason = "row_cap"     // it had no LIMIT and reached the server's cap
 	StopTimeout     StopReason = "timeout"     // it ran out of time
+	StopCancelled   StopReason = "cancelled"   // somebody stopped it by its id
 	StopClientLeft  StopReason = "client_left" // the caller went away
 	StopShutdown    StopReason = "shutdown"    // the server is stopping
 	StopLoggedOut   StopReason = "logged_out"  // the caller's token expired or was revoked

@@ -19,39 +19,45 @@ var (
 	errCrashed = message.Unavailable.Errorf("the query crashed; the server's log has the cause")
 )
 
+// cancelledBy is the cause with which a user stops a query.
+type cancelledBy string
+
+func (user cancelledBy) Error() string { return string(user) + " cancelled the query" }
+
 // session is one running query.
 type session struct {
-	self   *entity.Self
-	config Config
-	id     int64
-	asked  *message.StartQuery
-	plan   *plan.Plan
+	self    *entity.Self
+	config  Config
+	id      int64
+	asked   *message.StartQuery
+	plan    *plan.Plan
+	reading context.Context // ends when the client leaves or somebody cancels
 }
 
 func (s *session) start() {
-	tellParent := func(message.Done, error) { s.self.Parent().Tell(ended{s.id}) }
 	if s.self.Restarted {
-		tellParent(message.Done{}, nil) // run has ended the query, and it must not be run again
-		return
+		return // run has ended the query, and it must not be run again
 	}
 	entity.Go(s.self, nil, func(ctx context.Context) (message.Done, error) {
 		defer s.asked.Fail(errCrashed) // too late to count, unless run panicked early
 		s.run(ctx)
 		return message.Done{}, nil
-	}, tellParent)
+	}, func(message.Done, error) {})
 }
 
 func (s *session) run(life context.Context) {
 	user, request, began := s.asked.Caller.User, uuid.NewString(), time.Now()
 	leave, err := s.config.Seats.take(user, s.config.Limits)
-	if err != nil {
-		s.asked.Fail(err)
-		return
+	if err == nil {
+		started := event.QueryStarted.New(s.self.Subject, user, event.QueryStart{ID: s.id, SQL: s.asked.SQL})
+		if err = s.self.Journal().AppendEventually(started.For(request)); err != nil {
+			leave()
+			err = message.Unavailable.Errorf("%w", err)
+		}
 	}
-	started := event.QueryStarted.New(s.self.Subject, user, event.QueryStart{ID: s.id, SQL: s.asked.SQL})
-	if err := s.self.Journal().AppendEventually(started.For(request)); err != nil {
-		leave()
-		s.asked.Fail(message.Unavailable.Errorf("%w", err))
+	if err != nil {
+		s.self.Parent().Tell(ended{s.id})
+		s.asked.Fail(err)
 		return
 	}
 	batches, ends := make(chan message.Batch), make(chan message.QueryEnd, 1)
@@ -60,16 +66,21 @@ func (s *session) run(life context.Context) {
 	end := message.QueryEnd{QuerySummary: message.QuerySummary{Reason: message.StopFailed}, Err: errCrashed}
 	defer func() {
 		counts := event.QueryCounts{Rows: end.Rows, Scanned: end.Scanned, Skipped: end.Skipped, Bytes: end.Fetched, Millis: time.Since(began).Milliseconds()}
-		finished := event.QueryEnded.New(s.self.Subject, user, event.QueryEnd{ID: s.id, Reason: string(end.Reason), Counts: &counts})
-		_ = s.self.Journal().AppendEventually(finished.For(request)) // if it stays open, the next start closes it
+		summary := event.QueryEnd{ID: s.id, Reason: string(end.Reason), Counts: &counts}
+		if by, ok := errors.AsType[cancelledBy](context.Cause(s.reading)); ok && end.Reason == message.StopCancelled {
+			summary.CancelledBy = string(by)
+		}
+		// If it stays open, the next start closes it.
+		_ = s.self.Journal().AppendEventually(event.QueryEnded.New(s.self.Subject, user, summary).For(request))
 		leave()
+		s.self.Parent().Tell(ended{s.id}) // first, so that the client never finds its own query listed
 		ends <- end
 	}()
 	end = s.read(life, batches)
 }
 
 func (s *session) read(life context.Context, batches chan<- message.Batch) message.QueryEnd {
-	ctx, cancel := context.WithCancelCause(s.asked.Reader)
+	ctx, cancel := context.WithCancelCause(s.reading)
 	defer cancel(nil)
 	defer context.AfterFunc(life, func() { cancel(context.Cause(life)) })()
 	// Not a deadline, which a socket would meet a moment before ctx did, and pass for Kafka's fault.
@@ -87,6 +98,8 @@ func (s *session) read(life context.Context, batches chan<- message.Batch) messa
 	case err == nil:
 	case errors.Is(cause, errTimeout):
 		summary.Reason, err = message.StopTimeout, nil
+	case errors.As(cause, new(cancelledBy)):
+		summary.Reason, err = message.StopCancelled, nil
 	case errors.Is(cause, message.ShuttingDown):
 		summary.Reason, err = message.StopShutdown, cause
 	case errors.Is(cause, context.Canceled):

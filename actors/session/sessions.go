@@ -4,7 +4,10 @@ package session
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strconv"
+	"time"
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
@@ -30,7 +33,7 @@ func Spec(config Config) entity.Spec {
 		Name:    string(message.Sessions),
 		Subject: event.Subject{Environment: config.Environment, Stream: "sessions/" + config.Environment},
 		Recover: func(self *entity.Self) entity.Receiver {
-			s := &sessions{self: self, config: config, running: make(map[int64]entity.Ref)}
+			s := &sessions{self: self, config: config, running: make(map[int64]*query)}
 			s.lastID = entity.Slice(self, func(e state.Environment) int64 { return e.LastQuery })
 			entity.Turn(self, nil, s.closeInterrupted, func(message.Done, error) {}) // else the next start does
 			return s
@@ -42,7 +45,14 @@ type sessions struct {
 	self    *entity.Self
 	config  Config
 	lastID  int64
-	running map[int64]entity.Ref
+	running map[int64]*query
+}
+
+// query is what the parent knows of a session.
+type query struct {
+	message.RunningQuery
+	session entity.Ref
+	cancel  context.CancelCauseFunc
 }
 
 // ended is a session's last word to its parent.
@@ -73,11 +83,18 @@ func (s *sessions) Receive(msg any) {
 			return
 		}
 		s.compile(m, m.SQL, func(p *plan.Plan) { s.start(m, p) })
-	case *message.CountQueries:
-		m.Reply(len(s.running))
+	case *message.ListQueries:
+		running := make([]message.RunningQuery, 0, len(s.running))
+		for _, id := range slices.Sorted(maps.Keys(s.running)) {
+			running = append(running, s.running[id].RunningQuery)
+		}
+		m.Reply(running)
+	case *message.CancelQuery:
+		m.Answer(s.cancel(m))
 	case ended:
-		if session, ok := s.running[m.id]; ok {
-			s.self.Stop(session)
+		if q, ok := s.running[m.id]; ok {
+			q.cancel(nil)
+			s.self.Stop(q.session)
 			delete(s.running, m.id)
 		}
 	default:
@@ -100,13 +117,28 @@ func (s *sessions) compile(asked message.Asked, text string, then func(*plan.Pla
 
 func (s *sessions) start(m *message.StartQuery, p *plan.Plan) {
 	s.lastID++
-	id := s.lastID
-	s.running[id] = s.self.Spawn(entity.Spec{
-		Name:    strconv.FormatInt(id, 10),
-		Subject: event.QuerySubject(s.config.Environment, id, p.Topics()),
+	reading, cancel := context.WithCancelCause(m.Reader)
+	q := &query{RunningQuery: message.RunningQuery{ID: s.lastID, SQL: m.SQL, User: m.Caller.User, Started: time.Now()}, cancel: cancel}
+	s.running[q.ID] = q
+	q.session = s.self.Spawn(entity.Spec{
+		Name:    strconv.FormatInt(q.ID, 10),
+		Subject: event.QuerySubject(s.config.Environment, q.ID, p.Topics()),
 		Recover: func(self *entity.Self) entity.Receiver {
-			(&session{self: self, config: s.config, id: id, asked: m, plan: p}).start()
+			(&session{self: self, config: s.config, id: q.ID, asked: m, plan: p, reading: reading}).start()
 			return entity.Deaf{}
 		},
 	})
+}
+
+func (s *sessions) cancel(m *message.CancelQuery) (bool, error) {
+	q, running := s.running[m.ID]
+	if !running {
+		return false, nil
+	} else if q.User != m.Caller.User {
+		if err := m.Caller.Require(message.ManageKafkaSettings); err != nil {
+			return false, err
+		}
+	}
+	q.cancel(cancelledBy(m.Caller.User))
+	return true, nil
 }

@@ -10,8 +10,9 @@ type QueryStart struct {
 
 // QueryEnd says why a query stopped and how much it read. It holds no record content.
 type QueryEnd struct {
-	ID     int64  `json:"id"`
-	Reason string `json:"reason"`
+	ID          int64  `json:"id"`
+	Reason      string `json:"reason"`
+	CancelledBy string `json:"cancelledBy,omitempty"`
 	// Inferred marks an end that was noticed after a crash. Its counts are unknown.
 	Inferred bool         `json:"inferred,omitempty"`
 	Counts   *QueryCounts `json:"counts,omitempty"`

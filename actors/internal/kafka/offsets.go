@@ -2,6 +2,7 @@ package kafka
 
 import (
 	"context"
+	"math"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -20,6 +21,10 @@ var (
 	Latest     = Edge{timestamp: -1}                           // the high watermark
 	LastStable = Edge{timestamp: -1, isolation: readCommitted} // where the first open transaction begins
 )
+
+// Since is the first record whose timestamp is at least millis, which must be positive.
+// If there is none, its offset is past any that a log can reach.
+func Since(millis int64) Edge { return Edge{timestamp: millis} }
 
 // Offset is an offset, or the reason why it is unknown.
 type Offset struct {
@@ -73,6 +78,9 @@ func (c *Client) offsetsFrom(ctx context.Context, leader int32, partitions []Top
 	}
 	for _, t := range response.Topics {
 		for _, p := range t.Partitions {
+			if p.Offset < 0 && edge.timestamp > 0 {
+				p.Offset = math.MaxInt64
+			}
 			if p.ErrorCode != 0 || p.Offset >= 0 {
 				offsets[TopicPartition{t.Topic, p.Partition}] = Offset{At: p.Offset, Err: ErrorFor(p.ErrorCode, nil)}
 			}

@@ -53,6 +53,9 @@ const (
 	Greater
 )
 
+// Mirrored returns the orders with the sides swapped: a <= b is b >= a.
+func (o Orders) Mirrored() Orders { return o&Equal | o&Less<<2 | o&Greater>>2 }
+
 // Compare is true if left stands to right in one of these orders, and null if they have no order.
 func Compare(left Expr, accepted Orders, right Expr) Expr {
 	return func(r *Record) value.Value {

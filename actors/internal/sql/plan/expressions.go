@@ -23,6 +23,7 @@ func (b *binder) expression(e syntax.Expr) eval.Expr {
 	case *syntax.Literal:
 		return eval.Constant(e.Value)
 	case *syntax.Path:
+		b.readsRecord = b.readsRecord || !b.isMeta(e, "partition")
 		return b.path(e)
 	case *syntax.Logical:
 		return connectives[e.Operator](bindAll(e.Operands, b.condition)...)
@@ -46,8 +47,8 @@ func (b *binder) expression(e syntax.Expr) eval.Expr {
 	return nil
 }
 
-func bindAll(list []syntax.Expr, bind func(syntax.Expr) eval.Expr) []eval.Expr {
-	bound := make([]eval.Expr, len(list))
+func bindAll[T any](list []syntax.Expr, bind func(syntax.Expr) T) []T {
+	bound := make([]T, len(list))
 	for i, e := range list {
 		bound[i] = bind(e)
 	}
@@ -82,7 +83,7 @@ func (b *binder) number(e syntax.Expr) eval.Expr {
 
 // comparedWith binds what is compared with other. A time in a string is parsed here, once.
 func (b *binder) comparedWith(other syntax.Expr) func(syntax.Expr) eval.Expr {
-	if !b.isTimestamp(other) {
+	if !b.isMeta(other, "timestamp") {
 		return b.expression
 	}
 	return func(e syntax.Expr) eval.Expr {

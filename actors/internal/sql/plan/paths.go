@@ -60,9 +60,9 @@ func (b *binder) canonical(steps []syntax.Step) []syntax.Step {
 	return steps
 }
 
-func (b *binder) isTimestamp(e syntax.Expr) bool {
+func (b *binder) isMeta(e syntax.Expr, field string) bool {
 	path, ok := e.(*syntax.Path)
-	return ok && spells(b.canonical(path.Steps), "_meta", "timestamp")
+	return ok && spells(b.canonical(path.Steps), "_meta", field)
 }
 
 func spells(steps []syntax.Step, names ...string) bool {

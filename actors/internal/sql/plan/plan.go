@@ -12,6 +12,7 @@ import (
 type Plan struct {
 	Topic      string
 	Filter     eval.Expr
+	Narrowing  Narrowing
 	Key        eval.Expr // the key that goes with each row
 	Projection eval.Projection
 	Limit      *syntax.Limit // nil if the statement has none
@@ -44,6 +45,7 @@ func Compile(text string, limits message.QueryLimits) (*Plan, error) {
 		Topic:      statement.From.Topic.Text,
 		Projection: eval.Projection{Columns: b.columns(statement.Items), MaxBytes: limits.BatchBytes},
 		Filter:     eval.And(bindAll(conditions, b.condition)...),
+		Narrowing:  b.narrowAll(conditions),
 		Key:        eval.Key(b.key),
 		Limit:      statement.Limit,
 	}
@@ -58,7 +60,9 @@ func Compile(text string, limits message.QueryLimits) (*Plan, error) {
 type binder struct {
 	qualifier  string // the alias, or else the topic, which may stand before a path
 	key, value serde.Decoder
-	err        error
+	// readsRecord is set by binding any field but the partition.
+	readsRecord bool
+	err         error
 }
 
 func (b *binder) fail(err error) {

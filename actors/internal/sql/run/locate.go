@@ -55,16 +55,36 @@ func (s *scan) locate(ctx context.Context, topic kafka.Topic, pending []*partiti
 	client := s.client.Round()
 	ends := client.Offsets(ctx, []kafka.Topic{topic}, kafka.LastStable)
 	starts := client.Offsets(ctx, []kafka.Topic{topic}, kafka.Earliest)
+	recent := firstRecent(ctx, client, topic, pending)
 	for _, p := range pending {
 		start, end := starts[s.nameOf(p)], ends[s.nameOf(p)]
 		if p.err = cmp.Or(end.Err, start.Err); p.err != nil {
 			continue
 		}
 		if !p.bounded {
-			p.bounded, p.begin, p.end = true, min(start.At, end.At), end.At
+			begin := max(start.At, p.reach.From)
+			if first := recent[s.nameOf(p)]; first.Err == nil { // without it, the scan is only slower
+				begin = max(begin, first.At)
+			}
+			p.bounded, p.end = true, min(end.At, p.reach.To)
+			p.begin = min(begin, p.end)
+			p.advanceTo(p.begin)
 		}
 		p.advanceTo(start.At)
 	}
+}
+
+// firstRecent finds where each partition reaches the time before which nothing matches. It
+// uses the earliest of their times, so that it takes one request per leader. It may return nil.
+func firstRecent(ctx context.Context, client *kafka.Client, topic kafka.Topic, pending []*partition) map[kafka.TopicPartition]kafka.Offset {
+	if len(pending) == 0 {
+		return nil
+	}
+	earliest := slices.MinFunc(pending, func(a, b *partition) int { return cmp.Compare(a.reach.Since, b.reach.Since) })
+	if earliest.reach.Since == 0 {
+		return nil
+	}
+	return client.Offsets(ctx, []kafka.Topic{topic}, kafka.Since(earliest.reach.Since))
 }
 
 func (s *scan) nameOf(p *partition) kafka.TopicPartition {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
+	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
 
@@ -17,6 +18,7 @@ import (
 type partition struct {
 	id     int32
 	leader int32
+	reach  plan.Reach
 
 	bounded          bool // whether the offsets are known
 	begin, next, end int64

@@ -55,7 +55,9 @@ func (s *scan) run(ctx context.Context) error {
 	}
 	s.topicID = topic.ID
 	for _, p := range topic.Partitions {
-		s.partitions = append(s.partitions, &partition{id: p.ID})
+		if reach := s.plan.Narrowing(p.ID); !reach.Empty() {
+			s.partitions = append(s.partitions, &partition{id: p.ID, reach: reach})
+		}
 	}
 	pending := slices.Clone(s.partitions)
 	s.locate(ctx, topic, pending)
