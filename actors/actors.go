@@ -91,7 +91,7 @@ func (s *System) Restarts() int64 { return s.runtime.Restarts() }
 func Ask[R any](ctx context.Context, s *System, environmentName string, caller message.Caller, question message.Question[R]) (none R, err error) {
 	ctx, cancel := context.WithTimeout(ctx, answerPatience)
 	defer cancel()
-	path := rootName
+	path := "/" + rootName
 	if question.To() != message.Access {
 		i := slices.IndexFunc(s.environments, func(e *environment) bool { return e.settings.Name == environmentName })
 		if i < 0 {

@@ -172,7 +172,7 @@ func TestCommandQueuedAtAMonitorFailsWithItsParent(t *testing.T) {
 	ctx, cancel := context.WithTimeout(f.Context(), 30*time.Second)
 	defer cancel()
 	_, err := message.Ask(ctx, ann, setRetention("5"), func(asked message.Asked) {
-		f.system.runtime.Send("root/environment:e/topics", asked)
+		f.system.runtime.Send("/root/environment:e/topics", asked)
 		f.crash(&poisonFor{addressee: message.Topics})
 	})
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -47,7 +47,7 @@ func startWorker(t *testing.T) (submit func(work func(context.Context) error) <-
 	return func(work func(context.Context) error) <-chan error {
 		answered, sent := make(chan error, 1), make(chan struct{})
 		go func() {
-			_, err := message.Ask(t.Context(), message.Server, &job{work: work}, func(asked message.Asked) { runtime.Send("worker", asked); close(sent) })
+			_, err := message.Ask(t.Context(), message.Server, &job{work: work}, func(asked message.Asked) { runtime.Send("/worker", asked); close(sent) })
 			answered <- err
 		}()
 		<-sent

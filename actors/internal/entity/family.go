@@ -1,7 +1,6 @@
 package entity
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -30,7 +29,6 @@ type Family[V any] struct {
 	parent  *Self
 	kin     Kin[V]
 	members map[string]*member[V]
-	spawned int
 	sorted  []*V // nil when a view has changed
 	awaited int
 	dealt   func()
@@ -145,12 +143,9 @@ func (f *Family[V]) Disband() {
 func (f *Family[V]) spawn(key string, m *member[V]) Ref {
 	r := &reporter[V]{deliver: func(news report[V]) { f.parent.Do(func() { f.hear(key, m, news) }) }}
 	r.last = m.view
-	subject := f.kin.Subject(key)
-	f.spawned++
 	return f.parent.Spawn(Spec{
-		// The count keeps a name apart from that of a member which is still stopping.
-		Name:    fmt.Sprintf("%s#%d", key, f.spawned),
-		Subject: subject,
+		Name:    key,
+		Subject: f.kin.Subject(key),
 		Recover: func(self *Self) Receiver {
 			self.watcher = r
 			r.member = f.kin.Recover(self, key, r.last)

@@ -27,7 +27,10 @@ type Runtime struct {
 	life    context.Context
 	end     context.CancelCauseFunc
 
-	workers    sync.WaitGroup
+	workers sync.WaitGroup
+	// directory maps paths to PIDs. protoactor's own names are never reused here, because it
+	// publishes a name before the mailbox works, and a message that arrives in between panics.
+	directory  sync.Map
 	unrecorded sync.Map // request id to the event.Draft of an outcome that the journal refused
 	starting   startup
 	restarts   atomic.Int64
@@ -53,10 +56,10 @@ func Start(j *journal.Journal, log *slog.Logger, root Spec) *Runtime {
 	r.starting.done = make(chan struct{})
 	guardian := actor.PropsFromFunc(func(ctx actor.Context) {
 		if _, ok := ctx.Message().(*actor.Started); ok {
-			r.spawn(ctx, root)
+			r.spawn(ctx, "", root)
 		}
 	}, actor.WithSupervisor(backoff{r}))
-	r.root, _ = r.system.Root.SpawnNamed(guardian, guardianName) // a new system has no name taken
+	r.root = r.system.Root.Spawn(guardian)
 	<-r.starting.done
 	return r
 }
@@ -74,12 +77,15 @@ func (s *startup) add(n int64) {
 	}
 }
 
-const guardianName = "loupe"
+// Send delivers a question to the actor at path, which is the names from the root down, each
+// after a slash. If there is none, the question fails.
+func (r *Runtime) Send(path string, asked message.Asked) { r.find(path).Put(asked) }
 
-// Send delivers a question to the actor at path, which starts with the root's name.
-// If there is none, the question fails.
-func (r *Runtime) Send(path string, asked message.Asked) {
-	r.system.Root.Send(r.system.NewLocalPID(guardianName+"/"+path), asked)
+func (r *Runtime) find(path string) Ref {
+	if pid, ok := r.directory.Load(path); ok {
+		return Ref{r, pid.(*actor.PID)}
+	}
+	return Ref{r, r.system.NewLocalPID("nobody")} // whatever it is sent is a dead letter
 }
 
 // Restarts counts the actors that were restarted after a crash.

@@ -53,12 +53,13 @@ type Self struct {
 	// Restarted tells an incarnation that follows a crash from the first.
 	Restarted bool
 
-	runtime *Runtime
-	pid     *actor.PID
-	parent  *actor.PID
-	ctx     actor.Context
-	life    context.Context // ends when the actor crashes or stops
-	end     context.CancelCauseFunc
+	runtime          *Runtime
+	pid              *actor.PID
+	parent           *actor.PID
+	path, parentPath string
+	ctx              actor.Context
+	life             context.Context // ends when the actor crashes or stops
+	end              context.CancelCauseFunc
 
 	turns   []func()                   // the first is running
 	owed    map[message.Asked]struct{} // questions whose callers are waiting
@@ -79,7 +80,7 @@ func (r Ref) Tell(msg any) { r.runtime.system.Root.Send(r.pid, msg) }
 func (r Ref) Put(asked message.Asked) { r.Tell(asked) }
 
 // Spawn starts a child.
-func (s *Self) Spawn(spec Spec) Ref { return s.runtime.spawn(s.ctx, spec) }
+func (s *Self) Spawn(spec Spec) Ref { return s.runtime.spawn(s.ctx, s.path, spec) }
 
 // Stop stops a child.
 func (s *Self) Stop(child Ref) { s.ctx.Stop(child.pid) }
@@ -89,7 +90,7 @@ func (s *Self) Parent() Ref { return Ref{s.runtime, s.parent} }
 
 // Sibling addresses another child of the actor's parent.
 func (s *Self) Sibling(name message.Addressee) Ref {
-	return Ref{s.runtime, s.runtime.system.NewLocalPID(s.parent.Id + "/" + string(name))}
+	return s.runtime.find(s.parentPath + "/" + string(name))
 }
 
 // Journal returns the journal. Appending blocks, so it belongs in work.

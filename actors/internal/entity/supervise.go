@@ -24,10 +24,11 @@ const (
 
 // host is the protoactor actor behind a Spec. It outlives restarts; a Self does not.
 type host struct {
-	runtime  *Runtime
-	spec     Spec
-	self     *Self
-	receiver Receiver
+	runtime    *Runtime
+	spec       Spec
+	parentPath string
+	self       *Self
+	receiver   Receiver
 
 	started func() // the first start is over
 
@@ -36,23 +37,26 @@ type host struct {
 	crash     string // the reason, until the restart is journalled
 }
 
-func (r *Runtime) spawn(parent actor.Context, spec Spec) Ref {
-	r.starting.add(1)
-	h := &host{runtime: r, spec: spec, started: sync.OnceFunc(func() { r.starting.add(-1) })}
-	props := actor.PropsFromProducer(func() actor.Actor { return h }, actor.WithSupervisor(backoff{r}))
-	pid, err := parent.SpawnNamed(props, spec.Name)
-	if err != nil {
-		panic(fmt.Errorf("spawn %s: %w", spec.Name, err))
-	}
+func (r *Runtime) spawn(parent actor.Context, parentPath string, spec Spec) Ref {
+	r.starting.add(2) // one for the child's start, and one for its entry in the directory
+	defer r.starting.add(-1)
+	h := &host{runtime: r, spec: spec, parentPath: parentPath, started: sync.OnceFunc(func() { r.starting.add(-1) })}
+	pid := parent.Spawn(actor.PropsFromProducer(func() actor.Actor { return h }, actor.WithSupervisor(backoff{r})))
+	r.directory.Store(h.path(), pid)
 	return Ref{r, pid}
 }
+
+func (h *host) path() string { return h.parentPath + "/" + h.spec.Name }
 
 func (h *host) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Restarting, *actor.Stopping:
 		h.stop()
 		return
-	case *actor.Stopped, *actor.Terminated:
+	case *actor.Stopped:
+		h.runtime.directory.CompareAndDelete(h.path(), ctx.Self())
+		return
+	case *actor.Terminated:
 		return
 	}
 	defer h.superviseCrash(ctx.Message())
@@ -76,7 +80,7 @@ func (h *host) stop() {
 	}
 	defer func() {
 		if cause := recover(); cause != nil { // passing it on would bring the actor back to life
-			h.runtime.log.Error("an actor crashed while stopping", "actor", h.self.pid.Id, "panic", fmt.Sprint(cause))
+			h.runtime.log.Error("an actor crashed while stopping", "actor", h.path(), "panic", fmt.Sprint(cause))
 		}
 	}()
 	h.self.finish("was stopped")
@@ -88,14 +92,14 @@ func (h *host) stop() {
 func (h *host) start(ctx actor.Context) {
 	h.self = &Self{
 		Subject: h.spec.Subject, Restarted: h.self != nil,
-		runtime: h.runtime, pid: ctx.Self(), parent: ctx.Parent(), ctx: ctx,
+		runtime: h.runtime, pid: ctx.Self(), parent: ctx.Parent(), path: h.path(), parentPath: h.parentPath, ctx: ctx,
 		owed: make(map[message.Asked]struct{}),
 	}
 	h.self.life, h.self.end = context.WithCancelCause(h.runtime.life)
 	if h.self.Restarted {
 		h.runtime.restarts.Add(1)
 		restart := event.ActorRestarted.New(h.spec.Subject, event.Loupe,
-			event.Restart{Actor: ctx.Self().Id, Reason: h.crash, Attempt: h.crashes})
+			event.Restart{Actor: h.path(), Reason: h.crash, Attempt: h.crashes})
 		h.runtime.workers.Go(func() {
 			if err := h.runtime.journal.AppendEventually(restart); err != nil {
 				h.runtime.log.Error("could not journal an actor's restart", "error", err)
@@ -134,7 +138,7 @@ func (h *host) superviseCrash(msg any) {
 	}
 	h.crashes, h.crashedAt = h.crashes+1, time.Now()
 	h.crash, _, _ = strings.Cut(fmt.Sprint(cause), "\n")
-	h.runtime.log.Error("an actor crashed and will restart", "actor", h.self.pid.Id, "panic", fmt.Sprint(cause), "stack", string(stack))
+	h.runtime.log.Error("an actor crashed and will restart", "actor", h.path(), "panic", fmt.Sprint(cause), "stack", string(stack))
 	if h.self.watcher != nil {
 		h.self.watcher.crashed()
 	}
