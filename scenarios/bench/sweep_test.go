@@ -84,12 +84,12 @@ func BenchmarkSweep(b *testing.B) {
 				Check(b, err)
 				seconds += took
 			}
-			server.Terminate()
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(lastSweep.Load()), "requests/sweep")
 			b.ReportMetric(float64(mostInASweep.Load()), "most-requests/sweep")
 			b.ReportMetric(1000*seconds/float64(b.N), "ms/sweep")
 
+			server.Terminate()
 			before := requests.Load()
 			sweepWithKafkaGo(b, cluster, topics, size.groups)
 			b.ReportMetric(float64(requests.Load()-before), "kafka-go-requests")

@@ -247,6 +247,9 @@ func askAny[R kmsg.Response](ctx context.Context, c *Client, build func() kmsg.R
 			if left--; first.err == nil {
 				first = a
 			}
+			if ctx.Err() != nil {
+				return first.response, first.err
+			}
 		case <-time.After(hedgeAfter):
 		}
 	}
