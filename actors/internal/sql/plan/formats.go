@@ -24,9 +24,9 @@ func (b *binder) setFormat(target *serde.Format, c *syntax.Comparison) {
 	if literal, ok := c.Right.(*syntax.Literal); ok {
 		name = literal.Value.Text()
 	}
-	format, ok := serde.ParseFormat(name)
+	format, err := serde.ParseFormat(name)
 	switch {
-	case !ok:
+	case err != nil, format != serde.JSON && format != serde.String:
 		b.fail(c.Right.Where().Errorf("this format is not supported; expected JSON or STRING"))
 	case *target != serde.Detect && *target != format:
 		b.fail(c.Errorf("%s is already %s", bareName(c.Left), *target))

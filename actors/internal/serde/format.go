@@ -1,0 +1,78 @@
+package serde
+
+import (
+	"slices"
+	"strings"
+
+	"loupe/actors/message"
+)
+
+// Format says how bytes and values correspond.
+type Format string
+
+// The formats. XML and CSV can only be read.
+const (
+	// Detect tries, for each record, a registry's schema, then a JSON object or array, then String.
+	// Bare scalars stay text, or the key 1.0 would equal the key 1.
+	Detect     Format = ""
+	JSON       Format = "JSON"
+	String     Format = "STRING"
+	Int        Format = "INT"
+	Long       Format = "LONG"
+	Bytes      Format = "BYTES"
+	Avro       Format = "AVRO"
+	Protobuf   Format = "PROTOBUF"
+	JSONSchema Format = "JSON_SCHEMA"
+	XML        Format = "XML"
+	CSV        Format = "CSV"
+)
+
+var (
+	named   = []Format{JSON, String, Int, Long, Bytes, Avro, Protobuf, JSONSchema, XML, CSV}
+	aliases = map[Format]Format{
+		"PROTO": Protobuf, "JSON-SCHEMA": JSONSchema, "JSON SCHEMA": JSONSchema, "JSONSCHEMA": JSONSchema, "JSON_SR": JSONSchema,
+		"INTEGER": Int, "BIGINT": Long, "TEXT": String, "BINARY": Bytes,
+	}
+)
+
+// ParseFormat finds a format by its name, in any case.
+func ParseFormat(name string) (Format, error) {
+	format := Format(strings.ToUpper(strings.TrimSpace(name)))
+	if meant, ok := aliases[format]; ok {
+		return meant, nil
+	}
+	if !slices.Contains(named, format) {
+		return Detect, message.Invalid.Errorf(
+			"unknown format %q; expected JSON, STRING, INT, LONG, BYTES, AVRO, PROTOBUF, JSON_SCHEMA, XML or CSV", name)
+	}
+	return format, nil
+}
+
+// Registered reports whether records of this format name a schema in a registry.
+func (f Format) Registered() bool { return f == Avro || f == Protobuf || f == JSONSchema }
+
+// Part is the key or the value of a record.
+type Part string
+
+// The parts.
+const (
+	Key   Part = "key"
+	Value Part = "value"
+)
+
+// Spec says how one part of a topic's records is read or written.
+type Spec struct {
+	Topic  string
+	Part   Part
+	Format Format
+	Schema string // the declared schema, if any
+}
+
+// Subject is where a registry keeps the part's schemas.
+func (s Spec) Subject() string { return s.Topic + "-" + string(s.Part) }
+
+// Headers are a record's headers. Nil means none.
+type Headers interface {
+	// Header returns the last header of this name, or nil.
+	Header(name string) []byte
+}
