@@ -21,24 +21,24 @@ var (
 
 // Add returns a + b. Like all arithmetic, it gives null unless both convert to numbers.
 func Add(a, b Value) Value {
-	if sum := a.n + b.n; a.isInt && b.isInt && (sum > a.n) == (b.n > 0) {
-		return Int(sum)
+	if x, y, scale, ok := align(a, b); ok && (x+y > x) == (y > 0) {
+		return short(x+y, scale)
 	}
 	return calculate(exact.Add, a, b)
 }
 
 // Subtract returns a - b.
 func Subtract(a, b Value) Value {
-	if difference := a.n - b.n; a.isInt && b.isInt && (difference < a.n) == (b.n > 0) {
-		return Int(difference)
+	if x, y, scale, ok := align(a, b); ok && (x-y < x) == (y > 0) {
+		return short(x-y, scale)
 	}
 	return calculate(exact.Sub, a, b)
 }
 
 // Multiply returns a × b.
 func Multiply(a, b Value) Value {
-	if a.fitsInt32() && b.fitsInt32() {
-		return Int(a.n * b.n)
+	if a.fitsInt32() && b.fitsInt32() && a.scale+b.scale <= maxScale {
+		return short(a.n*b.n, a.scale+b.scale)
 	}
 	return calculate(exact.Mul, a, b)
 }
@@ -69,26 +69,32 @@ func Remainder(a, b Value) Value {
 	return calculate(exact.Rem, a, b)
 }
 
-func (v Value) fitsInt32() bool { return v.isInt && math.MinInt32 <= v.n && v.n <= math.MaxInt32 }
+func (v Value) fitsInt32() bool { return v.isShort() && math.MinInt32 <= v.n && v.n <= math.MaxInt32 }
 
 func calculate(operation func(result, x, y *apd.Decimal) (apd.Condition, error), a, b Value) Value {
 	var result, x, y apd.Decimal
-	if !a.toDecimal(&x) || !b.toDecimal(&y) {
+	if !a.ToDecimal(&x) || !b.ToDecimal(&y) {
 		return Null()
 	}
 	if _, err := operation(&result, &x, &y); err != nil {
 		return Null()
 	}
-	if result.IsZero() {
-		return Int(0)
-	}
-	return Number(result.Text('f'))
+	return Decimal(&result)
 }
 
-func (v Value) toDecimal(d *apd.Decimal) bool {
+// Decimal returns the number d, which must be finite, written without an exponent.
+func Decimal(d *apd.Decimal) Value {
+	if d.IsZero() {
+		return Int(0)
+	}
+	return Number(d.Text('f'))
+}
+
+// ToDecimal sets d to v. It reports false unless v converts to a number that arithmetic accepts.
+func (v Value) ToDecimal(d *apd.Decimal) bool {
 	number := v.AsNumber()
-	if number.isInt {
-		d.SetInt64(number.n)
+	if number.isShort() {
+		d.SetFinite(number.n, -int32(number.scale))
 		return true
 	}
 	if number.IsNull() || len(number.text) > maxDigits {

@@ -2,8 +2,10 @@ package value
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // Compare orders a and b as cmp.Compare does. They have no order if either is null, or if their
@@ -12,12 +14,18 @@ func Compare(a, b Value) (order int, ok bool) {
 	switch {
 	case a.isInt && b.isInt:
 		return cmp.Compare(a.n, b.n), true
+	case a.kind == KindText && b.kind == KindText && !a.escaped && !b.escaped:
+		return strings.Compare(a.text, b.text), true
+	case a.isNumeric() && b.isNumeric():
+		return compareNumbers(a, b), true
 	case a.IsNull() || b.IsNull():
 		return 0, false
-	case a.kind == KindTimestamp || b.kind == KindTimestamp:
-		return compareNumbers(a.asMillis(), b.asMillis())
-	case a.kind == KindNumber || b.kind == KindNumber:
-		return compareNumbers(a.AsNumber(), b.AsNumber())
+	case a.isNumeric() || b.isNumeric():
+		x, y := a.asMillis(), b.asMillis()
+		if x.IsNull() || y.IsNull() {
+			return 0, false
+		}
+		return compareNumbers(x, y), true
 	case a.kind == KindBool || b.kind == KindBool:
 		x, xOK := a.AsBool()
 		y, yOK := b.AsBool()
@@ -26,27 +34,47 @@ func Compare(a, b Value) (order int, ok bool) {
 	return strings.Compare(a.Text(), b.Text()), true
 }
 
-func (v Value) asMillis() Value {
-	if number := v.AsNumber(); !number.IsNull() {
-		return number
+// Order is a total order, for sorting: null, booleans, numbers and timestamps, text, arrays, objects.
+// Nothing is converted. Arrays go element by element, and objects field by field as they are stored.
+func Order(a, b Value) int {
+	if ranks[a.kind] != ranks[b.kind] {
+		return cmp.Compare(ranks[a.kind], ranks[b.kind])
 	}
-	return v.AsTimestamp().AsNumber()
+	if a.kind == KindArray || a.kind == KindObject {
+		return slices.CompareFunc(a.parts(), b.parts(), Order)
+	}
+	order, _ := Compare(a, b)
+	return order
 }
 
-// compareNumbers works on the digits, so numbers of any length compare exactly and in linear time.
-func compareNumbers(a, b Value) (order int, ok bool) {
-	if a.IsNull() || b.IsNull() {
-		return 0, false
+var ranks = [...]byte{KindBool: 1, KindNumber: 2, KindTimestamp: 2, KindText: 3, KindArray: 4, KindObject: 5}
+
+// parts returns an array's elements, or an object's names and values in turn.
+func (v Value) parts() []Value {
+	parts := slices.Collect(v.Elements())
+	for name, field := range v.Fields() {
+		parts = append(parts, Text(name), field)
 	}
-	x, y := splitDigits(a.Text()), splitDigits(b.Text())
+	return parts
+}
+
+func (v Value) isNumeric() bool { return v.kind == KindNumber || v.kind == KindTimestamp }
+
+// compareNumbers falls back on the digits, so numbers of any length compare exactly and in linear time.
+func compareNumbers(a, b Value) int {
+	if x, y, _, ok := align(a, b); ok {
+		return cmp.Compare(x, y)
+	}
+	var aBuffer, bBuffer [shortLength]byte
+	x, y := a.digits(&aBuffer), b.digits(&bBuffer)
 	if x.sign != y.sign || x.sign == 0 {
-		return cmp.Compare(x.sign, y.sign), true
+		return cmp.Compare(x.sign, y.sign)
 	}
-	order = cmp.Compare(x.magnitude, y.magnitude)
+	order := cmp.Compare(x.magnitude, y.magnitude)
 	for i := 0; order == 0 && i < max(x.len(), y.len()); i++ {
 		order = cmp.Compare(x.at(i), y.at(i))
 	}
-	return order * x.sign, true
+	return order * x.sign
 }
 
 // digits is the number sign × 0.<whole><fraction> × 10^magnitude, whose first digit is not zero.
@@ -54,6 +82,14 @@ type digits struct {
 	sign            int
 	whole, fraction string
 	magnitude       int64
+}
+
+// digits splits a number or timestamp. One that has no text is written to buffer, which the result then points into.
+func (v Value) digits(buffer *[shortLength]byte) digits {
+	if v.text != "" {
+		return splitDigits(v.text)
+	}
+	return splitDigits(unsafe.String(&buffer[0], len(v.appendNumber(buffer[:0]))))
 }
 
 func splitDigits(number string) digits {

@@ -40,10 +40,13 @@ func fromResult(r gjson.Result) Value {
 }
 
 // Name is a field's name, prepared for repeated look-ups.
-type Name struct{ path string }
+type Name struct{ plain, path string }
 
 // NewName prepares a name. No character in it is special.
-func NewName(name string) Name { return Name{path: gjson.Escape(name)} }
+func NewName(name string) Name { return Name{plain: name, path: gjson.Escape(name)} }
+
+// String returns the name as it was given.
+func (n Name) String() string { return n.plain }
 
 // Field returns an object's first field of this name. Otherwise the result is missing.
 func (v Value) Field(name Name) Value {
@@ -72,6 +75,27 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 	}
 }
 
+// Elements yields an array's elements in order, and nothing for any other kind.
+func (v Value) Elements() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.kind == KindArray {
+			gjson.Parse(v.text).ForEach(func(_, element gjson.Result) bool { return yield(fromResult(element)) })
+		}
+	}
+}
+
+// Array returns an array of copies of items. As in JSON, a timestamp becomes text and missing becomes null.
+func Array(items []Value) Value {
+	source := []byte{'['}
+	for i, item := range items {
+		if i > 0 {
+			source = append(source, ',')
+		}
+		source = item.AppendJSON(source)
+	}
+	return Value{kind: KindArray, text: string(append(source, ']'))}
+}
+
 // AppendJSON appends v as JSON on one line.
 func (v Value) AppendJSON(dst []byte) []byte {
 	switch {
@@ -83,6 +107,8 @@ func (v Value) AppendJSON(dst []byte) []byte {
 		return appendQuoted(dst, v.Text())
 	case v.kind == KindObject, v.kind == KindArray:
 		return appendCompact(dst, v.text)
+	case v.kind == KindNumber:
+		return v.appendNumber(dst)
 	}
 	return append(dst, v.Text()...)
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -31,7 +32,8 @@ type Value struct {
 	kind    Kind
 	isInt   bool   // a number or timestamp that n holds exactly
 	escaped bool   // text is a JSON string, quotes and all
-	n       int64  // an integer, Unix milliseconds, or 1 for true
+	scale   uint8  // above 0 for a short decimal, which is exactly n ÷ 10^scale
+	n       int64  // an integer, a short decimal's digits, Unix milliseconds, or 1 for true
 	text    string // text, a number's digits if it was not computed, or JSON source
 }
 
@@ -51,12 +53,8 @@ func Int(n int64) Value { return Value{kind: KindNumber, isInt: true, n: n} }
 
 // Number returns the number that digits spells. They must be a valid JSON number.
 func Number(digits string) Value {
-	v := Value{kind: KindNumber, text: digits}
-	if !strings.ContainsAny(digits, ".eE") {
-		n, err := strconv.ParseInt(digits, 10, 64)
-		v.n, v.isInt = n, err == nil
-	}
-	return v
+	n, scale, ok := parseShort(digits)
+	return Value{kind: KindNumber, isInt: ok && scale == 0, scale: scale, n: n, text: digits}
 }
 
 // Text returns text, which must be valid UTF-8.
@@ -71,6 +69,15 @@ func (v Value) Kind() Kind { return v.kind }
 // IsNull reports whether v is null or missing.
 func (v Value) IsNull() bool { return v.kind == KindMissing || v.kind == KindNull }
 
+// Clone returns v with bytes of its own, so that it may outlive its record.
+func (v Value) Clone() Value {
+	v.text = strings.Clone(v.text)
+	return v
+}
+
+// Size returns roughly how many bytes v holds.
+func (v Value) Size() int64 { return int64(unsafe.Sizeof(v)) + int64(len(v.text)) }
+
 // Text returns v as LIKE sees it: text as it is, and anything else as it is written.
 // It is empty for null.
 func (v Value) Text() string {
@@ -82,15 +89,18 @@ func (v Value) Text() string {
 	case v.kind == KindTimestamp:
 		return time.UnixMilli(v.n).UTC().Format("2006-01-02T15:04:05.000Z")
 	case v.kind == KindNumber && v.text == "":
-		return strconv.FormatInt(v.n, 10)
+		var buffer [shortLength]byte
+		return string(v.appendNumber(buffer[:0]))
 	}
 	return v.text
 }
 
 // AsInt returns v as an integer, if it is one, spells one and fits.
 func (v Value) AsInt() (n int64, ok bool) {
-	number := v.AsNumber()
-	return number.n, number.isInt
+	if number := v.AsNumber(); number.isInt {
+		return number.n, true
+	}
+	return 0, false
 }
 
 // AsBool returns v as a truth value, if it is one or is the text true or false.
@@ -121,22 +131,3 @@ func spellsNumber(s string) bool {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-// Layouts without a zone mean UTC. Go accepts a fraction after the seconds of any of them.
-var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateOnly}
-
-// AsTimestamp returns a timestamp as it is, or the instant that text spells in ISO 8601,
-// to the millisecond. Anything else gives null.
-func (v Value) AsTimestamp() Value {
-	if v.kind == KindTimestamp {
-		return v
-	}
-	if v.kind == KindText {
-		for _, layout := range timeLayouts {
-			if t, err := time.Parse(layout, v.Text()); err == nil {
-				return Timestamp(t.UnixMilli())
-			}
-		}
-	}
-	return Null()
-}

@@ -1,0 +1,183 @@
+package function
+
+import (
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"loupe/actors/internal/serde/value"
+	"loupe/actors/message"
+)
+
+// maxPlaces bounds the digits that rounding may ask for, as arithmetic bounds its operands.
+const maxPlaces = 1000
+
+var typeSyntax = regexp.MustCompile(`^\s*([a-z]+(?: precision)?)\s*(?:\(\s*(\d{1,9})\s*(?:,\s*(\d{1,9})\s*)?\))?\s*$`)
+
+// Cast returns the conversion to a type, named in any case. What does not convert gives null.
+func Cast(typeName string) (func(value.Value) value.Value, error) {
+	var name, size, scale string
+	if parts := typeSyntax.FindStringSubmatch(strings.ToLower(typeName)); parts != nil {
+		name, size, scale = parts[1], parts[2], parts[3]
+	}
+	switch name {
+	case "string", "text", "varchar", "char":
+		return castText, nil
+	case "int", "integer":
+		return castInt, nil
+	case "long", "bigint":
+		return castLong, nil
+	case "float", "double", "double precision", "real":
+		return castNumber, nil
+	case "decimal", "numeric":
+		return castDecimal(size, scale)
+	case "boolean", "bool":
+		return castBool, nil
+	case "timestamp", "datetime":
+		return castTimestamp, nil
+	case "date":
+		return castDate, nil
+	}
+	return nil, message.Invalid.Errorf(
+		"there is no type %q; use string, int, long, double, decimal(p,s), boolean, timestamp or date", typeName)
+}
+
+func castText(v value.Value) value.Value {
+	switch {
+	case v.IsNull():
+		return value.Null()
+	case v.Kind() == value.KindText:
+		return v
+	}
+	return value.Text(textOf(v))
+}
+
+// textOf is Value.Text, with an object or array on one line however it was stored.
+func textOf(v value.Value) string {
+	if v.Kind() == value.KindObject || v.Kind() == value.KindArray {
+		return string(v.AppendJSON(nil))
+	}
+	return v.Text()
+}
+
+var looseNumber = regexp.MustCompile(`^\s*(?:(-)|\+)?([0-9]*)(?:(\.[0-9]+)|\.)?([eE][-+]?[0-9]+)?\s*$`)
+
+// castNumber also reads numbers as people type them: ' 7', '+7', '007', '.5' and '5.'.
+func castNumber(v value.Value) value.Value {
+	switch number := v.AsNumber(); {
+	case v.Kind() == value.KindBool:
+		if b, _ := v.AsBool(); b {
+			return value.Int(1)
+		}
+		return value.Int(0)
+	case !number.IsNull() || v.Kind() != value.KindText:
+		return number
+	}
+	parts := looseNumber.FindStringSubmatch(v.Text())
+	if parts == nil || parts[2]+parts[3] == "" {
+		return v.AsTimestamp().AsNumber()
+	}
+	whole := strings.TrimLeft(parts[2], "0")
+	if whole == "" {
+		whole = "0"
+	}
+	return value.Number(parts[1] + whole + parts[3] + parts[4])
+}
+
+func castLong(v value.Value) value.Value {
+	if n, ok := round(castNumber(v), 0, apd.RoundDown).AsInt(); ok {
+		return value.Int(n)
+	}
+	return value.Null()
+}
+
+func castInt(v value.Value) value.Value {
+	if n, ok := castLong(v).AsInt(); ok && math.MinInt32 <= n && n <= math.MaxInt32 {
+		return value.Int(n)
+	}
+	return value.Null()
+}
+
+func castDecimal(precisionText, scaleText string) (func(value.Value) value.Value, error) {
+	if precisionText == "" {
+		return castNumber, nil
+	}
+	precision, _ := strconv.Atoi(precisionText)
+	scale, _ := strconv.Atoi(scaleText) // 0 if it is left out
+	if precision < 1 || precision > maxPlaces || scale > precision {
+		return nil, message.Invalid.Errorf("decimal(p,s) needs a p from 1 to %d, and an s no greater than p", maxPlaces)
+	}
+	context := apd.BaseContext.WithPrecision(uint32(precision))
+	return func(v value.Value) value.Value {
+		var d apd.Decimal
+		if !round(castNumber(v), int64(scale), apd.RoundHalfUp).ToDecimal(&d) {
+			return value.Null()
+		}
+		if _, err := context.Quantize(&d, &d, -int32(scale)); err != nil {
+			return value.Null()
+		}
+		return value.Number(d.Text('f'))
+	}, nil
+}
+
+func castBool(v value.Value) value.Value {
+	switch strings.ToLower(strings.TrimSpace(v.Text())) {
+	case "true", "t", "yes", "y":
+		return value.Bool(true)
+	case "false", "f", "no", "n":
+		return value.Bool(false)
+	}
+	if order, ok := value.Compare(v.AsNumber(), value.Int(0)); ok {
+		return value.Bool(order != 0)
+	}
+	return value.Null()
+}
+
+func castTimestamp(v value.Value) value.Value {
+	if t, ok := timeOf(v); ok {
+		return value.Time(t)
+	}
+	return value.Null()
+}
+
+func castDate(v value.Value) value.Value {
+	if t, ok := timeOf(v); ok {
+		return value.Time(t.Truncate(24 * time.Hour))
+	}
+	return value.Null()
+}
+
+// timeOf is Value.AsTime that also takes milliseconds with a fraction or an exponent.
+func timeOf(v value.Value) (time.Time, bool) {
+	if t, ok := v.AsTime(); ok {
+		return t, true
+	}
+	return round(v, 0, apd.RoundFloor).AsTime()
+}
+
+// round keeps at most so many decimal places. Negative places round to tens, hundreds and so on.
+func round(v value.Value, places int64, mode apd.Rounder) value.Value {
+	if n, ok := v.AsInt(); ok && places >= 0 {
+		return value.Int(n)
+	}
+	var d apd.Decimal
+	if !v.ToDecimal(&d) || places < -maxPlaces {
+		return value.Null()
+	}
+	if -int64(d.Exponent) <= places {
+		return value.Decimal(&d)
+	}
+	// apd's Quantize gives zero whenever every digit is dropped, whatever the mode.
+	var unit, rest apd.BigInt
+	unit.Exp(apd.NewBigInt(10), apd.NewBigInt(-int64(d.Exponent)-places), nil)
+	d.Coeff.QuoRem(&d.Coeff, &unit, &rest)
+	if rest.Sign() != 0 && mode.ShouldAddOne(&d.Coeff, d.Negative, rest.Lsh(&rest, 1).Cmp(&unit)) {
+		d.Coeff.Add(&d.Coeff, apd.NewBigInt(1))
+	}
+	d.Exponent = -int32(places)
+	return value.Decimal(&d)
+}
