@@ -8,6 +8,8 @@ import (
 	"loupe/actors/group"
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/scan"
+	"loupe/actors/internal/serde"
 	"loupe/actors/message"
 	"loupe/actors/session"
 	"loupe/actors/topic"
@@ -44,7 +46,9 @@ func (e *environment) actorName() string { return "environment:" + e.settings.Na
 
 func (e *environment) spec(store *samples.Store, queries session.Config) entity.Spec {
 	name := e.settings.Name
-	queries.Environment, queries.Client = name, e.client.As(queryClientID)
+	source := scan.NewSource(e.client.As(queryClientID), queries.Limits)
+	formats := serde.NewFormats(nil, queries.Limits.Nesting)
+	queries.Environment, queries.Source, queries.Formats = name, source, formats
 	return entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
 		topic.Spec(name, e.client),
 		group.Spec(name, e.settings.StatusWindow),

@@ -72,6 +72,9 @@ type limitsConfig struct {
 	QueriesPerUser  count
 	QueryRows       count
 	QueryTime       duration
+	QueryMemory     size
+	TotalQueryMemory size
+	FetchRate size // a second; zero for none
 	FeedSubscribers count
 	FeedStall       duration
 	FailedLogins    count
@@ -85,6 +88,7 @@ func defaultConfig() config {
 		Limits: limitsConfig{
 			RequestBody: 8 << 20, SQLText: 1 << 20, Nesting: 128, RecordBatch: 128 << 20,
 			Queries: 64, QueriesPerUser: 16, QueryRows: 10_000, QueryTime: duration(time.Hour),
+			QueryMemory: 256 << 20, TotalQueryMemory: 1 << 30,
 			FeedSubscribers: 2000, FeedStall: duration(30 * time.Second), FailedLogins: 10,
 		},
 	}

@@ -39,6 +39,7 @@ func (c config) settings() (message.Settings, error) {
 		Queries: message.QueryLimits{
 			TextBytes: int64(limits.SQLText), Nesting: int(limits.Nesting), BatchBytes: int64(limits.RecordBatch),
 			Running: int(limits.Queries), RunningPerUser: int(limits.QueriesPerUser), Rows: int64(limits.QueryRows), Time: time.Duration(limits.QueryTime),
+			Memory: int64(limits.QueryMemory), TotalMemory: int64(limits.TotalQueryMemory), FetchRate: int64(limits.FetchRate),
 		},
 	}, errors.Join(environmentsErr, usersErr)
 }

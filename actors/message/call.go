@@ -16,6 +16,8 @@ const (
 	Topics   Addressee = "topics"
 	Groups   Addressee = "groups"
 	Sessions Addressee = "sessions"
+	Schemas  Addressee = "schemas"
+	Cursors  Addressee = "cursors"
 )
 
 // Asked is any question, whatever its answer.

@@ -24,12 +24,16 @@ const (
 	ViewAuditLogs
 	ViewUsers
 	ManageKafkaSettings
+	InsertData
+	ViewTopicMetadata
+	UpdateMetadata
 )
 
 var permissionNames = map[Permission]string{
 	ShowTopic: "ShowTopic", CreateTopic: "CreateTopic", ConfigureTopic: "ConfigureTopic", DropTopic: "DropTopic",
 	QueryTopic: "QueryTopic", DeleteData: "DeleteData", ViewKafkaConsumers: "ViewKafkaConsumers",
 	ViewAuditLogs: "ViewAuditLogs", ViewUsers: "ViewUsers", ManageKafkaSettings: "ManageKafkaSettings",
+	InsertData: "InsertData", ViewTopicMetadata: "ViewTopicMetadata", UpdateMetadata: "UpdateMetadata",
 }
 
 // Names lists the named permissions in the set.
@@ -57,8 +61,8 @@ const (
 
 const (
 	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs
-	readGrants   = noDataGrants | QueryTopic
-	writeGrants  = readGrants | CreateTopic | ConfigureTopic
+	readGrants   = noDataGrants | QueryTopic | ViewTopicMetadata
+	writeGrants  = readGrants | CreateTopic | ConfigureTopic | InsertData | UpdateMetadata
 	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ManageKafkaSettings
 )
 
@@ -73,6 +77,9 @@ type Caller struct {
 	Address string // where the request came from
 	Roles   []Role
 	Grants  Permission
+	// Unintended marks a request that another site could have made the user's browser send:
+	// a GET that only a cookie authorises. It may read, and must change nothing.
+	Unintended bool
 }
 
 // Server is the caller for what Loupe does of its own accord.
@@ -89,9 +96,30 @@ func (c Caller) Require(p Permission) error {
 	return &Denied{User: c.User, Missing: p &^ c.Grants}
 }
 
+// RequireOnRecords is Require for reading or writing a topic's records. Those of an internal
+// topic hold offsets, schemas and connectors' secrets, and are for admins alone.
+func (c Caller) RequireOnRecords(topic string, p Permission) error {
+	if IsInternalTopic(topic) {
+		p |= ManageKafkaSettings
+	}
+	return c.Require(p)
+}
+
+// RequireIntent guards a change that a GET can ask for.
+func (c Caller) RequireIntent() error {
+	if c.Unintended {
+		return Forbidden.Errorf("a cookie does not authorise a change through GET; send the token in a header")
+	}
+	return nil
+}
+
 // toSee holds the permission for each kind of event. A kind that is not listed is hidden.
 var toSee = map[string]Permission{
 	"topic":   ShowTopic,
+	"records": ShowTopic,
+	"formats": ViewTopicMetadata,
+	"schema":  ViewTopicMetadata,
+	"cursor":  ViewKafkaConsumers,
 	"group":   ViewKafkaConsumers,
 	"query":   QueryTopic, // its text may quote record content
 	"user":    ViewUsers,

@@ -16,13 +16,27 @@ type ValidateQuery struct {
 	SQL string
 }
 
-// StartQuery runs a statement.
+// StartQuery runs a script of one or more statements.
 type StartQuery struct {
 	Call[Results]
 	toSessions
 	SQL string
 	// Reader ends when the client leaves, which stops the query.
 	Reader context.Context
+	// Live follows the topic. Every record that is written after the answer is seen.
+	Live bool
+	// SelectOnly refuses anything but one SELECT.
+	SelectOnly bool
+	// Resume gives the offsets at which a live query starts, where it has one.
+	Resume func(ctx context.Context, topic string) (map[int32]int64, error)
+}
+
+// Publish writes one record, in the topic's formats. Nil is null.
+type Publish struct {
+	Call[Done]
+	toSessions
+	Topic      string
+	Key, Value *string
 }
 
 // ListQueries asks for the running queries, oldest first.
@@ -49,6 +63,8 @@ type CancelQuery struct {
 
 // Results is a running query. It reads no faster than its batches are taken.
 type Results struct {
+	Topics  []string // those that it reads
+	Fields  []string // the names of the columns, unless there is a *
 	Batches <-chan Batch
 	// End delivers once, after the last batch was taken and the end was journalled.
 	End <-chan QueryEnd

@@ -3,13 +3,17 @@ package message
 import "time"
 
 // Row is one record of a query's result. It owns its bytes.
+// A row that no one record gave, such as an aggregate's, has partition and offset -1.
 type Row struct {
 	Topic     string
 	Partition int32
 	Offset    int64
 	Timestamp int64   // Unix milliseconds
 	Key       *string // nil for a null key
-	Value     []byte  // always valid JSON on one line; null for a tombstone
+	KeyIsJSON bool    // Key spells an object, an array, a number or a boolean, and is not text
+	Value     []byte  // valid JSON on one line, null for a tombstone; a raw read gives its line instead
+	// KeySize and ValueSize are the stored sizes in bytes.
+	KeySize, ValueSize int32
 }
 
 // StopReason says why a query ended.
@@ -20,6 +24,8 @@ const (
 	StopEnd         StopReason = "end"         // it read every record that existed when it started
 	StopLimit       StopReason = "limit"       // it returned the rows that LIMIT asked for
 	StopRowCap      StopReason = "row_cap"     // it had no LIMIT and reached the server's cap
+	StopByteCap     StopReason = "byte_cap"    // it reached the max.bytes or max.size that it set
+	StopIdle        StopReason = "idle"        // it was live, and nothing came for its max.idle.time
 	StopTimeout     StopReason = "timeout"     // it ran out of time
 	StopCancelled   StopReason = "cancelled"   // somebody stopped it by its id
 	StopClientLeft  StopReason = "client_left" // the caller went away
@@ -36,7 +42,8 @@ type Progress struct {
 	Scanned  int64 // records looked at
 	Skipped  int64 // records that could not be decoded
 	Fetched  int64 // bytes read from Kafka
-	RowLimit int64 // the LIMIT, or else the server's cap
+	RowLimit int64 // the LIMIT, or else the server's cap; zero for none
+	ByteCap  int64 // what max.size or max.bytes set; zero for none
 }
 
 // OffsetRange is the part of a partition that a query set out to read. End is exclusive.
@@ -61,6 +68,9 @@ type QueryLimits struct {
 	RunningPerUser int           // limits.queriesPerUser
 	Rows           int64         // limits.queryRows
 	Time           time.Duration // limits.queryTime
+	Memory         int64         // limits.queryMemory
+	TotalMemory    int64         // limits.totalQueryMemory
+	FetchRate      int64         // limits.fetchRate, in bytes a second; zero for none
 }
 
 // Position is a place in a statement, counted in characters from 1.

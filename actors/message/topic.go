@@ -1,5 +1,16 @@
 package message
 
+import (
+	"slices"
+	"strings"
+)
+
+// IsInternalTopic tells the topics of Kafka, Connect and the registry by their usual names.
+func IsInternalTopic(name string) bool {
+	return strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_confluent") ||
+		slices.Contains([]string{"_schemas", "connect-configs", "connect-offsets", "connect-status", "connect-statuses"}, name)
+}
+
 type toTopics struct{}
 
 func (toTopics) To() Addressee { return Topics }

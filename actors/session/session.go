@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/internal/sql/run"
 	"loupe/actors/message"
@@ -86,7 +87,7 @@ func (s *session) read(life context.Context, batches chan<- message.Batch) messa
 	// Not a deadline, which a socket would meet a moment before ctx did, and pass for Kafka's fault.
 	defer time.AfterFunc(s.config.Limits.Time, func() { cancel(errTimeout) }).Stop()
 
-	summary, err := run.Query(ctx, s.config.Client, s.plan, s.config.Limits, func(rows []message.Row, progress message.Progress) error {
+	summary, err := run.Query(ctx, s.config.Source, s.plan, s.config.Limits, func(rows []message.Row, progress message.Progress) error {
 		select {
 		case batches <- message.Batch{Rows: rows, Progress: progress}:
 			return nil
@@ -108,7 +109,7 @@ func (s *session) read(life context.Context, batches chan<- message.Batch) messa
 		summary.Reason, err = message.StopLoggedOut, cause
 	default:
 		summary.Reason = message.StopFailed
-		if crash, ok := errors.AsType[*run.PanicError](err); ok {
+		if crash, ok := errors.AsType[*scan.PanicError](err); ok {
 			s.self.Log().Error("a query crashed", "query", s.id, "panic", crash.Cause, "stack", string(crash.Stack))
 		}
 	}

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
-	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/scan"
+	"loupe/actors/internal/serde"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -20,7 +21,8 @@ import (
 // Config is what the sessions actor works with.
 type Config struct {
 	Environment string
-	Client      *kafka.Client
+	Source      scan.Source
+	Formats *serde.Formats
 	Limits      message.QueryLimits
 	Seats       *Seats
 	// BootSeq is the journal's head when the server started. A query from before it is not running.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"syscall"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -112,17 +113,24 @@ func (c *Client) batches(ctx context.Context, broker int32, request kmsg.Request
 
 func (c *Client) exchange(ctx context.Context, address string, request kmsg.Request) (kmsg.Response, error) {
 	frame := kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.id)).AppendRequest(nil, request, correlationID)
+	buffer := new(Buffer)
+	if fetch, ok := request.(bufferedFetch); ok {
+		buffer = fetch.buffer
+	}
+	room := buffer.bytes
+	buffer.bytes = nil // after a failure the Transport's goroutine may still be writing to it
 	reply, err := c.roundTrip(ctx, address, func(conn *protocol.Conn) (protocol.Message, error) {
 		if _, err := conn.Write(frame); err != nil {
 			return nil, err
 		}
-		return readFrame(conn)
+		return readFrame(conn, room)
 	})
 	if err != nil {
 		return nil, err
 	}
+	buffer.bytes = reply.(rawResponse)
 	response := request.ResponseKind()
-	if err := decode(reply.(rawResponse), response); err != nil {
+	if err := decode(buffer.bytes, response); err != nil {
 		return nil, unreachable(address, fmt.Errorf("malformed %s response: %w", kmsg.NameForKey(request.Key()), err))
 	}
 	return response, nil
@@ -142,7 +150,7 @@ func decode(frame []byte, response kmsg.Response) (err error) {
 	return response.ReadFrom(body.Src)
 }
 
-func readFrame(conn io.Reader) (protocol.Message, error) {
+func readFrame(conn io.Reader, room []byte) (protocol.Message, error) {
 	var header [8]byte
 	if _, err := io.ReadFull(conn, header[:]); err != nil {
 		return nil, err
@@ -151,7 +159,7 @@ func readFrame(conn io.Reader) (protocol.Message, error) {
 	if id != correlationID || size < 4 || size > maxResponseBytes {
 		return nil, fmt.Errorf("refused a response of %d bytes with correlation id %d", size, id)
 	}
-	body := make(rawResponse, size-4)
+	body := rawResponse(slices.Grow(room[:0], int(size-4))[:size-4])
 	_, err := io.ReadFull(conn, body)
 	return body, err
 }

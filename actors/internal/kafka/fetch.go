@@ -1,7 +1,9 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -14,14 +16,38 @@ type FetchFrom struct {
 	MaxBytes int32
 }
 
-// Fetch reads committed record batches from one broker, without waiting for new ones.
-// The broker fills the partitions in order until maxBytes is spent, and only the first with
+// FetchRequest says what to read from one broker. A partition may be named only once.
+type FetchRequest struct {
+	From     []FetchFrom
+	MaxBytes int32
+	Wait     time.Duration // how long the broker may wait for records if it has none
+	// Buffer, if set, receives the response, which is then valid only until its next use.
+	Buffer *Buffer
+}
+
+// Buffer spares a reader from allocating each response. The zero Buffer is ready for use.
+type Buffer struct{ bytes []byte }
+
+// Size returns how many bytes it holds on to.
+func (b *Buffer) Size() int64 { return int64(cap(b.bytes)) }
+
+// bufferedFetch tells the bridge where to put the response.
+type bufferedFetch struct {
+	*kmsg.FetchRequest
+	buffer *Buffer
+}
+
+// Fetch reads committed record batches from one broker.
+// The broker fills the partitions in order until MaxBytes is spent, and only the first with
 // data may exceed its limit; the others come back empty if their next batch does not fit.
-// Pass each partition's ErrorCode to ErrorFor. A partition may be named only once.
-func (c *Client) Fetch(ctx context.Context, broker int32, maxBytes int32, from []FetchFrom) (map[TopicPartition]*kmsg.FetchResponseTopicPartition, error) {
-	request := kmsg.NewPtrFetchRequest()
-	request.MaxBytes = maxBytes
+// Pass each partition's ErrorCode to ErrorFor.
+func (c *Client) Fetch(ctx context.Context, broker int32, asked FetchRequest) (map[TopicPartition]*kmsg.FetchResponseTopicPartition, error) {
+	request, from := kmsg.NewPtrFetchRequest(), asked.From
+	request.MaxBytes = asked.MaxBytes
 	request.IsolationLevel = readCommitted
+	if asked.Wait > 0 {
+		request.MinBytes, request.MaxWaitMillis = 1, min(int32(asked.Wait.Milliseconds()), c.brokerPatience())
+	}
 	names := make(map[TopicID]string)
 	for i, f := range from {
 		if i == 0 || f.Topic != from[i-1].Topic {
@@ -33,7 +59,7 @@ func (c *Client) Fetch(ctx context.Context, broker int32, maxBytes int32, from [
 		topic := &request.Topics[len(request.Topics)-1]
 		topic.Partitions = append(topic.Partitions, wanted)
 	}
-	response, err := ask[*kmsg.FetchResponse](ctx, c, broker, request)
+	response, err := ask[*kmsg.FetchResponse](ctx, c, broker, bufferedFetch{request, cmp.Or(asked.Buffer, new(Buffer))})
 	if err != nil {
 		return nil, err
 	}

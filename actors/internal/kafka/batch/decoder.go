@@ -16,6 +16,8 @@ var ErrCorrupt = errors.New("corrupt data")
 type Decoder struct {
 	// MaxBytes caps the decompressed size of one batch. It must be positive.
 	MaxBytes int64
+	// Grow, if set, is asked before the decompression buffer grows, and may refuse.
+	Grow func(more int64) error
 
 	decompressor decompressor
 	aborted      abortedTransactions
@@ -72,7 +74,7 @@ func (d *Decoder) decodeBatch(b recordBatch, w *walk) error {
 }
 
 func (d *Decoder) visitRecords(b recordBatch, w *walk) error {
-	data, err := d.decompressor.decompress(b.codec(), b.payload(), d.MaxBytes)
+	data, err := d.decompressor.decompress(b.codec(), b.payload(), d.MaxBytes, d.Grow)
 	if err != nil {
 		return err
 	}
@@ -99,7 +101,7 @@ func (d *Decoder) visitRecords(b recordBatch, w *walk) error {
 }
 
 func (d *Decoder) readMarker(b recordBatch) error {
-	data, err := d.decompressor.decompress(b.codec(), b.payload(), d.MaxBytes)
+	data, err := d.decompressor.decompress(b.codec(), b.payload(), d.MaxBytes, d.Grow)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ type decompressor struct {
 //
 // No codec reliably announces its size, so a batch that overflows the buffer is tried again in a
 // larger one. The buffer is kept, which makes that rare, and never grows past the limit.
-func (d *decompressor) decompress(c codec, data []byte, limit int64) ([]byte, error) {
+func (d *decompressor) decompress(c codec, data []byte, limit int64, grow func(int64) error) ([]byte, error) {
 	if c == codecNone {
 		if int64(len(data)) > limit {
 			return nil, tooLarge(limit)
@@ -51,6 +51,11 @@ func (d *decompressor) decompress(c codec, data []byte, limit int64) ([]byte, er
 	for size := max(int64(len(d.buffer)), firstBufferBytes); ; size *= 2 {
 		size = min(size, limit)
 		if size != int64(len(d.buffer)) {
+			if grow != nil {
+				if err := grow(size - int64(len(d.buffer))); err != nil {
+					return nil, err
+				}
+			}
 			d.buffer = make([]byte, size)
 		}
 		out, err := d.fillBuffer(c, data)

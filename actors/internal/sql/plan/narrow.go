@@ -3,44 +3,23 @@ package plan
 import (
 	"math"
 
+	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/syntax"
 )
 
-// Reach is a part of a partition outside which no record can match. The filter still decides
-// inside it, so a reach that is too wide costs time and never changes a result.
-type Reach struct {
-	From, To int64 // offsets; To is exclusive
-	// Since is a timestamp below which nothing matches, or zero. There is no such bound from
-	// above, because producers choose timestamps and an old one may follow a new one.
-	Since int64
-}
+// A narrowing gives the part of a partition outside which no record can match. The filter still
+// decides inside it, so a reach that is too wide costs time and never changes a result.
+type (
+	Reach     = scan.Reach
+	Narrowing = scan.Narrowing
+)
 
-// Narrowing gives a partition's reach.
-type Narrowing func(partition int32) Reach
-
-// Whole narrows nothing.
-func Whole(int32) Reach { return Reach{To: math.MaxInt64} }
-
-// Empty reports whether the partition need not be read at all.
-func (r Reach) Empty() bool { return r.From >= r.To }
-
-func both(a, b Reach) Reach {
-	return Reach{From: max(a.From, b.From), To: min(a.To, b.To), Since: max(a.Since, b.Since)}
-}
-
-func either(a, b Reach) Reach {
-	if a.Empty() {
-		return b
-	} else if b.Empty() {
-		return a
-	}
-	return Reach{From: min(a.From, b.From), To: max(a.To, b.To), Since: min(a.Since, b.Since)}
-}
+var Whole, both, either = scan.Whole, scan.Both, scan.Either
 
 func combined(combine func(a, b Reach) Reach, parts ...Narrowing) Narrowing {
-	return func(partition int32) Reach {
+	return func(partition scan.Log) Reach {
 		reach := parts[0](partition)
 		for _, part := range parts[1:] {
 			reach = combine(reach, part(partition))
@@ -61,8 +40,8 @@ func (b *binder) narrow(e syntax.Expr) Narrowing {
 		return combined(either, bindAll(logical.Operands, b.narrow)...)
 	}
 	if condition, ok := b.perPartition(e, b.condition); ok {
-		return func(partition int32) Reach {
-			if condition.Holds(&eval.Record{Partition: partition}) {
+		return func(partition scan.Log) Reach {
+			if condition.Holds(&eval.Record{Partition: partition.Partition}) {
 				return Whole(partition)
 			}
 			return Reach{}
@@ -97,8 +76,8 @@ func (b *binder) bound(field syntax.Expr, orders eval.Orders, limit syntax.Expr)
 	if !ok {
 		return Whole
 	}
-	return func(partition int32) Reach {
-		reach := reachOf(orders, at(&eval.Record{Partition: partition}))
+	return func(partition scan.Log) Reach {
+		reach := reachOf(orders, at(&eval.Record{Partition: partition.Partition}))
 		if isTimestamp {
 			return Reach{To: math.MaxInt64, Since: reach.From}
 		}
@@ -108,7 +87,7 @@ func (b *binder) bound(field syntax.Expr, orders eval.Orders, limit syntax.Expr)
 
 // reachOf returns the numbers from zero up that stand to limit in one of these orders.
 func reachOf(orders eval.Orders, limit value.Value) Reach {
-	reach := Whole(0)
+	reach := Whole(scan.Log{})
 	n, ok := limit.AsInt()
 	if !ok || n == math.MaxInt64 {
 		return reach

@@ -11,6 +11,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
@@ -38,7 +39,7 @@ func newCluster(t *testing.T, partitions int32, options ...kfake.Opt) *cluster {
 	must(t, err)
 	t.Cleanup(client.Close)
 	c := &cluster{
-		Cluster: fake, t: t, client: client, patience: defaultPatience,
+		Cluster: fake, t: t, client: client,
 		limits: message.QueryLimits{TextBytes: 1 << 20, Nesting: 8, BatchBytes: 1 << 20, Rows: 100_000},
 	}
 	c.createTopic(partitions)
@@ -117,7 +118,7 @@ func (c *cluster) queryWith(text string, interfere func() error) result {
 	must(c.t, err)
 	var r result
 	first := true
-	s := newScan(c.client, p, c.limits, func(rows []message.Row, _ message.Progress) error {
+	r.QuerySummary, r.err = Query(c.t.Context(), scan.Source{Client: c.client, BatchBytes: c.limits.BatchBytes, Patience: c.patience}, p, c.limits, func(rows []message.Row, _ message.Progress) error {
 		if first {
 			first = false
 			if err := interfere(); err != nil {
@@ -127,8 +128,6 @@ func (c *cluster) queryWith(text string, interfere func() error) result {
 		r.rows = append(r.rows, rows...)
 		return nil
 	})
-	s.patience = c.patience
-	r.QuerySummary, r.err = s.query(c.t.Context())
 	return r
 }
 

@@ -65,7 +65,7 @@ func TestReplacedTopicIsAnError(t *testing.T) {
 				c.fill(1)
 				return err
 			})
-			if !errors.Is(r.err, errRecreated) {
+			if !errors.Is(r.err, message.Conflict) || !strings.Contains(r.err.Error(), "created again") {
 				t.Fatalf("got error %v", r.err)
 			}
 		})
@@ -76,7 +76,7 @@ func TestDeletedTopicIsAnError(t *testing.T) {
 	c := newCluster(t, 1)
 	c.fill(1)
 	r := c.queryWith("SELECT n FROM t", func() error { return c.DeleteTopic(topic) })
-	if !errors.Is(r.err, errDeleted) || !strings.Contains(r.err.Error(), "partition 0") {
+	if !errors.Is(r.err, message.Conflict) || !strings.Contains(r.err.Error(), "was deleted during") || !strings.Contains(r.err.Error(), "partition 0") {
 		t.Fatalf("got error %v", r.err)
 	}
 }
@@ -124,7 +124,7 @@ func TestFailingPartitionIsNamedAfterTheOthersAreRead(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			c := newCluster(t, 3)
-			c.patience = 0
+			c.patience = 1
 			c.fill(3)
 			failure.cause(c)
 			r := c.query("SELECT n FROM t")

@@ -4,15 +4,11 @@ package run
 import (
 	"context"
 	"errors"
-	"time"
 
-	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
-
-// defaultPatience outlasts the election that follows a broker's crash, which Kafka notices after 9 s.
-const defaultPatience = 15 * time.Second
 
 // Query reads what existed when it started, oldest first within a partition.
 //
@@ -21,17 +17,21 @@ const defaultPatience = 15 * time.Second
 //
 // A partition that cannot be read to its end gives an error that names it, once the others have
 // been read. With an error the summary has its counts and ranges, but no reason.
-func Query(ctx context.Context, client *kafka.Client, p *plan.Plan, limits message.QueryLimits, emit func([]message.Row, message.Progress) error) (message.QuerySummary, error) {
-	return newScan(client, p, limits, emit).query(ctx)
-}
-
-func (s *scan) query(ctx context.Context) (message.QuerySummary, error) {
-	err := s.run(ctx)
-	summary := message.QuerySummary{Progress: s.output.progress, Ranges: s.ranges()}
+func Query(ctx context.Context, source scan.Source, p *plan.Plan, limits message.QueryLimits, emit func([]message.Row, message.Progress) error) (message.QuerySummary, error) {
+	out := newOutput(emit, 0, limits.Rows)
+	if p.Limit != nil {
+		out = newOutput(emit, p.Limit.Skip, p.Limit.Count)
+	}
+	s, err := source.Open(ctx, p.Topic)
+	if err != nil {
+		return message.QuerySummary{}, err
+	}
+	err = s.Read(ctx, scan.Request{Narrowing: p.Narrowing, NewVisitor: func() (scan.Visitor, error) { return &worker{plan: p, output: out}, nil }})
+	summary := message.QuerySummary{Progress: out.progress, Ranges: s.Ranges()}
 	switch {
 	case err == nil:
 		summary.Reason = message.StopEnd
-	case errors.Is(err, errEnoughRows) && s.plan.Limit != nil:
+	case errors.Is(err, errEnoughRows) && p.Limit != nil:
 		summary.Reason = message.StopLimit
 	case errors.Is(err, errEnoughRows):
 		summary.Reason = message.StopRowCap

@@ -10,6 +10,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
@@ -101,7 +102,7 @@ func TestLimitStopsTheFetching(t *testing.T) {
 	c := newCluster(t, 6)
 	c.fill(6)
 	r := c.query("SELECT * FROM t LIMIT 10")
-	if r.err != nil || r.Reason != message.StopLimit || len(r.rows) != 10 || r.Fetched == 0 || r.Fetched > brokers*firstFetchBytes {
+	if r.err != nil || r.Reason != message.StopLimit || len(r.rows) != 10 || r.Fetched == 0 || r.Fetched > 6*32<<10 {
 		t.Fatalf("got %d rows, %+v, error %v", len(r.rows), r.QuerySummary, r.err)
 	}
 }
@@ -167,7 +168,7 @@ func TestPanicBecomesAnError(t *testing.T) {
 	c := newCluster(t, 3)
 	c.fill(3)
 	r := c.queryWith("SELECT n FROM t", func() error { panic("boom") })
-	if e, ok := errors.AsType[*PanicError](r.err); !ok || e.Cause != "boom" {
+	if e, ok := errors.AsType[*scan.PanicError](r.err); !ok || e.Cause != "boom" {
 		t.Fatalf("got error %v", r.err)
 	}
 }
@@ -179,7 +180,7 @@ func TestSearchWithoutMatchesReportsProgressAndCanBeCancelled(t *testing.T) {
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	summary, err := Query(ctx, c.client, p, c.limits, func([]message.Row, message.Progress) error {
+	summary, err := Query(ctx, scan.NewSource(c.client, c.limits), p, c.limits, func([]message.Row, message.Progress) error {
 		cancel()
 		return nil
 	})

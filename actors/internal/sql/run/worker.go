@@ -2,12 +2,10 @@ package run
 
 import (
 	"bytes"
-	"context"
 	"strings"
 
-	"github.com/twmb/franz-go/pkg/kmsg"
-
 	"loupe/actors/internal/kafka/batch"
+	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
@@ -17,36 +15,18 @@ import (
 type worker struct {
 	plan    *plan.Plan
 	output  *output
-	decoder batch.Decoder
 	record  eval.Record
 	scratch []byte
 	chunk   chunk
 }
 
-func newWorker(p *plan.Plan, limits message.QueryLimits, out *output) *worker {
-	return &worker{plan: p, output: out, decoder: batch.Decoder{MaxBytes: limits.BatchBytes}}
-}
-
-// process delivers the rows in one partition's response and moves the partition on.
-// It returns only the errors that end the whole query.
-func (w *worker) process(ctx context.Context, p *partition, response *kmsg.FetchResponseTopicPartition) error {
-	var stop error
-	w.chunk = chunk{fetched: int64(len(response.RecordBatches))}
-	next, err := w.decoder.Decode(response, p.next, p.end, func(r *batch.Record) bool {
-		if stop = ctx.Err(); stop == nil {
-			stop = w.consider(p.id, r)
-		}
-		return stop == nil
-	})
-	p.advanceTo(next)
-	p.err = err
-	if stop != nil {
-		return stop
-	}
+func (w *worker) Flush(fetched int64) error {
+	w.chunk.fetched += fetched
 	return w.flush()
 }
 
-func (w *worker) consider(partition int32, r *batch.Record) error {
+func (w *worker) Visit(log *scan.Log, r *batch.Record) error {
+	partition := log.Partition
 	w.chunk.scanned++
 	w.record = eval.Record{
 		Topic: w.plan.Topic, Partition: partition, Offset: r.Offset, Timestamp: r.Timestamp,

@@ -1,4 +1,4 @@
-package run
+package scan
 
 import (
 	"cmp"
@@ -10,24 +10,31 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
-	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
 
-// partition is a scan's place in one partition. During a pass it belongs to its leader's goroutine.
+// partition is a read's place in one partition. During a pass it belongs to one lane.
 type partition struct {
 	id     int32
 	leader int32
-	reach  plan.Reach
 
-	bounded          bool // whether the offsets are known
+	log              *Log // nil until the offsets are known
 	begin, next, end int64
+	since            int64
 
 	err        error     // why it is not being read
 	stuckSince time.Time // zero while it makes progress
 }
 
 func (p *partition) readable() bool { return p.err == nil && p.next < p.end }
+
+func (p *partition) finished() bool { return p.err == nil && p.log != nil && p.next >= p.end }
+
+// beginAt never begins past the log's end, where a broker would refuse to fetch.
+func (p *partition) beginAt(offset int64) {
+	p.begin = min(offset, p.end, p.log.End)
+	p.advanceTo(p.begin)
+}
 
 // advanceTo ignores an offset that is not progress.
 func (p *partition) advanceTo(offset int64) {
