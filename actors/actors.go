@@ -11,6 +11,7 @@ import (
 
 	"loupe/actors/access"
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/memory"
 	"loupe/actors/message"
 	"loupe/actors/session"
 	"loupe/journal"
@@ -42,7 +43,10 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		return nil, errors.New("no environment is configured")
 	}
 	s := new(System)
-	queries := session.Config{Limits: settings.Queries, Seats: new(session.Seats), BootSeq: j.Head()}
+	queries := session.Config{
+		Limits: settings.Queries, Seats: new(session.Seats), BootSeq: j.Head(),
+		Memory: memory.NewPool(settings.Queries.TotalMemory, settings.Queries.Memory),
+	}
 	var children []entity.Spec
 	for _, described := range settings.Environments {
 		e, err := newEnvironment(described)

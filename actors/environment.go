@@ -5,12 +5,15 @@ import (
 	"time"
 
 	"loupe/actors/cluster"
+	"loupe/actors/cursor"
 	"loupe/actors/group"
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/registry"
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
 	"loupe/actors/message"
+	"loupe/actors/schema"
 	"loupe/actors/session"
 	"loupe/actors/topic"
 	"loupe/journal/event"
@@ -28,7 +31,8 @@ const (
 type environment struct {
 	settings  message.EnvironmentSettings
 	client    *kafka.Client
-	swept     context.Context // ends with the first sweep
+	registry  *registry.Client // nil if there is none
+	swept     context.Context  // ends with the first sweep
 	markSwept context.CancelFunc
 }
 
@@ -38,6 +42,9 @@ func newEnvironment(settings message.EnvironmentSettings) (*environment, error) 
 		return nil, err
 	}
 	e := &environment{settings: settings, client: client}
+	if e.registry, err = registry.New(settings.Registry); err != nil {
+		return nil, err
+	}
 	e.swept, e.markSwept = context.WithCancel(context.Background())
 	return e, nil
 }
@@ -47,12 +54,14 @@ func (e *environment) actorName() string { return "environment:" + e.settings.Na
 func (e *environment) spec(store *samples.Store, queries session.Config) entity.Spec {
 	name := e.settings.Name
 	source := scan.NewSource(e.client.As(queryClientID), queries.Limits)
-	formats := serde.NewFormats(nil, queries.Limits.Nesting)
+	formats := serde.NewFormats(e.registry, queries.Limits.Nesting)
 	queries.Environment, queries.Source, queries.Formats = name, source, formats
 	return entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
 		topic.Spec(name, e.client),
 		group.Spec(name, e.settings.StatusWindow),
+		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry}),
 		session.Spec(queries),
+		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, Streams: e.settings.Streams}),
 		// Last, so that its first sweep finds the readers running.
 		cluster.Spec(cluster.Config{Settings: e.settings, BatchBytes: queries.Limits.BatchBytes, Client: e.client, Samples: store, Swept: e.markSwept}))
 }

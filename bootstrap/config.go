@@ -64,21 +64,21 @@ type userConfig struct {
 }
 
 type limitsConfig struct {
-	RequestBody     size
-	SQLText         size `key:"sqlText"`
-	Nesting         count
-	RecordBatch     size
-	Queries         count
-	QueriesPerUser  count
-	QueryRows       count
-	QueryTime       duration
-	QueryMemory     size
+	RequestBody      size
+	SQLText          size `key:"sqlText"`
+	Nesting          count
+	RecordBatch      size
+	Queries          count
+	QueriesPerUser   count
+	QueryRows        count
+	QueryTime        duration
+	QueryMemory      size
 	TotalQueryMemory size
-	FetchRate size // a second; zero for none
-	FeedSubscribers count
-	FeedStall       duration
-	FailedLogins    count
-	JournalSize     size // zero for none
+	FetchRate        size // a second; zero for none
+	FeedSubscribers  count
+	FeedStall        duration
+	FailedLogins     count
+	JournalSize      size // zero for none
 }
 
 func defaultConfig() config {

@@ -16,6 +16,8 @@ type Settings struct {
 type EnvironmentSettings struct {
 	Name         string
 	Kafka        KafkaSettings
+	Registry     RegistrySettings
+	Streams      StreamSettings
 	PollInterval time.Duration
 	StatusWindow time.Duration // how much of a group's past decides its status
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/memory"
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/sql/plan"
@@ -22,9 +23,10 @@ import (
 type Config struct {
 	Environment string
 	Source      scan.Source
-	Formats *serde.Formats
+	Formats     *serde.Formats
 	Limits      message.QueryLimits
 	Seats       *Seats
+	Memory      *memory.Pool
 	// BootSeq is the journal's head when the server started. A query from before it is not running.
 	BootSeq uint64
 }

@@ -26,10 +26,11 @@ type State struct {
 
 // Environment is what is known of one cluster.
 type Environment struct {
-	Cluster   Cluster                `json:"cluster"`
-	Topics    map[string]event.Topic `json:"topics"`
-	Groups    map[string]Group       `json:"groups"`
-	LastQuery int64                  `json:"lastQuery"`
+	Cluster   Cluster                  `json:"cluster"`
+	Topics    map[string]event.Topic   `json:"topics"`
+	Groups    map[string]Group         `json:"groups"`
+	Formats   map[string]event.Formats `json:"formats"` // as declared, by topic
+	LastQuery int64                    `json:"lastQuery"`
 }
 
 // New returns the state before any event.

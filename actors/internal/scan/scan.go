@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -34,6 +35,7 @@ type Source struct {
 	BatchBytes int64         // limits.recordBatch
 	Rate       *rate.Limiter // in bytes, shared by the cluster's scans; nil for no limit
 
+	Fetched  *atomic.Int64  // counts the bytes that are fetched; may be nil
 	Budget   *memory.Budget // nil for no limit
 	Parallel int            // fetches at once; zero for MostParallel
 	Patience time.Duration  // how long a partition is retried while it makes no progress; zero for 15 s
@@ -54,9 +56,8 @@ type Visitor interface {
 	// Visit is given each partition's records in order. r is valid only during the call.
 	// After ErrPartitionDone, r counts as unread and the partition is left.
 	Visit(log *Log, r *batch.Record) error
-	// Flush ends a run of visits from one partition, which took so many bytes to fetch.
-	// The partition's next record may go to another visitor.
-	Flush(fetched int64) error
+	// Flush ends a run of visits from one partition, whose next record may go to another visitor.
+	Flush() error
 }
 
 // ErrPartitionDone tells a scan that a visitor wants no more of a partition.

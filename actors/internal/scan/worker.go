@@ -66,6 +66,9 @@ func (w *worker) shrink() {
 // process visits the records in one partition's response and moves the partition on.
 // It returns only the errors that end the whole read.
 func (w *worker) process(ctx context.Context, p *partition, response *kmsg.FetchResponseTopicPartition) error {
+	if counter := w.reading.source.Fetched; counter != nil {
+		counter.Add(int64(len(response.RecordBatches)))
+	}
 	var stop error
 	w.decoder.Grow = func(more int64) error {
 		stop = w.account(ctx, more)
@@ -85,5 +88,5 @@ func (w *worker) process(ctx context.Context, p *partition, response *kmsg.Fetch
 		return stop
 	}
 	p.err = err
-	return w.visitor.Flush(int64(len(response.RecordBatches)))
+	return w.visitor.Flush()
 }

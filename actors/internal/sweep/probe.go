@@ -143,7 +143,7 @@ func (r *prober) fetch(ctx context.Context, client *kafka.Client, leader int32, 
 		from[i] = kafka.FetchFrom{TopicPartition: at.TopicPartition, TopicID: at.topicID, Offset: p.emptyTo, MaxBytes: p.share}
 		p.tried = now
 	}
-	fetched, _ := client.Fetch(ctx, leader, probeBytes, from) // the next sweep tries again
+	fetched, _ := client.Fetch(ctx, leader, kafka.FetchRequest{From: from, MaxBytes: probeBytes}) // the next sweep tries again
 	answers := make(map[place]*kmsg.FetchResponseTopicPartition)
 	for _, at := range places {
 		if partition := fetched[at.TopicPartition]; partition != nil {

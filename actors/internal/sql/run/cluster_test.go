@@ -28,6 +28,7 @@ type cluster struct {
 	client   *kafka.Client
 	limits   message.QueryLimits
 	patience time.Duration
+	parallel int
 }
 
 func newCluster(t *testing.T, partitions int32, options ...kfake.Opt) *cluster {
@@ -118,7 +119,7 @@ func (c *cluster) queryWith(text string, interfere func() error) result {
 	must(c.t, err)
 	var r result
 	first := true
-	r.QuerySummary, r.err = Query(c.t.Context(), scan.Source{Client: c.client, BatchBytes: c.limits.BatchBytes, Patience: c.patience}, p, c.limits, func(rows []message.Row, _ message.Progress) error {
+	r.QuerySummary, r.err = Query(c.t.Context(), scan.Source{Client: c.client, BatchBytes: c.limits.BatchBytes, Patience: c.patience, Parallel: c.parallel}, p, c.limits, func(rows []message.Row, _ message.Progress) error {
 		if first {
 			first = false
 			if err := interfere(); err != nil {

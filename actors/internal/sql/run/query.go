@@ -4,6 +4,7 @@ package run
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/plan"
@@ -22,11 +23,13 @@ func Query(ctx context.Context, source scan.Source, p *plan.Plan, limits message
 	if p.Limit != nil {
 		out = newOutput(emit, p.Limit.Skip, p.Limit.Count)
 	}
+	source.Fetched = new(atomic.Int64)
 	s, err := source.Open(ctx, p.Topic)
 	if err != nil {
 		return message.QuerySummary{}, err
 	}
 	err = s.Read(ctx, scan.Request{Narrowing: p.Narrowing, NewVisitor: func() (scan.Visitor, error) { return &worker{plan: p, output: out}, nil }})
+	out.progress.Fetched = source.Fetched.Load()
 	summary := message.QuerySummary{Progress: out.progress, Ranges: s.Ranges()}
 	switch {
 	case err == nil:

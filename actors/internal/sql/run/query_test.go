@@ -132,6 +132,7 @@ func TestPartitionsOfOneLeaderTakeTurns(t *testing.T) {
 	c := newCluster(t, 2)
 	must(t, c.MoveTopicPartition(topic, 1, 0))
 	c.fill(2)
+	c.parallel = 1
 	r := c.query("SELECT n FROM t LIMIT 60")
 	if len(r.offsets(0)) == 0 || len(r.offsets(1)) == 0 {
 		t.Fatalf("got %v and %v, error %v", r.offsets(0), r.offsets(1), r.err)

@@ -20,8 +20,7 @@ type worker struct {
 	chunk   chunk
 }
 
-func (w *worker) Flush(fetched int64) error {
-	w.chunk.fetched += fetched
+func (w *worker) Flush() error {
 	return w.flush()
 }
 

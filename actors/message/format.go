@@ -1,0 +1,47 @@
+package message
+
+type toSchemas struct{}
+
+func (toSchemas) To() Addressee { return Schemas }
+
+// Format says how a topic's keys, or its values, are stored.
+type Format struct {
+	Type   string // such as AVRO; empty if nothing is known
+	Schema string // empty if there is none
+}
+
+// TopicFormats is a topic's formats.
+type TopicFormats struct {
+	Topic      string
+	Key, Value Format
+	Declared   bool // and not detected
+	// KeyFields and ValueFields are set only by GetFormats.
+	KeyFields, ValueFields []Field
+}
+
+// Field is a leaf of a record. A primitive key or value has one, with an empty path.
+type Field struct {
+	Path []string
+	Type string
+}
+
+// GetFormats asks for a topic's declared formats, or else those of its newest records, or else
+// those of its subjects in the registry.
+type GetFormats struct {
+	Call[TopicFormats]
+	toSchemas
+	Topic string
+}
+
+// DeclareFormats says how a topic is to be read and written from now on.
+type DeclareFormats struct {
+	Call[Done]
+	toSchemas
+	Topic      string
+	Key, Value Format
+	// Register first puts the schemas of the registry's formats under the topic's subjects.
+	Register bool
+	// DryRun only checks the formats and, with Register, that the registry would take the
+	// schemas. The topic need not exist yet.
+	DryRun bool
+}

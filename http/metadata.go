@@ -1,0 +1,3 @@
+package http
+
+func metadataRoutes() []route { return nil }

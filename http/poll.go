@@ -1,0 +1,3 @@
+package http
+
+func pollRoutes() []route { return nil }

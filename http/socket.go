@@ -1,0 +1,3 @@
+package http
+
+func socketRoutes() []route { return nil }
