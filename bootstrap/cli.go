@@ -56,7 +56,7 @@ func Main(args []string) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "loupe:", err)
+	fmt.Fprintln(os.Stderr, "loupe:", withoutLogins(err.Error()))
 	if !parsed {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 	}

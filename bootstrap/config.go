@@ -14,6 +14,7 @@ const (
 )
 
 // config is the YAML file, which docs/configuration.md describes. A key is its field's name.
+// A field tagged short may stand for its whole block, as in "tls: true".
 type config struct {
 	Listen        listenAddress
 	DataDir       path
@@ -30,19 +31,30 @@ type config struct {
 
 type environmentConfig struct {
 	place
-	Name         string
-	Brokers      brokerList
-	TLS          *tlsConfig  `key:"tls"`
-	SASL         *saslConfig `key:"sasl"`
-	PollInterval duration
-	StatusWindow duration
-	Timeout      duration
+	Name           string
+	Brokers        brokerList
+	TLS            *tlsConfig  `key:"tls"`
+	SASL           *saslConfig `key:"sasl"`
+	SchemaRegistry *registryConfig
+	Streams        map[string]map[string]topicName // by resource, then by object
+	PollInterval   duration
+	StatusWindow   duration
+	Timeout        duration
+}
+
+type registryConfig struct {
+	place
+	URLs     urlList `key:"urls" short:""`
+	Username string
+	Password message.Secret
+	TLS      *tlsConfig `key:"tls"`
+	Timeout  duration
 }
 
 type tlsConfig struct {
 	place
-	Enabled            *bool
-	CAFile             path `key:"caFile"`
+	Enabled            *bool `short:""`
+	CAFile             path  `key:"caFile"`
 	CertFile           path
 	KeyFile            path
 	ServerName         string
@@ -74,11 +86,11 @@ type limitsConfig struct {
 	QueryTime        duration
 	QueryMemory      size
 	TotalQueryMemory size
-	FetchRate        size // a second; zero for none
+	FetchRate        byteRate
 	FeedSubscribers  count
 	FeedStall        duration
 	FailedLogins     count
-	JournalSize      size // zero for none
+	JournalSize      optionalSize
 }
 
 func defaultConfig() config {

@@ -34,6 +34,18 @@ limits:
   sqlText: 2MiB
 `
 
+const oneCluster = `brokers: 127.0.0.1:9092
+schemaRegistry:
+  urls: [http://127.0.0.1:8081, http://127.0.0.1:8082]
+streams:
+  personWS:
+    TestEvent: avro-testEvent
+    2024: archive
+limits:
+  fetchRate: 10MiB
+  journalSize: none
+`
+
 func load(t *testing.T, text string) (message.Settings, error) {
 	t.Helper()
 	t.Setenv("TEST_PASSWORD", "a: b\n#c$d")
@@ -99,8 +111,67 @@ func TestMistakeNamesItsLineAndItsCause(t *testing.T) {
 	}
 }
 
+func TestRegistryIsAnAddressAListOrABlock(t *testing.T) {
+	const block = "\n  urls: [http://127.0.0.1:8081, http://127.0.0.1:8082]"
+	both := message.RegistrySettings{URLs: []string{"http://127.0.0.1:8081", "http://127.0.0.1:8082"}}
+	for written, want := range map[string]message.RegistrySettings{
+		"":    {},
+		block: both,
+		" [http://127.0.0.1:8081, 127.0.0.1:8082/]":                 both,
+		" HTTP://127.0.0.1:8081, http://127.0.0.1:8082":             both,
+		" https://key:s%2Fecret@127.0.0.1/apis/ccompat/":            {URLs: []string{"https://key:s%2Fecret@127.0.0.1/apis/ccompat"}},
+		block + "\n  username: key\n  password: 007\n  timeout: 3s": {URLs: both.URLs, Username: "key", Password: "007", Timeout: 3 * time.Second},
+	} {
+		if got, err := load(t, strings.Replace(oneCluster, block, written, 1)); err != nil || !cmp.Equal(got.Environments[0].Registry, want) {
+			t.Errorf("%q: got %+v, %v", written, got.Environments, err)
+		}
+	}
+	got, err := load(t, strings.Replace(oneCluster, block, " {urls: '127.0.0.1:8081', tls: true}", 1))
+	if err != nil || got.Environments[0].Registry.TLS == nil || got.Environments[0].Registry.URLs[0] != "https://127.0.0.1:8081" {
+		t.Errorf("with tls: got %+v, %v", got.Environments, err)
+	}
+}
+
+func TestStreamsKeepTheirNamesAndARateMayBeNone(t *testing.T) {
+	streams := message.StreamSettings{"personWS": {"TestEvent": "avro-testEvent", "2024": "archive"}}
+	for rate, want := range map[string]int64{"10MiB": 10 << 20, "10 MB/s": 10e6, "None": 0, "0": 0, `"0"`: 0} {
+		got, err := load(t, strings.Replace(oneCluster, "10MiB", rate, 1))
+		if err != nil || got.Queries.FetchRate != want || !cmp.Equal(got.Environments[0].Streams, streams) {
+			t.Errorf("%s: got %+v, %v", rate, got, err)
+		}
+	}
+}
+
+func TestMistakeInARegistryOrAStreamShowsNoPassword(t *testing.T) {
+	const second = "http://127.0.0.1:8082"
+	for _, mistake := range []struct{ from, to, said string }{
+		{second, "ftp://key:hunter2@127.0.0.1", "line 3: address 2 of the schema registry must start with http:// or https://"},
+		{second, "http://key:hunter2@127.0.0.1:port", "address 2 of the schema registry is not a URL"},
+		{second, "http://key:12/hunter2@127.0.0.1", "percent-encoded"},
+		{second, "'http://key:12,hunter2@127.0.0.1'", "percent-encoded"},
+		{second + "]", "http://key:hunter2@127.0.0.1]\n  username: a\n  password: hunter2", "not both"},
+		{second + "]", second + "]\n  password: hunter2", "both a username and a password"},
+		{second + "]", second + "]\n  tls: true", "address 1 of the schema registry must start with https://"},
+		{"urls: [http://127.0.0.1:8081, " + second + "]", "timeout: 1s", "needs a URL"},
+		{"2024", "testevent", "line 7: streams.personWS.testevent is already given on line 6"},
+		{"archive", "", "line 7: streams.personWS.2024 has no value"},
+		{"archive", "my archive", `line 7: streams.personWS.2024 is "my archive", and must be a topic's name`},
+		{"  personWS:\n", "", "streams.TestEvent must hold keys and values"},
+		{"10MiB", "-1", `line 9: fetchRate is "-1"`},
+	} {
+		_, err := load(t, strings.Replace(oneCluster, mistake.from, mistake.to, 1))
+		if err == nil || !strings.Contains(err.Error(), mistake.said) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q for %q: got %v, want %q", mistake.to, mistake.from, err, mistake.said)
+		}
+	}
+	if said := withoutLogins(`unknown command "https://key:hunter@2@host/x" for "loupe serve"`); said != `unknown command "https://[secret]@host/x" for "loupe serve"` {
+		t.Errorf("an address in the wrong place is shown as %s", said)
+	}
+}
+
 func FuzzFileIsReadOrRefusedByName(f *testing.F) {
 	f.Add(clean)
+	f.Add(oneCluster)
 	f.Add("a: &x [*x]\nenvironments: &y\n- <<: *y\ntls:\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		c := defaultConfig()

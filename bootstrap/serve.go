@@ -20,6 +20,7 @@ type overrides struct {
 	dataDir      string
 	pollInterval duration
 	brokers      brokerList
+	registry     urlList
 }
 
 func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault string) {
@@ -38,10 +39,16 @@ func (o *overrides) applyTo(c *config) {
 			c.Environments[i].PollInterval = o.pollInterval
 		}
 	}
-	if o.brokers != nil && len(c.Environments) > 0 {
-		c.Environments[0].Brokers = o.brokers
-	} else if o.brokers != nil {
-		c.Brokers = o.brokers
+	first := &c.environmentConfig
+	if len(c.Environments) > 0 {
+		first = &c.Environments[0]
+	}
+	if o.brokers != nil {
+		first.Brokers = o.brokers
+	}
+	if o.registry != nil {
+		first.SchemaRegistry = cmp.Or(first.SchemaRegistry, new(registryConfig))
+		first.SchemaRegistry.URLs, first.SchemaRegistry.place = o.registry, place{}
 	}
 }
 
@@ -76,6 +83,7 @@ func serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
 	cmd.Flags().Var(&given.brokers, "brokers", "brokers of the first environment, separated by commas")
+	cmd.Flags().Var(&given.registry, "schema-registry", "Schema Registry of the first environment; its nodes are separated by commas")
 	given.register(cmd, defaultDataDir, defaultPollInterval.String())
 	return cmd
 }

@@ -49,8 +49,8 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 	if len(described) == 0 {
 		top.Name = cmp.Or(top.Name, defaultEnvironment)
 		described = []environmentConfig{top}
-	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil {
-		return nil, top.errorf("with a list of environments, name, brokers, tls and sasl belong inside one of them")
+	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil || top.SchemaRegistry != nil || top.Streams != nil {
+		return nil, top.errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry and streams belong inside one of them")
 	}
 	for _, e := range described {
 		switch {
@@ -63,7 +63,7 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		}
 		poll := time.Duration(cmp.Or(e.PollInterval, top.PollInterval))
 		settings := message.EnvironmentSettings{
-			Name: e.Name, PollInterval: poll,
+			Name: e.Name, PollInterval: poll, Streams: e.streams(),
 			StatusWindow: cmp.Or(time.Duration(cmp.Or(e.StatusWindow, top.StatusWindow)), max(windowSweeps*poll, minWindow)),
 			Kafka:        message.KafkaSettings{Brokers: e.Brokers, Timeout: time.Duration(cmp.Or(e.Timeout, top.Timeout))},
 		}
@@ -71,6 +71,9 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 			return nil, e.errorf("statusWindow is %v, and must span at least two poll intervals of %v", settings.StatusWindow, poll)
 		}
 		if settings.Kafka.TLS, err = e.TLS.load(); err != nil {
+			return nil, err
+		}
+		if settings.Registry, err = e.SchemaRegistry.load(); err != nil {
 			return nil, err
 		}
 		if sasl := e.SASL; sasl != nil {
@@ -82,6 +85,48 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		all = append(all, settings)
 	}
 	return all, nil
+}
+
+func (e environmentConfig) streams() message.StreamSettings {
+	streams := make(message.StreamSettings)
+	for resource, objects := range e.Streams {
+		streams[resource] = make(map[string]string)
+		for object, topic := range objects {
+			streams[resource][object] = string(topic)
+		}
+	}
+	return streams
+}
+
+func (r *registryConfig) load() (settings message.RegistrySettings, err error) {
+	switch {
+	case r == nil:
+		return settings, nil
+	case len(r.URLs) == 0:
+		return settings, r.errorf("schemaRegistry needs a URL; leave the key out if there is no registry")
+	case (r.Username == "") != (r.Password == ""):
+		return settings, r.errorf("schemaRegistry needs both a username and a password, or neither")
+	}
+	settings = message.RegistrySettings{Username: r.Username, Password: r.Password, Timeout: time.Duration(r.Timeout)}
+	if settings.TLS, err = r.TLS.load(); err != nil {
+		return settings, err
+	}
+	for i, written := range r.URLs {
+		if settings.TLS != nil && !strings.Contains(written, "://") {
+			written = "https://" + written
+		}
+		address, err := webAddress(written)
+		switch {
+		case err != nil:
+			return settings, r.errorf("address %d of the schema registry %w", i+1, err)
+		case settings.TLS != nil && address.Scheme != "https":
+			return settings, r.errorf("address %d of the schema registry must start with https://, since tls is set", i+1)
+		case address.User != nil && r.Username != "":
+			return settings, r.errorf("address %d of the schema registry has a login of its own; give that or username and password, not both", i+1)
+		}
+		settings.URLs = append(settings.URLs, address.String())
+	}
+	return settings, nil
 }
 
 func (t *tlsConfig) load() (*tls.Config, error) {

@@ -77,6 +77,38 @@ func (s *size) Set(text string) error {
 	return errors.New("must be a whole number of bytes above zero, or of KiB, MiB, GiB, KB, MB or GB")
 }
 
+// optionalSize is zero for no limit.
+type optionalSize size
+
+func (s *optionalSize) Set(text string) error {
+	if noLimit.MatchString(strings.ToLower(strings.TrimSpace(text))) {
+		*s = 0
+	} else if err := (*size)(s).Set(text); err != nil {
+		return fmt.Errorf("%w, or none", err)
+	}
+	return nil
+}
+
+var noLimit = regexp.MustCompile(`^(none|off|unlimited|0+\s*([kmg]i?b|b)?)$`)
+
+// byteRate is in bytes a second, and zero for no limit.
+type byteRate optionalSize
+
+func (r *byteRate) Set(text string) error {
+	return (*optionalSize)(r).Set(strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "/s"))
+}
+
+type topicName string
+
+var topicPattern = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
+
+func (n *topicName) Set(text string) error {
+	if *n = topicName(strings.TrimSpace(text)); !topicPattern.MatchString(string(*n)) {
+		return errors.New("must be a topic's name: up to 249 ASCII letters, digits, '.', '_' and '-'")
+	}
+	return nil
+}
+
 type listenAddress string
 
 func (a *listenAddress) Set(text string) error {
@@ -117,6 +149,18 @@ func (l *brokerList) Set(text string) error {
 
 func (*brokerList) Type() string     { return "host:port,..." }
 func (l *brokerList) String() string { return strings.Join(*l, ",") }
+
+// urlList gains addresses each time that it is set. They are checked later, by webAddress,
+// because an error from Set would be shown beside the text, which may hold a password.
+type urlList []string
+
+func (l *urlList) Set(text string) error {
+	*l = append(*l, items(text)...)
+	return nil
+}
+
+func (*urlList) Type() string     { return "url,..." }
+func (l *urlList) String() string { return withoutLogins(strings.Join(*l, ", ")) }
 
 // roleList gains roles each time that it is set.
 type roleList []message.Role

@@ -108,6 +108,8 @@ func (r yamlReader) value(node *yaml.Node, name string, into reflect.Value) erro
 	switch {
 	case into.Kind() == reflect.Struct:
 		return r.mapping(node, name, into)
+	case into.Kind() == reflect.Map:
+		return r.entries(node, name, into)
 	case into.Kind() == reflect.Slice && node.Kind == yaml.SequenceNode:
 		into.SetZero()
 		for _, item := range node.Content {
@@ -134,12 +136,15 @@ func (r yamlReader) mapping(node *yaml.Node, name string, into reflect.Value) er
 	if placed, ok := into.Addr().Interface().(interface{ setPlace(place) }); ok {
 		placed.setPlace(r.at(node))
 	}
-	if enabled := into.FieldByName("Enabled"); enabled.IsValid() && node.Kind == yaml.ScalarNode {
-		return r.value(node, name, enabled) // "tls: true"
-	} else if node.Kind != yaml.MappingNode {
-		return r.at(node).errorf("%s must hold keys and values, as in 'key: value'", name)
-	}
 	fields := keysOf(into.Type())
+	if node.Kind != yaml.MappingNode {
+		for _, field := range fields {
+			if _, short := field.Tag.Lookup("short"); short {
+				return r.value(node, name, into.FieldByIndex(field.Index))
+			}
+		}
+		return r.notAMapping(node, name)
+	}
 	seen := make(map[string]int)
 	for i := 0; i < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
@@ -161,6 +166,38 @@ func (r yamlReader) mapping(node *yaml.Node, name string, into reflect.Value) er
 		if err := r.value(value, field.Name, into.FieldByIndex(field.Index)); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (r yamlReader) notAMapping(node *yaml.Node, name string) error {
+	return r.at(node).errorf("%s must hold keys and values, as in 'key: value'", name)
+}
+
+// entries fills a map, whose keys are the user's own names.
+func (r yamlReader) entries(node *yaml.Node, name string, into reflect.Value) error {
+	if node.Kind != yaml.MappingNode {
+		return r.notAMapping(node, name)
+	}
+	into.Set(reflect.MakeMap(into.Type()))
+	seen := make(map[string]int)
+	for i := 0; i < len(node.Content); i += 2 {
+		key, value := node.Content[i], resolved(node.Content[i+1])
+		own := strings.TrimSpace(key.Value)
+		switch first := seen[strings.ToLower(own)]; {
+		case key.Kind != yaml.ScalarNode || key.Tag == "!!merge" || own == "":
+			return r.at(key).errorf("each key under %s must be a plain name", name)
+		case first != 0:
+			return r.at(key).errorf("%s.%s is already given on line %d", name, own, first)
+		case isNull(value):
+			return r.at(key).errorf("%s.%s has no value", name, own)
+		}
+		seen[strings.ToLower(own)] = key.Line
+		item := reflect.New(into.Type().Elem()).Elem()
+		if err := r.value(value, name+"."+own, item); err != nil {
+			return err
+		}
+		into.SetMapIndex(reflect.ValueOf(own), item)
 	}
 	return nil
 }
