@@ -6,9 +6,11 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"unsafe"
 )
 
 func randomNumber(r *rand.Rand) string {
@@ -93,6 +95,10 @@ func TestCompareAcrossKinds(t *testing.T) {
 		{Timestamp(1500), Text("1970-01-02"), "-1"},
 		{Timestamp(1500), Number("1499.5"), "1"},
 		{Timestamp(1500), Text("soon"), "none"},
+		{Int(1500), Text("1970-01-01T00:00:01.5Z"), "0"},
+		{Timestamp(1500), Text("1970-01-01T00:00:01.500001Z"), "-1"},
+		{Text("1969-12-31T23:59:59.9995Z"), Number("-0.5"), "0"},
+		{Int(1500), Text("1970-13-01"), "none"},
 		{Number("1e99999999999999999999"), Int(math.MaxInt64), "1"},
 	}
 	for _, c := range cases {
@@ -126,6 +132,18 @@ func TestNoCharacterInANameIsSpecial(t *testing.T) {
 			if got := FromJSON(string(source)).Field(NewName(name)).Text(); got != fmt.Sprint(want) {
 				t.Fatalf("%q in %s: got %q", name, source, got)
 			}
+		}
+	}
+}
+
+func TestCloneAndArrayOutliveTheirSource(t *testing.T) {
+	record := []byte(`["a\n", 1.50, {"b": null}]`)
+	v := FromJSON(unsafe.String(&record[0], len(record)))
+	copies := []Value{v.Clone(), Array(slices.Collect(v.Elements()))}
+	clear(record)
+	for _, kept := range copies {
+		if got := string(kept.AppendJSON(nil)); got != `["a\n",1.50,{"b":null}]` {
+			t.Errorf("got %q", got)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"strconv"
@@ -12,9 +13,6 @@ import (
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
 )
-
-// maxPlaces bounds the digits that rounding may ask for, as arithmetic bounds its operands.
-const maxPlaces = 1000
 
 var typeSyntax = regexp.MustCompile(`^\s*([a-z]+(?: precision)?)\s*(?:\(\s*(\d{1,9})\s*(?:,\s*(\d{1,9})\s*)?\))?\s*$`)
 
@@ -53,43 +51,38 @@ func castText(v value.Value) value.Value {
 	case v.Kind() == value.KindText:
 		return v
 	}
-	return value.Text(textOf(v))
+	return value.Text(v.Text())
 }
 
-// textOf is Value.Text, with an object or array on one line however it was stored.
-func textOf(v value.Value) string {
-	if v.Kind() == value.KindObject || v.Kind() == value.KindArray {
-		return string(v.AppendJSON(nil))
-	}
-	return v.Text()
-}
-
-var looseNumber = regexp.MustCompile(`^\s*(?:(-)|\+)?([0-9]*)(?:(\.[0-9]+)|\.)?([eE][-+]?[0-9]+)?\s*$`)
-
-// castNumber also reads numbers as people type them: ' 7', '+7', '007', '.5' and '5.'.
 func castNumber(v value.Value) value.Value {
-	switch number := v.AsNumber(); {
-	case v.Kind() == value.KindBool:
+	if v.Kind() == value.KindBool {
 		if b, _ := v.AsBool(); b {
 			return value.Int(1)
 		}
 		return value.Int(0)
-	case !number.IsNull() || v.Kind() != value.KindText:
+	}
+	if number := typedNumber(v); !number.IsNull() {
 		return number
 	}
-	parts := looseNumber.FindStringSubmatch(v.Text())
+	return v.AsTimestamp().AsNumber()
+}
+
+var numberSyntax = regexp.MustCompile(`^\s*(?:(-)|\+)?([0-9]*)(?:(\.[0-9]+)|\.)?([eE][-+]?[0-9]+)?\s*$`)
+
+// typedNumber is Value.AsNumber that also reads numbers as people type them: ' 7', '+7', '007', '.5' and '5.'.
+func typedNumber(v value.Value) value.Value {
+	if number := v.AsNumber(); !number.IsNull() || v.Kind() != value.KindText {
+		return number
+	}
+	parts := numberSyntax.FindStringSubmatch(v.Text())
 	if parts == nil || parts[2]+parts[3] == "" {
-		return v.AsTimestamp().AsNumber()
+		return value.Null()
 	}
-	whole := strings.TrimLeft(parts[2], "0")
-	if whole == "" {
-		whole = "0"
-	}
-	return value.Number(parts[1] + whole + parts[3] + parts[4])
+	return value.Number(parts[1] + cmp.Or(strings.TrimLeft(parts[2], "0"), "0") + parts[3] + parts[4])
 }
 
 func castLong(v value.Value) value.Value {
-	if n, ok := round(castNumber(v), 0, apd.RoundDown).AsInt(); ok {
+	if n, ok := wholeOf(castNumber(v)); ok {
 		return value.Int(n)
 	}
 	return value.Null()
@@ -149,35 +142,4 @@ func castDate(v value.Value) value.Value {
 		return value.Time(t.Truncate(24 * time.Hour))
 	}
 	return value.Null()
-}
-
-// timeOf is Value.AsTime that also takes milliseconds with a fraction or an exponent.
-func timeOf(v value.Value) (time.Time, bool) {
-	if t, ok := v.AsTime(); ok {
-		return t, true
-	}
-	return round(v, 0, apd.RoundFloor).AsTime()
-}
-
-// round keeps at most so many decimal places. Negative places round to tens, hundreds and so on.
-func round(v value.Value, places int64, mode apd.Rounder) value.Value {
-	if n, ok := v.AsInt(); ok && places >= 0 {
-		return value.Int(n)
-	}
-	var d apd.Decimal
-	if !v.ToDecimal(&d) || places < -maxPlaces {
-		return value.Null()
-	}
-	if -int64(d.Exponent) <= places {
-		return value.Decimal(&d)
-	}
-	// apd's Quantize gives zero whenever every digit is dropped, whatever the mode.
-	var unit, rest apd.BigInt
-	unit.Exp(apd.NewBigInt(10), apd.NewBigInt(-int64(d.Exponent)-places), nil)
-	d.Coeff.QuoRem(&d.Coeff, &unit, &rest)
-	if rest.Sign() != 0 && mode.ShouldAddOne(&d.Coeff, d.Negative, rest.Lsh(&rest, 1).Cmp(&unit)) {
-		d.Coeff.Add(&d.Coeff, apd.NewBigInt(1))
-	}
-	d.Exponent = -int32(places)
-	return value.Decimal(&d)
 }

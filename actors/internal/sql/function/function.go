@@ -72,7 +72,8 @@ type Info struct {
 }
 
 var (
-	scalars         = slices.Concat(nullFunctions)
+	scalars = slices.Concat(nullFunctions, textFunctions, regexFunctions, maskFunctions, numberFunctions,
+		timeFunctions, arrayFunctions, jsonFunctions)
 	scalarByName    = index(scalars, (*Scalar).names)
 	aggregateByName = index(aggregates, (*Aggregate).names)
 )
@@ -116,8 +117,6 @@ func All() []Info {
 	slices.SortFunc(all, func(a, b Info) int { return cmp.Compare(a.Name, b.Name) })
 	return all
 }
-
-const concatOperator = "||"
 
 // plannerForms need more than their arguments' values, so the planner implements them.
 var plannerForms = []Info{

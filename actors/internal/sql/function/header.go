@@ -3,7 +3,6 @@ package function
 import (
 	"encoding/binary"
 	"math"
-	"strconv"
 	"strings"
 
 	"loupe/actors/internal/serde"
@@ -29,7 +28,7 @@ func HeaderReader(name string) (func(data []byte) value.Value, bool) {
 // headers hold four digits than hold one of the few integers that look like them.
 func numberHeader(cast func(value.Value) value.Value, decode func([]byte) value.Value, size int) func([]byte) value.Value {
 	return func(data []byte) value.Value {
-		if number := value.Text(string(data)).AsNumber(); !number.IsNull() {
+		if number := typedNumber(value.Text(string(data))); !number.IsNull() {
 			return cast(number)
 		}
 		if len(data) != size {
@@ -51,17 +50,4 @@ func binaryFloat(data []byte) value.Value {
 		return fromFloat(float64(math.Float32frombits(binary.BigEndian.Uint32(data))), 32)
 	}
 	return fromFloat(math.Float64frombits(binary.BigEndian.Uint64(data)), 64)
-}
-
-// fromFloat returns the shortest decimal that identifies f, or null if f is not finite.
-func fromFloat(f float64, bitSize int) value.Value {
-	switch size := math.Abs(f); {
-	case math.IsNaN(f) || math.IsInf(f, 0):
-		return value.Null()
-	case size == 0:
-		return value.Int(0)
-	case size < 1e-6 || size >= 1e21:
-		return value.Number(strconv.FormatFloat(f, 'e', -1, bitSize))
-	}
-	return value.Number(strconv.FormatFloat(f, 'f', -1, bitSize))
 }
