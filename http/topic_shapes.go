@@ -8,8 +8,11 @@ import (
 	"loupe/actors/message"
 )
 
-// undeclaredFormat is how Lenses names a key or a value whose format nobody has declared.
-const undeclaredFormat = "BYTES"
+// topicExtras is what other actors know of some topics.
+type topicExtras struct {
+	readers message.Readers
+	formats map[string]message.TopicFormats
+}
 
 // topicFacts is what the full and the brief shape of a topic share.
 type topicFacts struct {
@@ -74,12 +77,13 @@ type topicPartition struct {
 	Problem        string  `json:"problem,omitempty"`
 }
 
-func newTopicFacts(view *message.TopicView, readers message.Readers) topicFacts {
+func newTopicFacts(view *message.TopicView, extras topicExtras) topicFacts {
+	formats := extras.formats[view.Name]
 	facts := topicFacts{
-		TopicName: view.Name, TopicID: view.ID, KeyType: undeclaredFormat, ValueType: undeclaredFormat,
+		TopicName: view.Name, TopicID: view.ID, KeyType: typeOf(formats.Key), ValueType: typeOf(formats.Value),
 		Partitions: len(view.Partitions), Replication: view.Replication, IsControlTopic: view.Internal,
 		Rate: view.Rate, TotalMessages: view.Span, TotalMessagesIsUpperBound: true, freshness: newFreshness(view.Freshness),
-		ConfigProblem: view.ConfigsProblem, ConsumersProblem: readers.Problem,
+		ConfigProblem: view.ConfigsProblem, ConsumersProblem: extras.readers.Problem,
 		IsCompacted: slices.ContainsFunc(view.Configs, func(c message.ConfigView) bool {
 			return c.Name == "cleanup.policy" && strings.Contains(c.Value, "compact")
 		}),
@@ -96,15 +100,17 @@ func newTopicFacts(view *message.TopicView, readers message.Readers) topicFacts 
 	return facts
 }
 
-func newTopic(view *message.TopicView, readers message.Readers) topic {
+func newTopic(view *message.TopicView, extras topicExtras) topic {
+	formats := extras.formats[view.Name]
 	return topic{
-		topicFacts: newTopicFacts(view, readers), Config: mapped(view.Configs, newConfigEntry),
-		Consumers: mapped(readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
+		topicFacts: newTopicFacts(view, extras), Config: mapped(view.Configs, newConfigEntry),
+		KeySchema: schemaIn(formats.Key), ValueSchema: schemaIn(formats.Value),
+		Consumers: mapped(extras.readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
 	}
 }
 
-func newTopicSummary(view *message.TopicView, readers message.Readers) topicSummary {
-	summary := topicSummary{topicFacts: newTopicFacts(view, readers), Consumers: len(readers.Of(view))}
+func newTopicSummary(view *message.TopicView, extras topicExtras) topicSummary {
+	summary := topicSummary{topicFacts: newTopicFacts(view, extras), Consumers: len(extras.readers.Of(view))}
 	for _, c := range view.Configs {
 		if c.Override {
 			summary.Configs++

@@ -18,7 +18,7 @@ func listTopicSummaries(c *call, in paging) (listing[topicSummary], error) {
 	return listTopicsAs(c, in, newTopicSummary)
 }
 
-func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, message.Readers) T) (none listing[T], err error) {
+func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, topicExtras) T) (none listing[T], err error) {
 	page, err := in.page()
 	if err != nil {
 		return none, err
@@ -27,8 +27,15 @@ func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, me
 	if err != nil {
 		return none, err
 	}
-	readers, err := ask(c, &message.GroupsByTopic{})
-	return newListing(topics, page, func(view *message.TopicView) T { return convert(view, readers) }), err
+	extras, err := extrasOf(c, topics.Items...)
+	return newListing(topics, page, func(view *message.TopicView) T { return convert(view, extras) }), err
+}
+
+func extrasOf(c *call, views ...*message.TopicView) (extras topicExtras, err error) {
+	if extras.formats, err = ask(c, &message.GlanceAtFormats{Topics: views}); err == nil {
+		extras.readers, err = ask(c, &message.GroupsByTopic{})
+	}
+	return extras, err
 }
 
 func getTopic(c *call, in topicPath) (topic, error) {
@@ -36,8 +43,8 @@ func getTopic(c *call, in topicPath) (topic, error) {
 	if err != nil {
 		return topic{}, err
 	}
-	readers, err := ask(c, &message.GroupsByTopic{})
-	return newTopic(view, readers), err
+	extras, err := extrasOf(c, view)
+	return newTopic(view, extras), err
 }
 
 type createTopicRequest struct {

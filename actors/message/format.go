@@ -33,7 +33,8 @@ type GetFormats struct {
 	Topic string
 }
 
-// DeclareFormats says how a topic is to be read and written from now on.
+// DeclareFormats says how a topic is to be read and written from now on. One of the two types
+// may be empty, which leaves that part to detection.
 type DeclareFormats struct {
 	Call[Done]
 	toSchemas
@@ -44,4 +45,34 @@ type DeclareFormats struct {
 	// DryRun only checks the formats and, with Register, that the registry would take the
 	// schemas. The topic need not exist yet.
 	DryRun bool
+}
+
+// RemoveFormats ends a topic's declaration, if it has one.
+type RemoveFormats struct {
+	Call[Done]
+	toSchemas
+	Topic string
+}
+
+// GetDeclaration asks for a topic's formats just as they were declared. It fails with NotFound if
+// they were not.
+type GetDeclaration struct {
+	Call[TopicFormats]
+	toSchemas
+	Topic string
+}
+
+// ListDeclarations asks for all declarations, in order of topic.
+type ListDeclarations struct {
+	Call[Paged[TopicFormats]]
+	toSchemas
+	Page Page
+}
+
+// GlanceAtFormats asks for what is declared or already detected of some topics, by name. It waits
+// only a moment for the rest, and a later glance finds them.
+type GlanceAtFormats struct {
+	Call[map[string]TopicFormats]
+	toSchemas
+	Topics []*TopicView
 }

@@ -1,7 +1,10 @@
-// Package schema is the schemas actor, which knows each topic's formats.
+// Package schema is the schemas actor, which knows each topic's formats: it keeps what is
+// declared, detects the rest from records, and registers schemas.
 package schema
 
 import (
+	"context"
+
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/registry"
 	"loupe/actors/internal/scan"
@@ -20,5 +23,75 @@ type Config struct {
 
 // Spec describes an environment's schemas actor.
 func Spec(config Config) entity.Spec {
-	return entity.Supervising(string(message.Schemas), event.Subject{Environment: config.Environment, Stream: "schemas/" + config.Environment})
+	return entity.Spec{
+		Name:    string(message.Schemas),
+		Subject: event.Subject{Environment: config.Environment, Stream: "schemas/" + config.Environment},
+		Recover: func(self *entity.Self) entity.Receiver {
+			s := &schemas{Config: config, self: self, findings: make(map[string]*finding), jobs: make(map[string]*job)}
+			s.settle()
+			s.forgetOldFindings()
+			return s
+		},
+	}
+}
+
+// schemas has no durable state but the journal's. Config and self may be used from work.
+type schemas struct {
+	Config
+	self *entity.Self
+
+	findings map[string]*finding // by topic
+	jobs     map[string]*job     // the detections that are queued or running, by topic
+	queue    []*job
+	running  int
+	settling bool // a look at the open requests is under way or due
+}
+
+func (s *schemas) Receive(msg any) {
+	switch m := msg.(type) {
+	case *message.GlanceAtFormats:
+		if allowed(m, m.Caller.Require(message.ShowTopic)) {
+			s.glance(m)
+		}
+	case *message.GetFormats:
+		if allowed(m, m.Caller.Require(message.ViewTopicMetadata)) {
+			s.get(m)
+		}
+	case *message.GetDeclaration:
+		if allowed(m, m.Caller.Require(message.ViewTopicMetadata)) {
+			entity.Go(s.self, m, func(ctx context.Context) (message.TopicFormats, error) { return s.declaration(ctx, m.Topic) }, m.Answer)
+		}
+	case *message.ListDeclarations:
+		if allowed(m, m.Caller.Require(message.ViewTopicMetadata)) {
+			entity.Go(s.self, m, func(ctx context.Context) (message.Paged[message.TopicFormats], error) {
+				return message.Cut(s.declarations(ctx), m.Page), nil
+			}, m.Answer)
+		}
+	case *message.DeclareFormats:
+		if allowed(m, mayChange(m.Caller, m.Topic)) {
+			s.declare(m)
+		}
+	case *message.RemoveFormats:
+		if allowed(m, mayChange(m.Caller, m.Topic)) {
+			s.remove(m)
+		}
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+// allowed fails the question if there is a refusal.
+func allowed(asked message.Asked, refusal error) bool {
+	if refusal != nil {
+		asked.Fail(refusal)
+	}
+	return refusal == nil
+}
+
+// mayChange keeps an internal topic's formats for those who may read it.
+func mayChange(caller message.Caller, topic string) error {
+	if err := caller.RequireOnRecords(topic, message.UpdateMetadata); err != nil {
+		return err
+	}
+	return caller.RequireIntent()
 }

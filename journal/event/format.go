@@ -2,12 +2,42 @@ package event
 
 // Format is how a topic's keys, or its values, are declared to be stored.
 type Format struct {
-	Type   string `json:"type"`
+	Type   string `json:"type"` // empty if this part is left to detection
 	Schema string `json:"schema,omitempty"`
 }
 
 // Formats is a topic's declaration.
 type Formats struct {
-	Key   Format `json:"key"`
-	Value Format `json:"value"`
+	// TopicID says which topic of this name is meant, since the journal may not have seen it yet.
+	TopicID string `json:"topicId,omitempty"`
+	Key     Format `json:"key"`
+	Value   Format `json:"value"`
 }
+
+// FormatsSubject names the stream of a topic's declarations.
+func FormatsSubject(environment, topic string) Subject {
+	return Subject{Environment: environment, Stream: "formats/" + topic, Topics: []string{topic}}
+}
+
+// A declaration also ends with its topic, and that takes no event of its own.
+var (
+	FormatsDeclared = define[Change[Formats]]("formats.declared")
+	FormatsRemoved  = define[Change[Formats]]("formats.removed")
+)
+
+// Schema is a version of a subject in a schema registry.
+type Schema struct {
+	Type   string `json:"type"`
+	Schema string `json:"schema"`
+	// ID and Version are the registry's choice, so a request has neither.
+	ID      int `json:"id,omitempty"`
+	Version int `json:"version,omitempty"`
+}
+
+// SchemaSubject names the stream of a registry's subject that serves a topic.
+func SchemaSubject(environment, subject, topic string) Subject {
+	return Subject{Environment: environment, Stream: "schema/" + subject, Topics: []string{topic}}
+}
+
+// RegisterSchema adds a version to a subject. Its Before is the version that was the newest.
+var RegisterSchema = defineAction[Schema]("schema", "register", "registered")

@@ -13,7 +13,7 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 1
+const Version = 2
 
 // State is the result of all events up to Seq.
 type State struct {
@@ -113,7 +113,9 @@ func on[T any](t event.Type[T], fold func(s *State, e event.Event, data T)) {
 func (s *State) of(e event.Event) *Environment {
 	environment, ok := s.Environments[e.Environment]
 	if !ok {
-		environment = &Environment{Topics: make(map[string]event.Topic), Groups: make(map[string]Group)}
+		environment = &Environment{
+			Topics: make(map[string]event.Topic), Groups: make(map[string]Group), Formats: make(map[string]event.Formats),
+		}
 		s.Environments[e.Environment] = environment
 	}
 	return environment

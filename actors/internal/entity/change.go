@@ -64,6 +64,10 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 	return nil
 }
 
+// About returns a Self for Perform and Settle on another stream, for an actor that looks after
+// many. It is good for nothing else.
+func (s *Self) About(subject event.Subject) *Self { return &Self{Subject: subject, runtime: s.runtime} }
+
 // conclude records an outcome. If it cannot, Settle gets it, and need not guess what was known.
 func (s *Self) conclude(outcome event.Draft) error {
 	err := s.Record(outcome)

@@ -1,0 +1,108 @@
+package http
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"strconv"
+	"strings"
+
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+// unknownFormat is how Lenses names a key or a value of which nothing is known.
+const unknownFormat = "BYTES"
+
+type topicMetadata struct {
+	TopicName   string        `json:"topicName"`
+	KeyType     string        `json:"keyType"`
+	ValueType   string        `json:"valueType"`
+	KeySchema   *string       `json:"keySchema,omitempty"`
+	ValueSchema *string       `json:"valueSchema,omitempty"`
+	Declared    bool          `json:"declared"`
+	KeyFields   []recordField `json:"keyFields,omitempty"`
+	ValueFields []recordField `json:"valueFields,omitempty"`
+}
+
+type recordField struct {
+	Path []string `json:"path"`
+	Type string   `json:"type"`
+}
+
+func newTopicMetadata(f message.TopicFormats) topicMetadata {
+	field := func(f message.Field) recordField { return recordField{append([]string{}, f.Path...), f.Type} }
+	return topicMetadata{
+		TopicName: f.Topic, KeyType: typeOf(f.Key), ValueType: typeOf(f.Value), KeySchema: schemaIn(f.Key), ValueSchema: schemaIn(f.Value),
+		Declared: f.Declared, KeyFields: mapped(f.KeyFields, field), ValueFields: mapped(f.ValueFields, field),
+	}
+}
+
+func typeOf(f message.Format) string { return cmp.Or(f.Type, unknownFormat) }
+
+// schemaIn always gives JSON, because Lenses' clients parse it. Other text, such as Protobuf's,
+// becomes a JSON string.
+func schemaIn(f message.Format) *string {
+	if f.Schema == "" {
+		return nil
+	} else if json.Valid([]byte(f.Schema)) {
+		return &f.Schema
+	}
+	quoted, _ := event.Marshal(f.Schema) // a string always encodes
+	return new(string(quoted))
+}
+
+// schemaText is a schema in a string, or a JSON one written in place.
+type schemaText string
+
+func (s *schemaText) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(s)) != nil {
+		*s = schemaText(data)
+	}
+	return nil
+}
+
+// of undoes schemaIn. In Avro, a JSON string is a schema in its own right: "long".
+func (s schemaText) of(format string) message.Format {
+	var inner string // stays empty for null
+	if json.Unmarshal([]byte(s), &inner) == nil && (inner == "" || !strings.EqualFold(strings.TrimSpace(format), "AVRO")) {
+		return message.Format{Type: format, Schema: inner}
+	}
+	return message.Format{Type: format, Schema: string(s)}
+}
+
+// formatsContent and schemaContent describe audit entries.
+func formatsContent(e event.Event, content map[string]string) error {
+	change, err := event.FormatsDeclared.Data(e)
+	flat := func(f *event.Formats) map[string]string {
+		if f == nil {
+			return nil
+		}
+		return withoutEmpty(map[string]string{"keyType": f.Key.Type, "valueType": f.Value.Type, "keySchema": f.Key.Schema, "valueSchema": f.Value.Schema})
+	}
+	describeChange(content, flat(change.Before), flat(change.After), false)
+	content["topic"] = e.Name()
+	return err
+}
+
+func schemaContent(e event.Event, content map[string]string) error {
+	change, err := event.RegisterSchema.Succeeded.Data(e)
+	flat := func(s *event.Schema) map[string]string {
+		if s == nil {
+			return nil
+		}
+		fields := map[string]string{"type": s.Type, "schema": s.Schema}
+		if s.Version != 0 {
+			fields["id"], fields["version"] = strconv.Itoa(s.ID), strconv.Itoa(s.Version)
+		}
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)
+	content["subject"] = e.Name()
+	return err
+}
+
+func withoutEmpty(fields map[string]string) map[string]string {
+	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
+	return fields
+}
