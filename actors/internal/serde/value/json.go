@@ -28,7 +28,7 @@ func fromResult(r gjson.Result) Value {
 		return Number(r.Raw)
 	case r.Type == gjson.String && strings.Contains(r.Raw, `\`):
 		// Unescaping and escaping again would lose an unpaired surrogate.
-		return Value{kind: KindText, escaped: true, text: r.Raw}
+		return Value{kind: KindText, form: form{escaped: true}, text: r.Raw}
 	case r.Type == gjson.String:
 		return Text(r.Str)
 	case r.IsObject():

@@ -21,7 +21,7 @@ func short(n int64, scale uint8) Value {
 	if scale == 0 || n == 0 {
 		return Int(n)
 	}
-	return Value{kind: KindNumber, scale: scale, n: n}
+	return Value{kind: KindNumber, form: form{scale: scale}, n: n}
 }
 
 func (v Value) isShort() bool { return v.isInt || v.scale > 0 }

@@ -29,12 +29,18 @@ const (
 // Value is one datum. The zero Value is missing.
 // A Value from a record points into the record's bytes and must not outlive them.
 type Value struct {
-	kind    Kind
-	isInt   bool   // a number or timestamp that n holds exactly
-	escaped bool   // text is a JSON string, quotes and all
-	scale   uint8  // above 0 for a short decimal, which is exactly n ÷ 10^scale
-	n       int64  // an integer, a short decimal's digits, Unix milliseconds, or 1 for true
-	text    string // text, a number's digits if it was not computed, or JSON source
+	kind Kind
+	form
+	n    int64  // an integer, a short decimal's digits, Unix milliseconds, or 1 for true
+	text string // text, a number's digits if it was not computed, or JSON source
+}
+
+// form says how to read n and text. It is a struct of its own because the compiler keeps
+// a struct in registers only if it has at most four fields.
+type form struct {
+	isInt   bool  // a number or timestamp that n holds exactly
+	escaped bool  // text is a JSON string, quotes and all
+	scale   uint8 // above 0 for a short decimal, which is exactly n ÷ 10^scale
 }
 
 // Null returns the null value.
@@ -49,19 +55,19 @@ func Bool(b bool) Value {
 }
 
 // Int returns an integer.
-func Int(n int64) Value { return Value{kind: KindNumber, isInt: true, n: n} }
+func Int(n int64) Value { return Value{kind: KindNumber, form: form{isInt: true}, n: n} }
 
 // Number returns the number that digits spells. They must be a valid JSON number.
 func Number(digits string) Value {
 	n, scale, ok := parseShort(digits)
-	return Value{kind: KindNumber, isInt: ok && scale == 0, scale: scale, n: n, text: digits}
+	return Value{kind: KindNumber, form: form{isInt: ok && scale == 0, scale: scale}, n: n, text: digits}
 }
 
 // Text returns text, which must be valid UTF-8.
 func Text(s string) Value { return Value{kind: KindText, text: s} }
 
 // Timestamp returns an instant, given in Unix milliseconds.
-func Timestamp(millis int64) Value { return Value{kind: KindTimestamp, isInt: true, n: millis} }
+func Timestamp(millis int64) Value { return Value{kind: KindTimestamp, form: form{isInt: true}, n: millis} }
 
 // Kind returns the type of v.
 func (v Value) Kind() Kind { return v.kind }
