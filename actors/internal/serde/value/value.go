@@ -67,7 +67,9 @@ func Number(digits string) Value {
 func Text(s string) Value { return Value{kind: KindText, text: s} }
 
 // Timestamp returns an instant, given in Unix milliseconds.
-func Timestamp(millis int64) Value { return Value{kind: KindTimestamp, form: form{isInt: true}, n: millis} }
+func Timestamp(millis int64) Value {
+	return Value{kind: KindTimestamp, form: form{isInt: true}, n: millis}
+}
 
 // Kind returns the type of v.
 func (v Value) Kind() Kind { return v.kind }
