@@ -61,7 +61,7 @@ func (e *environment) spec(store *samples.Store, queries session.Config) entity.
 		group.Spec(name, e.settings.StatusWindow),
 		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry}),
 		session.Spec(queries),
-		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, Streams: e.settings.Streams}),
+		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),
 		// Last, so that its first sweep finds the readers running.
 		cluster.Spec(cluster.Config{Settings: e.settings, BatchBytes: queries.Limits.BatchBytes, Client: e.client, Samples: store, Swept: e.markSwept}))
 }

@@ -109,6 +109,7 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	special := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[moment]():          {Type: "string", Description: "RFC 3339, a date in UTC, or Unix milliseconds"},
 		reflect.TypeFor[json.RawMessage](): {Type: "object"},
+		reflect.TypeFor[anyJSON]():         {Description: "Any JSON"},
 		reflect.TypeFor[configSet]():       {Types: []string{"object", "array", "null"}, Description: "Names to scalars, or a list of {key, value}"},
 	}
 	if t != reflect.TypeFor[event.Event]() {

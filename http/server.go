@@ -66,6 +66,7 @@ func newServer(options Options, table []route) (*Server, error) {
 		serve := func(c echo.Context) error { return s.serve(c, r) }
 		s.echo.Add(r.method, r.path, serve)
 		s.echo.Add(r.method, environmentPrefix+r.path, serve)
+		s.reserveResources(r)
 	}
 	return s, nil
 }

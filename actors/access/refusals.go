@@ -15,7 +15,7 @@ const maxDistinct = 100
 // refusals journals the first of each refusal at once, and sums its repeats.
 type refusals struct {
 	self    *entity.Self
-	repeats map[refusalKey]int
+	repeats entity.Tally[refusalKey, int]
 }
 
 type refusalKey struct {
@@ -24,7 +24,7 @@ type refusalKey struct {
 }
 
 func newRefusals(self *entity.Self) *refusals {
-	r := &refusals{self: self, repeats: make(map[refusalKey]int)}
+	r := &refusals{self: self, repeats: make(entity.Tally[refusalKey, int])}
 	self.OnEnd(func() { record(self, nil, r.sum(), func(error) {}) })
 	return r
 }
@@ -32,30 +32,18 @@ func newRefusals(self *entity.Self) *refusals {
 // note runs then once the refusal is journalled or counted.
 func (r *refusals) note(asked message.Asked, user string, refusal event.Refusal, then func()) {
 	key := refusalKey{user, refusal}
-	if _, repeated := r.repeats[key]; !repeated {
-		if len(r.repeats) < maxDistinct {
-			r.repeats[key] = 0
-			record(r.self, asked, []event.Draft{key.draft(1)}, func(error) { then() })
-			return
-		}
+	if len(r.repeats) < maxDistinct && r.repeats.Begin(key) {
+		record(r.self, asked, []event.Draft{key.draft(1)}, func(error) { then() })
+		return
+	} else if _, repeated := r.repeats[key]; !repeated {
 		key.refusal = event.Refusal{Attempt: "various", Reason: "too many different refusals to list"}
 	}
 	r.repeats[key]++
 	then()
 }
 
-// sum returns an event for each refusal that was repeated. One that goes on stays on the list,
-// and so costs one event a minute.
-func (r *refusals) sum() (drafts []event.Draft) {
-	for key, count := range r.repeats {
-		if r.repeats[key] = 0; count == 0 {
-			delete(r.repeats, key)
-		} else {
-			drafts = append(drafts, key.draft(count))
-		}
-	}
-	return drafts
-}
+// sum returns an event for each refusal that was repeated.
+func (r *refusals) sum() []event.Draft { return r.repeats.Sum(refusalKey.draft) }
 
 func (k refusalKey) draft(count int) event.Draft {
 	k.refusal.Count = count

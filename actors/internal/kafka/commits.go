@@ -14,21 +14,25 @@ const (
 )
 
 type groupCommits struct {
-	offsets map[TopicPartition]int64
-	err     error
+	offsets  map[TopicPartition]int64
+	metadata map[TopicPartition]string // only where there is some
+	err      error
 }
 
 // add leaves out a partition with no commit, which Kafka reports as a negative offset.
-func (g *groupCommits) add(name TopicPartition, offset int64, code int16) {
+func (g *groupCommits) add(name TopicPartition, offset int64, metadata *string, code int16) {
 	if code != 0 {
 		g.err = ErrorFor(code, nil)
 	} else if offset >= 0 {
 		g.offsets[name] = offset
+		if text(metadata) != "" {
+			g.metadata[name] = *metadata
+		}
 	}
 }
 
 func newGroupCommits(code int16) groupCommits {
-	return groupCommits{offsets: make(map[TopicPartition]int64), err: ErrorFor(code, nil)}
+	return groupCommits{offsets: make(map[TopicPartition]int64), metadata: make(map[TopicPartition]string), err: ErrorFor(code, nil)}
 }
 
 // commits fetches all the commits of groups that share a coordinator.
@@ -60,7 +64,7 @@ func (c *Client) commits(ctx context.Context, coordinator int32, ids []string) m
 		commits := newGroupCommits(g.ErrorCode)
 		for _, t := range g.Topics {
 			for _, p := range t.Partitions {
-				commits.add(TopicPartition{t.Topic, p.Partition}, p.Offset, p.ErrorCode)
+				commits.add(TopicPartition{t.Topic, p.Partition}, p.Offset, p.Metadata, p.ErrorCode)
 			}
 		}
 		fetched[g.Group] = commits
@@ -78,7 +82,7 @@ func (c *Client) commitsOfOne(ctx context.Context, coordinator int32, id string)
 	commits := newGroupCommits(response.ErrorCode)
 	for _, t := range response.Topics {
 		for _, p := range t.Partitions {
-			commits.add(TopicPartition{t.Topic, p.Partition}, p.Offset, p.ErrorCode)
+			commits.add(TopicPartition{t.Topic, p.Partition}, p.Offset, p.Metadata, p.ErrorCode)
 		}
 	}
 	return commits

@@ -1,0 +1,125 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+// Commit is a group's place in a partition.
+type Commit struct {
+	Offset   int64 // the next to read
+	Metadata string
+}
+
+// Commits returns all of one group's commits. A group that does not exist has none, and is not created.
+func (c *Client) Commits(ctx context.Context, group string) (map[TopicPartition]Commit, error) {
+	commits := make(map[TopicPartition]Commit)
+	err := c.atCoordinator(ctx, group, func(broker int32) error {
+		fetched := c.commits(ctx, broker, []string{group})[group]
+		if errors.Is(fetched.err, kerr.GroupIDNotFound) {
+			return nil
+		} else if fetched.err == nil {
+			for name, offset := range fetched.offsets {
+				commits[name] = Commit{Offset: offset, Metadata: fetched.metadata[name]}
+			}
+		}
+		return fetched.err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the commits of group %q: %w", group, err)
+	}
+	return commits, nil
+}
+
+// Commit stores offsets for a group without joining it, and creates the group if need be.
+// The broker refuses that while the group has members, of any protocol, which gives a Conflict.
+// Unlike other changes it is retried, because making it twice does no harm.
+func (c *Client) Commit(ctx context.Context, group string, topic Topic, commits map[int32]Commit) error {
+	err := c.atCoordinator(ctx, group, func(broker int32) error {
+		response, err := ask[*kmsg.OffsetCommitResponse](ctx, c, broker, commitRequest(group, topic, commits))
+		if err != nil {
+			return err
+		}
+		answered := 0
+		for _, t := range response.Topics {
+			for _, p := range t.Partitions {
+				answered++
+				err = cmp.Or(err, commitError(p.ErrorCode))
+			}
+		}
+		if answered < len(commits) {
+			return cmp.Or(err, errUnanswered)
+		}
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("commit for group %q: %w", group, err)
+	}
+	return nil
+}
+
+func commitRequest(group string, topic Topic, commits map[int32]Commit) kmsg.Request {
+	// An empty group refuses generation 0, and a Java consumer can take leader epoch 0 for a
+	// sign that the log was truncated.
+	const none = -1
+	request := kmsg.NewPtrOffsetCommitRequest()
+	request.Group, request.Generation = group, none
+	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: topic.Name, TopicID: topic.ID}}
+	for _, id := range slices.Sorted(maps.Keys(commits)) {
+		p := kmsg.NewOffsetCommitRequestTopicPartition()
+		p.Partition, p.Offset, p.LeaderEpoch, p.Metadata = id, commits[id].Offset, none, new(commits[id].Metadata)
+		request.Topics[0].Partitions = append(request.Topics[0].Partitions, p)
+	}
+	return request
+}
+
+func commitError(code int16) error {
+	switch err := ErrorFor(code, nil); code {
+	case kerr.UnknownMemberID.Code, kerr.IllegalGeneration.Code, kerr.RebalanceInProgress.Code, kerr.StaleMemberEpoch.Code, kerr.FencedMemberEpoch.Code:
+		return message.Conflict.Errorf("the group has live members, and only they may move it; stop them first")
+	case kerr.GroupIDNotFound.Code:
+		return message.Conflict.Errorf("the name belongs to a group of a type that keeps no offsets, such as a share group")
+	case kerr.UnknownTopicOrPartition.Code, kerr.UnknownTopicID.Code:
+		return message.Unavailable.Errorf("%w", err) // the coordinator may be the last to hear of a new partition
+	default:
+		return err
+	}
+}
+
+// atCoordinator looks for the coordinator again after a failure that may pass. A cluster's first
+// group always meets some, because the offsets topic is only then created.
+func (c *Client) atCoordinator(ctx context.Context, group string, call func(broker int32) error) error {
+	return c.Persist(ctx, func() error {
+		found := c.coordinators(ctx, []string{group})[group]
+		if found.err != nil {
+			return found.err
+		}
+		return call(found.broker)
+	})
+}
+
+// Persist repeats an attempt while its error is Unavailable, for half the time-out of one request.
+func (c *Client) Persist(ctx context.Context, attempt func() error) error {
+	deadline := time.Now().Add(c.timeout / 2)
+	for pause := 25 * time.Millisecond; ; pause = min(2*pause, 500*time.Millisecond) {
+		err := attempt()
+		if !errors.Is(err, message.Unavailable) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
