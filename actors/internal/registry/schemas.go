@@ -85,3 +85,17 @@ func (c *Client) CheckCompatible(ctx context.Context, subject string, schema Sch
 	}
 	return err
 }
+
+// Subjects returns the subjects that hold a schema, or held it before a soft delete.
+func (c *Client) Subjects(ctx context.Context, id int) ([]string, error) {
+	return ask(ctx, c, fmt.Sprintf("get the subjects of schema %d", id), func(api *sr.Client) ([]string, error) {
+		return api.SubjectsByID(sr.WithParams(ctx, sr.ShowDeleted), id)
+	})
+}
+
+// Versions returns all that a subject holds, or held before a soft delete.
+func (c *Client) Versions(ctx context.Context, subject string) ([]Version, error) {
+	return ask(ctx, c, fmt.Sprintf("get the versions of subject %q", subject), func(api *sr.Client) ([]Version, error) {
+		return api.Schemas(sr.WithParams(ctx, sr.ShowDeleted), subject)
+	})
+}

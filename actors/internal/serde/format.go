@@ -51,6 +51,14 @@ func ParseFormat(name string) (Format, error) {
 // Registered reports whether records of this format name a schema in a registry.
 func (f Format) Registered() bool { return f == Avro || f == Protobuf || f == JSONSchema }
 
+// scalarType returns the type of the one value that a format holds, or "" if it has fields.
+func (f Format) scalarType() string {
+	if f == String || f == Int || f == Long || f == Bytes {
+		return strings.ToLower(string(f))
+	}
+	return ""
+}
+
 // Part is the key or the value of a record.
 type Part string
 

@@ -6,39 +6,60 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loupe/actors/internal/serde/typed"
+	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
 )
 
+const byteOrderMark = "\ufeff"
+
 var errNotJSON = message.Invalid.Errorf("the bytes are not valid JSON")
 
-func opensObjectOrArray(source string) bool {
-	source = strings.TrimLeft(source, " \t\r\n")
-	return source != "" && (source[0] == '{' || source[0] == '[')
+// withoutPrefix drops a registry's prefix, which no JSON could begin with.
+func withoutPrefix(data []byte) []byte {
+	if prefixID(data) != 0 {
+		return data[prefixSize:]
+	}
+	return data
 }
 
-// isJSON recurses, so checkNesting must pass first.
-func isJSON(source string) bool { return gjson.Valid(source) && utf8.ValidString(source) }
+func opensObjectOrArray(data []byte) bool {
+	source := strings.TrimPrefix(typed.View(data), byteOrderMark)
+	i := skipSpace(source, 0)
+	return i < len(source) && (source[i] == '{' || source[i] == '[')
+}
 
-func checkNesting(source string, limit int) error {
+// decodeJSON leaves the bytes null as text, so that they differ from a tombstone.
+func decodeJSON(data []byte, nesting int) (value.Value, error) {
+	source := strings.TrimPrefix(typed.View(data), byteOrderMark)
+	if nestsPast(source, nesting) { // first, because validation recurses
+		return value.Value{}, typed.TooDeep("record", nesting)
+	}
+	if !gjson.Valid(source) || !utf8.ValidString(source) {
+		return value.Value{}, errNotJSON
+	}
+	if v := value.FromJSON(source); !v.IsNull() {
+		return v, nil
+	}
+	return value.Text(source), nil
+}
+
+func nestsPast(source string, limit int) bool {
 	// Counting is vectorised and clears nearly every record.
 	if strings.Count(source, "{")+strings.Count(source, "[") <= limit {
-		return nil
+		return false
 	}
-	depth, inString := 0, false
-	for i := 0; i < len(source); i++ {
-		switch c := source[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case inString:
-		case c == '}', c == ']':
+	for i, depth := 0, 0; i < len(source); i++ {
+		switch source[i] {
+		case '"':
+			i = skipString(source, i) - 1
+		case '}', ']':
 			depth--
-		case c == '{', c == '[':
+		case '{', '[':
 			if depth++; depth > limit {
-				return message.OverLimit.Errorf("the record nests more than %d levels deep (limits.nesting)", limit)
+				return true
 			}
 		}
 	}
-	return nil
+	return false
 }

@@ -1,16 +1,26 @@
 package serde
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 )
 
-// decodeText returns valid UTF-8 as it is. Otherwise it writes each stray byte as \xNN and doubles
-// each backslash, so the bytes can be recovered and the readable parts can still be searched.
-func decodeText(source string) value.Value {
+// isText tells text from binary data, such as a small number, that happens to be valid UTF-8.
+func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
+
+// Text reads data in the String format: valid UTF-8 as it is, pointing into data, and nil as null.
+// Otherwise it writes each stray byte as \xNN and doubles each backslash, so the bytes can be
+// recovered and the readable parts can still be searched.
+func Text(data []byte) value.Value {
+	if data == nil {
+		return value.Null()
+	}
+	source := typed.View(data)
 	if utf8.ValidString(source) {
 		return value.Text(source)
 	}

@@ -1,0 +1,105 @@
+package serde
+
+import (
+	"strings"
+	"unsafe"
+
+	"loupe/actors/internal/serde/typed"
+	"loupe/actors/internal/serde/value"
+)
+
+// Needle is text prepared for [Reader.Lacks].
+type Needle = typed.Needle
+
+// NewNeedle prepares text. Any number of readers may share the result.
+func NewNeedle(text string) *Needle { return typed.NewNeedle(text) }
+
+// Peek reads one top-level field without validating or decoding the rest. If ok is true and Decode
+// would give an object, v is that object's field, or missing. If ok is false, it cannot tell.
+// Values from one record stay valid together, until a call with other data.
+func (r *Reader) Peek(data []byte, h Headers, field value.Name) (v value.Value, ok bool) {
+	var f framed
+	switch r.shortcut(&f, data, h) {
+	case viaJSON:
+		return peekJSON(typed.View(f.payload), field.String(), r.formats.nesting)
+	case viaAvro:
+		return f.schema.avro.Peek(r.peeks.scratchFor(data), f.payload, field.String())
+	case viaProtobuf:
+		if m, payload, err := f.message(); err == nil {
+			return m.Peek(r.peeks.scratchFor(data), payload, field.String())
+		}
+	}
+	return v, false
+}
+
+// Lacks is true only if no value or key at or under a top-level field can contain the needle.
+func (r *Reader) Lacks(data []byte, h Headers, field value.Name, n *Needle) bool {
+	var f framed
+	switch r.shortcut(&f, data, h) {
+	case viaJSON:
+		source := typed.View(f.payload)
+		return !strings.Contains(source, n.Text) && strings.IndexByte(source, '\\') < 0
+	case viaAvro:
+		return f.schema.avro.Lacks(f.payload, field.String(), n)
+	case viaProtobuf:
+		m, payload, err := f.message()
+		return err == nil && m.Lacks(payload, field.String(), n)
+	}
+	return false
+}
+
+type route uint8
+
+const (
+	noShortcut route = iota
+	viaJSON
+	viaAvro
+	viaProtobuf
+)
+
+// shortcut finds the only way in which Decode could read data as an object, if there is just one.
+func (r *Reader) shortcut(f *framed, data []byte, h Headers) route {
+	if r.spec.Format == JSON || r.spec.Format == JSONSchema {
+		f.payload = withoutPrefix(data)
+		return viaJSON
+	}
+	if !r.usesSchemas() || data == nil || r.locate(f, data, h) != nil {
+		return noShortcut
+	}
+	switch {
+	case f.schema != nil && f.doubted:
+		return noShortcut
+	case f.schema != nil:
+	case r.spec.Format == Detect:
+		f.payload = withoutPrefix(data)
+		return viaJSON
+	case r.declared == nil, prefixID(data) != 0:
+		return noShortcut
+	default:
+		*f = framed{schema: r.declared, payload: data}
+	}
+	switch {
+	case f.schema.avro != nil:
+		return viaAvro
+	case f.schema.protobuf != nil:
+		return viaProtobuf
+	}
+	return viaJSON
+}
+
+// peeks holds the text of values peeked from one record.
+type peeks struct {
+	record  *byte
+	scratch []byte
+}
+
+const maxPeekScratch = 1 << 20
+
+func (p *peeks) scratchFor(data []byte) *[]byte {
+	if record := unsafe.SliceData(data); record != p.record {
+		p.record, p.scratch = record, p.scratch[:0]
+	} else if len(p.scratch) > maxPeekScratch {
+		p.scratch = nil // a reused buffer looks like one record; what was peeked keeps the old memory
+	}
+	return &p.scratch
+}
