@@ -45,7 +45,7 @@ type Stream struct {
 }
 
 // Written is the cause with which a response's context ends once all of it was written and flushed.
-var Written = errors.New("the response was written")
+var Written = errors.New("the response was written") //nolint:staticcheck // it is a cause, and no failure
 
 // Handover is part of a question whose answer is a Delivery.
 type Handover struct {
