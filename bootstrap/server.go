@@ -139,5 +139,6 @@ func (s *server) serveHTTP(ctx context.Context, handler *api.Server) error {
 		s.log.Warn("some requests were cut short", "error", err)
 		_ = web.Close() // its only error is that the listener is closed already
 	}
+	handler.AwaitSockets(ctx)
 	return nil
 }

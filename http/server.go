@@ -43,6 +43,7 @@ type Server struct {
 	echo        *echo.Echo
 	routes      []route
 	subscribers atomic.Int64
+	sockets     sockets
 
 	serving context.Context
 	drain   context.CancelCauseFunc
