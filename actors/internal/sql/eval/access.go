@@ -15,14 +15,13 @@ type Expr func(*Record) value.Value
 func Constant(v value.Value) Expr { return func(*Record) value.Value { return v } }
 
 // Key gives the whole key.
-func Key(decoder serde.Decoder) Expr {
-	return func(r *Record) value.Value { return r.key.get(decoder, r.Key) }
-}
+func Key(r *Record) value.Value { return r.decode(&r.key, r.KeyReader, r.Key) }
 
 // Value gives the whole value.
-func Value(decoder serde.Decoder) Expr {
-	return func(r *Record) value.Value { return r.value.get(decoder, r.Value) }
-}
+func Value(r *Record) value.Value { return r.decode(&r.value, r.ValueReader, r.Value) }
+
+// LastOffset gives the last offset of the record's partition.
+func LastOffset(r *Record) value.Value { return value.Int(r.LastOffset) }
 
 // Topic gives the topic's name.
 func Topic(r *Record) value.Value { return value.Text(r.Topic) }
@@ -47,17 +46,41 @@ func Header(name string) Expr {
 	return func(r *Record) value.Value { return serde.Text(r.Headers.Header(name)) }
 }
 
+// HeaderAs gives what read makes of the last header with this name.
+func HeaderAs(name Expr, read func([]byte) value.Value) Expr {
+	return func(r *Record) value.Value {
+		if wanted := name(r); !wanted.IsNull() {
+			return read(r.Headers.Header(wanted.Text()))
+		}
+		return value.Null()
+	}
+}
+
 // AllHeaders gives an object with the last header of each name, in order of name.
 func AllHeaders(r *Record) value.Value {
-	last := map[string]value.Value{}
-	for name, data := range r.Headers.Headers() {
-		last[serde.Text(name).Text()] = serde.Text(data)
-	}
+	last := lastHeaders(r)
 	object := []byte{'{'}
 	for _, name := range slices.Sorted(maps.Keys(last)) {
 		object = value.AppendField(object, name, last[name])
 	}
 	return value.FromJSON(string(append(object, '}')))
+}
+
+// HeaderNames gives an array of the headers' names, in order and each once.
+func HeaderNames(r *Record) value.Value {
+	var names []value.Value
+	for _, name := range slices.Sorted(maps.Keys(lastHeaders(r))) {
+		names = append(names, value.Text(name))
+	}
+	return value.Array(names)
+}
+
+func lastHeaders(r *Record) map[string]value.Value {
+	last := map[string]value.Value{}
+	for name, data := range r.Headers.Headers() {
+		last[serde.Text(name).Text()] = serde.Text(data)
+	}
+	return last
 }
 
 // Step goes one level into a value.

@@ -8,14 +8,31 @@ import (
 )
 
 // Like matches the text of operand against a pattern in which % is any run of characters and
-// _ is any one character. Case matters.
-func Like(operand, pattern Expr) Expr {
+// _ is any one character, unless it follows escape. Case matters.
+func Like(operand, pattern Expr, escape string) Expr {
 	return func(r *Record) value.Value {
 		text, wanted := operand(r), pattern(r)
 		if text.IsNull() || wanted.IsNull() {
 			return value.Null()
+		} else if escape == "" {
+			return value.Bool(like(text.Text(), wanted.Text()))
 		}
-		return value.Bool(like(text.Text(), wanted.Text()))
+		return value.Bool(like(disarm.Replace(text.Text()), unescape(wanted.Text(), escape)))
+	}
+}
+
+// disarm turns the wildcards into two bytes that valid text never holds, and each counts as one character.
+var disarm = strings.NewReplacer("%", "\xfe", "_", "\xff")
+
+func unescape(pattern, escape string) string {
+	var plain strings.Builder
+	for {
+		before, after, found := strings.Cut(pattern, escape)
+		if plain.WriteString(before); !found {
+			return plain.String()
+		}
+		pattern = dropRune(after)
+		plain.WriteString(disarm.Replace(after[:len(after)-len(pattern)]))
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"loupe/actors/internal/serde/value"
-	"loupe/actors/message"
 )
 
 // Column is one entry of a select list.
@@ -12,55 +11,73 @@ type Column struct {
 	Name string
 	Expr Expr
 	// Spread puts an object's fields in the row, except those that another column names.
-	// Any other value goes under Name.
+	// Any other value goes under Name, unless it is missing.
 	Spread bool
+	// Qualifier goes before a name that an earlier spread has taken.
+	Qualifier string
 }
 
 // Projection makes a record into the JSON of a row.
 type Projection struct {
-	Columns []Column
-	// MaxBytes keeps a long list of columns from multiplying a large record without bound.
-	MaxBytes int64
+	Columns  []Column
+	MaxBytes int64 // that a row may make
 }
 
-// AppendRow appends an object with the columns, or the bare value if the only column is a spread.
-func (p Projection) AppendRow(dst []byte, r *Record) ([]byte, error) {
-	if len(p.Columns) == 1 && p.Columns[0].Spread {
-		return p.Columns[0].Expr(r).AppendJSON(dst), nil
+// IsBare reports whether the row is its only column's value, and not an object around it.
+func (p Projection) IsBare() bool { return len(p.Columns) == 1 && p.Columns[0].Spread }
+
+// AppendRow appends the row. It is not valid if r has an error.
+func (p Projection) AppendRow(dst []byte, r *Record) []byte {
+	if p.IsBare() {
+		return p.Columns[0].Expr(r).AppendJSON(dst)
 	}
-	start := len(dst)
+	var earlier value.Value // what has been spread
 	dst = append(dst, '{')
-	for _, column := range p.Columns {
-		if int64(len(dst)-start) > p.MaxBytes {
-			return nil, message.OverLimit.Errorf("the row for offset %d is larger than %d bytes (limits.recordBatch)", r.Offset, p.MaxBytes)
-		}
-		if v := column.Expr(r); !column.Spread {
+	for i, column := range p.Columns {
+		before := len(dst)
+		switch v := column.Expr(r); {
+		case !column.Spread:
 			dst = value.AppendField(dst, column.Name, v)
-		} else if v.Kind() != value.KindObject {
-			dst = p.appendUnlessNamed(dst, column.Name, v)
-		} else {
-			for name, field := range v.Fields() {
-				dst = p.appendUnlessNamed(dst, name, field)
-			}
+		case v.Kind() == value.KindObject:
+			dst, earlier = p.appendSpread(dst, column, v, earlier), v
+		case v.Kind() != value.KindMissing && !p.names(column.Name):
+			dst = value.AppendField(dst, column.Name, v)
+		}
+		// The first column is free, so that any record can be shown.
+		if i > 0 && !r.spend(int64(len(dst)-before), p.MaxBytes) {
+			break
 		}
 	}
-	return append(dst, '}'), nil
+	return append(dst, '}')
 }
 
-func (p Projection) appendUnlessNamed(dst []byte, name string, v value.Value) []byte {
-	if slices.ContainsFunc(p.Columns, func(c Column) bool { return !c.Spread && c.Name == name }) {
-		return dst
-	}
-	return value.AppendField(dst, name, v)
-}
-
-// Object gives an object with these columns, none of which may be a spread.
-func Object(columns []Column) Expr {
-	return func(r *Record) value.Value {
-		object := []byte{'{'}
-		for _, column := range columns {
-			object = value.AppendField(object, column.Name, column.Expr(r))
+func (p Projection) appendSpread(dst []byte, column Column, v, earlier value.Value) []byte {
+	var taken map[string]bool
+	for name := range earlier.Fields() {
+		if taken == nil {
+			taken = make(map[string]bool)
 		}
-		return value.FromJSON(string(append(object, '}')))
+		taken[name] = true
 	}
+	for name, field := range v.Fields() {
+		if taken[name] {
+			name = column.Qualifier + "." + name
+		}
+		if !p.names(name) {
+			dst = value.AppendField(dst, name, field)
+		}
+	}
+	return dst
+}
+
+func (p Projection) names(name string) bool {
+	return slices.ContainsFunc(p.Columns, func(c Column) bool { return !c.Spread && c.Name == name })
+}
+
+// Expr gives the row as a value.
+func (p Projection) Expr() Expr {
+	if p.IsBare() {
+		return p.Columns[0].Expr
+	}
+	return func(r *Record) value.Value { return value.FromJSON(string(p.AppendRow(nil, r))) }
 }

@@ -3,22 +3,22 @@
 package eval
 
 import (
+	"errors"
 	"iter"
 
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/serde/value"
+	"loupe/actors/message"
 )
 
-// Record is what an expression reads. Its key and value are decoded on first use, once.
-type Record struct {
-	Topic      string
+// Stored is a record as Kafka holds it.
+type Stored struct {
 	Partition  int32
+	LastOffset int64 // of the partition
 	Offset     int64
 	Timestamp  int64  // Unix milliseconds
 	Key, Value []byte // nil is null
 	Headers    Headers
-
-	key, value decoded
 }
 
 // Headers gives a record's headers. A nil value is null.
@@ -29,25 +29,79 @@ type Headers interface {
 	Headers() iter.Seq2[[]byte, []byte]
 }
 
-// Err reports whether an expression has met a key or value that could not be decoded.
-// If so, what the expression returned means nothing.
-func (r *Record) Err() error {
-	if r.key.err != nil {
-		return r.key.err
-	}
-	return r.value.err
+// Record is what an expression reads. Its key and value are decoded on first use, once.
+// It is used for one stored record after another, by one goroutine.
+type Record struct {
+	Stored
+	Topic                  string
+	KeyReader, ValueReader *serde.Reader
+	// ShowBad gives the bytes of a key or value that cannot be decoded.
+	ShowBad bool
+
+	key, value decoded
+	bad, err   error
+
+	slots     []value.Value
+	memos     []decoded
+	arguments []value.Value
+	made      int64 // bytes that functions have made for this row
 }
 
 type decoded struct {
 	done  bool
 	value value.Value
-	err   error
 }
 
-func (d *decoded) get(decoder serde.Decoder, data []byte) value.Value {
-	if !d.done {
-		d.value, d.err = decoder.Decode(data)
-		d.done = true
+// Next moves on to the record that the caller has put in Stored.
+func (r *Record) Next() {
+	r.key.done, r.value.done, r.bad, r.err = false, false, nil, nil
+	r.With(nil)
+}
+
+// With starts another row of the same record, in which Slot reads these values.
+func (r *Record) With(slots []value.Value) {
+	r.slots, r.memos, r.made = slots, r.memos[:0], 0
+}
+
+// Bad says why a key or value that an expression needed could not be decoded. Unless ShowBad is
+// set, what the expression returned then means nothing.
+func (r *Record) Bad() error { return r.bad }
+
+// Err returns a failure that is not the record's fault, and must end the query.
+func (r *Record) Err() error { return r.err }
+
+func (r *Record) fail(err error) value.Value {
+	if r.err == nil {
+		r.err = err
 	}
-	return d.value
+	return value.Null()
+}
+
+func (r *Record) decode(into *decoded, reader *serde.Reader, data []byte) value.Value {
+	if into.done {
+		return into.value
+	}
+	var err error
+	if into.done, into.value = true, value.Null(); data != nil {
+		into.value, err = reader.Decode(data, r.Headers)
+	}
+	if errors.Is(err, serde.ErrBadRecord) {
+		r.bad = err
+		if err = nil; r.ShowBad {
+			data, err = reader.Raw(data)
+			into.value = serde.ShowBytes(data)
+		}
+	}
+	if err != nil {
+		into.value = r.fail(err)
+	}
+	return into.value
+}
+
+// spend counts what a row makes, or a statement could multiply a large record without bound.
+func (r *Record) spend(size, limit int64) bool {
+	if r.made += size; r.made > limit {
+		r.fail(message.OverLimit.Errorf("one row needs more than %d bytes, its share of a query's memory (limits.queryMemory)", limit))
+	}
+	return r.err == nil
 }

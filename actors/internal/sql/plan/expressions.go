@@ -16,15 +16,50 @@ var (
 	calculations = map[syntax.Operator]func(a, b value.Value) value.Value{
 		"+": value.Add, "-": value.Subtract, "*": value.Multiply, "/": value.Divide, "%": value.Remainder,
 	}
+	directions = map[syntax.Operator]int{"+": 1, "-": -1}
 )
 
 func (b *binder) expression(e syntax.Expr) eval.Expr {
+	if literal, ok := e.(*syntax.Literal); ok {
+		return eval.Constant(literal.Value)
+	} else if b.useOf(e) == 0 {
+		return b.fold(e)
+	} else if key, ok := b.groupKey(e); ok {
+		return key
+	}
+	return b.node(e)
+}
+
+// fold works a constant out once.
+func (b *binder) fold(e syntax.Expr) eval.Expr {
+	if folded, ok := b.constants[e]; ok {
+		return folded
+	}
+	bound, v := b.node(e), value.Null()
+	if b.err == nil {
+		if v = bound(&b.folding); b.folding.Err() != nil {
+			b.fail(e.Where().Errorf("%v", b.folding.Err()))
+		}
+	}
+	b.constants[e] = eval.Constant(v)
+	return b.constants[e]
+}
+
+// constant returns the value of a constant other than null.
+func (b *binder) constant(e syntax.Expr) (value.Value, bool) {
+	if b.useOf(e) != 0 {
+		return value.Value{}, false
+	}
+	v := b.expression(e)(nil)
+	return v, !v.IsNull()
+}
+
+func (b *binder) node(e syntax.Expr) eval.Expr {
 	switch e := e.(type) {
-	case *syntax.Literal:
-		return eval.Constant(e.Value)
 	case *syntax.Path:
-		b.readsRecord = b.readsRecord || !b.isMeta(e, "partition")
 		return b.path(e)
+	case *syntax.Access:
+		return b.descend(b.expression(e.Operand), e.Steps)
 	case *syntax.Logical:
 		return connectives[e.Operator](bindAll(e.Operands, b.condition)...)
 	case *syntax.Not:
@@ -32,7 +67,7 @@ func (b *binder) expression(e syntax.Expr) eval.Expr {
 	case *syntax.IsNull:
 		return eval.IsNull(b.expression(e.Operand))
 	case *syntax.Like:
-		return eval.Like(b.expression(e.Operand), b.expression(e.Pattern))
+		return eval.Like(b.expression(e.Operand), b.expression(e.Pattern), e.Escape)
 	case *syntax.Comparison:
 		return eval.Compare(b.comparedWith(e.Right)(e.Left), comparisons[e.Operator], b.comparedWith(e.Left)(e.Right))
 	case *syntax.In:
@@ -42,67 +77,88 @@ func (b *binder) expression(e syntax.Expr) eval.Expr {
 		return eval.Between(b.expression(e.Operand), bound(e.Low), bound(e.High))
 	case *syntax.Arithmetic:
 		return b.arithmetic(e)
+	case *syntax.Case:
+		return b.choice(e)
+	case *syntax.Array:
+		return eval.Array(bindAll(e.Items, b.expression), b.env.MaxBytes)
+	case *syntax.Cast:
+		return b.cast(e)
+	case *syntax.Call:
+		return b.call(e)
 	}
-	b.fail(e.Where().Errorf("this expression is not supported"))
+	b.fail(e.Where().Errorf("this expression is not supported here"))
 	return nil
 }
 
-func bindAll[T any](list []syntax.Expr, bind func(syntax.Expr) T) []T {
-	bound := make([]T, len(list))
-	for i, e := range list {
-		bound[i] = bind(e)
+func (b *binder) choice(e *syntax.Case) eval.Expr {
+	then, otherwise := bindAll(e.Then, b.expression), eval.Constant(value.Null())
+	if e.Else != nil {
+		otherwise = b.expression(e.Else)
 	}
-	return bound
+	if e.Operand == nil {
+		return eval.Case(nil, bindAll(e.When, b.condition), then, otherwise)
+	}
+	return eval.Case(b.expression(e.Operand), bindAll(e.When, b.comparedWith(e.Operand)), then, otherwise)
 }
 
 func (b *binder) arithmetic(e *syntax.Arithmetic) eval.Expr {
-	operands := bindAll(e.Operands, b.number)
+	first := b.number
 	operations := make([]eval.Operation, len(e.Operators))
 	for i, operator := range e.Operators {
-		operations[i] = eval.Operation{Apply: calculations[operator], Operand: operands[i+1]}
+		operand := e.Operands[i+1]
+		v, _ := b.constant(operand)
+		duration, isDuration := value.ParseDuration(v.Text())
+		if direction := directions[operator]; direction == 0 || !isDuration || !v.AsNumber().IsNull() {
+			operations[i] = eval.Operation{Apply: calculations[operator], Operand: b.number(operand)}
+			continue
+		} else if i == 0 {
+			first = b.instant
+		}
+		shift := func(at, _ value.Value) value.Value { return duration.AddTo(at, directions[operator]) }
+		operations[i] = eval.Operation{Apply: shift, Operand: eval.Constant(v)}
 	}
-	return eval.Arithmetic(operands[0], operations)
+	return eval.Arithmetic(first(e.Operands[0]), operations)
 }
 
 // The rules below refuse what would be null for every record, and so pass for an empty result.
 
 func (b *binder) condition(e syntax.Expr) eval.Expr {
 	_, isArithmetic := e.(*syntax.Arithmetic)
-	if v, ok := constant(e); isArithmetic || ok && v.Kind() != value.KindBool {
+	if v, ok := b.constant(e); isArithmetic || ok && v.Kind() != value.KindBool {
 		b.fail(e.Where().Errorf("expected a condition, such as a comparison"))
 	}
 	return b.expression(e)
 }
 
 func (b *binder) number(e syntax.Expr) eval.Expr {
-	if v, ok := constant(e); ok && v.AsNumber().IsNull() {
-		b.fail(e.Where().Errorf("expected a number but found %.40q", v.Text()))
+	if v, ok := b.constant(e); ok && v.AsNumber().IsNull() {
+		if instant := v.AsTimestamp(); !instant.IsNull() {
+			return eval.Constant(instant)
+		}
+		b.fail(e.Where().Errorf("expected a number, or after + or - a duration such as '2h', but found %.40q", v.Text()))
 	}
 	return b.expression(e)
 }
 
-// comparedWith binds what is compared with other. A time in a string is parsed here, once.
-func (b *binder) comparedWith(other syntax.Expr) func(syntax.Expr) eval.Expr {
-	if !b.isMeta(other, "timestamp") {
-		return b.expression
+// instant parses a time in a string here, once.
+func (b *binder) instant(e syntax.Expr) eval.Expr {
+	v, ok := b.constant(e)
+	if !ok || !v.AsNumber().IsNull() {
+		return b.expression(e)
 	}
-	return func(e syntax.Expr) eval.Expr {
-		v, ok := constant(e)
-		if !ok || !v.AsNumber().IsNull() {
-			return b.expression(e)
-		}
-		instant := v.AsTimestamp()
-		if instant.IsNull() {
-			b.fail(e.Where().Errorf("expected Unix milliseconds or a time such as '2030-01-31T12:00:00Z' but found %.40q", v.Text()))
-		}
-		return eval.Constant(instant)
+	at, ok := v.AsTime()
+	if !ok {
+		b.fail(e.Where().Errorf("expected Unix milliseconds or a time such as '2030-01-31T12:00:00Z' but found %.40q", v.Text()))
+	} else if at.Nanosecond()%1e6 != 0 {
+		return eval.Constant(v) // a timestamp could not hold its last digits
 	}
+	return eval.Constant(value.Time(at))
 }
 
-// constant returns the value of a literal other than NULL.
-func constant(e syntax.Expr) (value.Value, bool) {
-	if literal, ok := e.(*syntax.Literal); ok && !literal.Value.IsNull() {
-		return literal.Value, true
+// comparedWith binds what is compared with other.
+func (b *binder) comparedWith(other syntax.Expr) func(syntax.Expr) eval.Expr {
+	if b.isMeta(other, "timestamp") {
+		return b.instant
 	}
-	return value.Value{}, false
+	return b.expression
 }

@@ -9,85 +9,95 @@ import (
 	"loupe/actors/internal/sql/syntax"
 )
 
-// A narrowing gives the part of a partition outside which no record can match. The filter still
+// narrower finds the part of a partition outside which no record can match. The filter still
 // decides inside it, so a reach that is too wide costs time and never changes a result.
-type (
-	Reach     = scan.Reach
-	Narrowing = scan.Narrowing
-)
+type narrower struct {
+	*binder
+	hasStart bool
+}
 
-var Whole, both, either = scan.Whole, scan.Both, scan.Either
-
-func combined(combine func(a, b Reach) Reach, parts ...Narrowing) Narrowing {
-	return func(partition scan.Log) Reach {
-		reach := parts[0](partition)
+func combined(combine func(a, b scan.Reach) scan.Reach, parts ...scan.Narrowing) scan.Narrowing {
+	return func(log scan.Log) scan.Reach {
+		reach := parts[0](log)
 		for _, part := range parts[1:] {
-			reach = combine(reach, part(partition))
+			reach = combine(reach, part(log))
 		}
 		return reach
 	}
 }
 
-// narrowAll is for conditions that must all hold.
-func (b *binder) narrowAll(conditions []syntax.Expr) Narrowing {
-	return combined(both, append(bindAll(conditions, b.narrow), Whole)...)
+// all is for conditions that must all hold.
+func (n *narrower) all(conditions []syntax.Expr) scan.Narrowing {
+	return combined(scan.Both, append(bindAll(conditions, n.narrow), scan.Whole)...)
 }
 
-func (b *binder) narrow(e syntax.Expr) Narrowing {
-	if logical, ok := e.(*syntax.Logical); ok && logical.Operator == "AND" {
-		return b.narrowAll(logical.Operands)
-	} else if ok {
-		return combined(either, bindAll(logical.Operands, b.narrow)...)
-	}
-	if condition, ok := b.perPartition(e, b.condition); ok {
-		return func(partition scan.Log) Reach {
-			if condition.Holds(&eval.Record{Partition: partition.Partition}) {
-				return Whole(partition)
+func (n *narrower) narrow(e syntax.Expr) scan.Narrowing {
+	if n.isPerPartition(e) {
+		return n.perPartition(e, n.condition(e), func(v value.Value) scan.Reach {
+			if truth, _ := v.AsBool(); truth {
+				return scan.Whole(scan.Log{})
 			}
-			return Reach{}
-		}
+			return scan.Reach{}
+		})
 	}
 	switch e := e.(type) {
+	case *syntax.Logical:
+		if e.Operator == "AND" {
+			return n.all(e.Operands)
+		}
+		return combined(scan.Either, bindAll(e.Operands, n.narrow)...)
 	case *syntax.Comparison:
 		orders := comparisons[e.Operator]
-		return combined(both, b.bound(e.Left, orders, e.Right), b.bound(e.Right, orders.Mirrored(), e.Left))
+		return combined(scan.Both, n.bound(e.Left, orders, e.Right), n.bound(e.Right, orders.Mirrored(), e.Left))
 	case *syntax.Between:
-		return combined(both, b.bound(e.Operand, eval.Greater|eval.Equal, e.Low), b.bound(e.Operand, eval.Less|eval.Equal, e.High))
+		return combined(scan.Both, n.bound(e.Operand, eval.Greater|eval.Equal, e.Low), n.bound(e.Operand, eval.Less|eval.Equal, e.High))
 	case *syntax.In:
-		return combined(either, bindAll(e.List, func(item syntax.Expr) Narrowing { return b.bound(e.Operand, eval.Equal, item) })...)
+		return combined(scan.Either, bindAll(e.List, func(item syntax.Expr) scan.Narrowing { return n.bound(e.Operand, eval.Equal, item) })...)
 	}
-	return Whole
+	return scan.Whole
 }
 
-// perPartition binds e, and reports whether it is the same for all the records of a partition.
-func (b *binder) perPartition(e syntax.Expr, bind func(syntax.Expr) eval.Expr) (eval.Expr, bool) {
-	b.readsRecord = false
-	bound := bind(e)
-	return bound, !b.readsRecord
+// isPerPartition reports whether e is the same for all the records of a partition.
+func (b *binder) isPerPartition(e syntax.Expr) bool {
+	return b.useOf(e).only(usesSides | usesPartition | usesLastOffset)
+}
+
+// placeIn returns a record of which only the place is known.
+func placeIn(log scan.Log, offset int64) *eval.Record {
+	return &eval.Record{Stored: eval.Stored{Partition: log.Partition, LastOffset: log.End - 1, Offset: offset}}
+}
+
+func (n *narrower) perPartition(e syntax.Expr, bound eval.Expr, reach func(value.Value) scan.Reach) scan.Narrowing {
+	needsOffsets := n.useOf(e)&usesLastOffset != 0
+	return func(log scan.Log) scan.Reach {
+		place := placeIn(log, 0)
+		if v := bound(place); place.Err() == nil && (log.Located || !needsOffsets) {
+			return reach(v)
+		}
+		return scan.Whole(log)
+	}
 }
 
 // bound narrows by "field stands to limit in one of these orders", if field is the offset or the timestamp.
-func (b *binder) bound(field syntax.Expr, orders eval.Orders, limit syntax.Expr) Narrowing {
-	isTimestamp := b.isMeta(field, "timestamp")
-	if !isTimestamp && !b.isMeta(field, "offset") {
-		return Whole
+// A timestamp has no bound from above, because an old one may follow a new one.
+func (n *narrower) bound(field syntax.Expr, orders eval.Orders, limit syntax.Expr) scan.Narrowing {
+	isTimestamp := n.isMeta(field, "timestamp")
+	if !isTimestamp && !n.isMeta(field, "offset") || !n.isPerPartition(limit) {
+		return scan.Whole
 	}
-	at, ok := b.perPartition(limit, b.comparedWith(field))
-	if !ok {
-		return Whole
-	}
-	return func(partition scan.Log) Reach {
-		reach := reachOf(orders, at(&eval.Record{Partition: partition.Partition}))
+	n.hasStart = n.hasStart || orders&eval.Less == 0
+	return n.perPartition(limit, n.comparedWith(field)(limit), func(v value.Value) scan.Reach {
+		reach := reachOf(orders, v)
 		if isTimestamp {
-			return Reach{To: math.MaxInt64, Since: reach.From}
+			return scan.Reach{To: math.MaxInt64, Since: reach.From}
 		}
 		return reach
-	}
+	})
 }
 
 // reachOf returns the numbers from zero up that stand to limit in one of these orders.
-func reachOf(orders eval.Orders, limit value.Value) Reach {
-	reach := Whole(scan.Log{})
+func reachOf(orders eval.Orders, limit value.Value) scan.Reach {
+	reach := scan.Whole(scan.Log{})
 	n, ok := limit.AsInt()
 	if !ok || n == math.MaxInt64 {
 		return reach

@@ -24,52 +24,111 @@ var metaFields = func() map[string]eval.Expr {
 	return fields
 }()
 
-// oldMetaNames maps the names from before _meta to its fields.
-var oldMetaNames = map[string]string{"_partition": "partition", "_offset": "offset", "_ts": "timestamp", "_topic": "topic"}
+var (
+	// oldMetaNames maps the names from before _meta to its fields.
+	oldMetaNames = map[string]string{"_partition": "partition", "_offset": "offset", "_ts": "timestamp", "_topic": "topic"}
+	parts        = []string{"_key", "_value", "_meta", "_headers"}
+	pseudoFields = []string{"_ktype", "_vtype", "_sample", "_sampleWindow"}
+)
 
-func (b *binder) path(p *syntax.Path) eval.Expr {
-	steps := b.canonical(p.Steps)
-	first, rest := steps[0], steps[1:]
-	switch first.Text {
-	case "_key":
-		return b.descend(eval.Key(b.key), rest)
-	case "_value":
-		return b.descend(eval.Value(b.value), rest)
-	case "_meta":
-		return b.meta(rest)
-	case "_headers":
-		return b.header(rest)
-	case "_ktype", "_vtype":
-		b.fail(first.Errorf("%s is allowed only as %[1]s = format, joined to the rest of WHERE by AND", first.Text))
-	case "_sample", "_sampleWindow":
-		b.fail(first.Errorf("%s is not supported", first.Text))
-	}
-	return b.descend(eval.Value(b.value), steps)
-}
-
-// canonical drops a leading topic or alias, and spells the old metadata names the new way.
-func (b *binder) canonical(steps []syntax.Step) []syntax.Step {
-	if len(steps) > 1 && steps[0].Text == b.qualifier && steps[1].Index == nil {
+// canonical drops a leading topic or alias, and spells a path from the part of the record that it is in.
+func (b *binder) canonical(steps []syntax.Step) (side int, _ []syntax.Step) {
+	side = slices.Index(b.qualifiers, steps[0].Text)
+	qualified := side >= 0 && len(steps) > 1 && steps[1].Index == nil
+	if qualified {
 		steps = steps[1:]
+	} else {
+		side = left
 	}
+	named := func(text string) syntax.Step { return syntax.Step{Name: syntax.Name{Span: steps[0].Span, Text: text}} }
 	if field, ok := oldMetaNames[steps[0].Text]; ok {
-		at := steps[0].Span
-		meta := []syntax.Step{{Name: syntax.Name{Span: at, Text: "_meta"}}, {Name: syntax.Name{Span: at, Text: field}}}
-		return append(meta, steps[1:]...)
+		return side, append([]syntax.Step{named("_meta"), named(field)}, steps[1:]...)
+	} else if slices.Contains(parts, steps[0].Text) || slices.Contains(pseudoFields, steps[0].Text) {
+		return side, steps
+	} else if !qualified && len(b.qualifiers) > 1 {
+		side = eitherSide
 	}
-	return steps
+	return side, append([]syntax.Step{named("_value")}, steps...)
 }
 
 func (b *binder) isMeta(e syntax.Expr, field string) bool {
 	path, ok := e.(*syntax.Path)
-	return ok && spells(b.canonical(path.Steps), "_meta", field)
+	if !ok {
+		return false
+	}
+	_, steps := b.canonical(path.Steps)
+	return spells(steps, "_meta", field)
 }
 
 func spells(steps []syntax.Step, names ...string) bool {
 	return slices.EqualFunc(steps, names, func(step syntax.Step, name string) bool { return step.Text == name })
 }
 
+// hasRecord fails unless e stands where there is a record to read.
+func (b *binder) hasRecord(e syntax.Expr) bool {
+	if len(b.qualifiers) == 0 {
+		b.fail(e.Where().Errorf("expected a value, since there is no record to read here; text needs quotes"))
+	} else if b.groups != nil {
+		b.fail(e.Where().Errorf("this must be in GROUP BY, or inside an aggregate such as FIRST"))
+	}
+	return b.err == nil
+}
+
+func (b *binder) path(p *syntax.Path) eval.Expr {
+	if column, ok := b.aliases[p.Steps[0].Text]; ok && len(p.Steps) == 1 {
+		return column
+	} else if !b.hasRecord(p) {
+		return nil
+	}
+	side, steps := b.canonical(p.Steps)
+	if side != eitherSide {
+		return b.onSide(side, steps)
+	}
+	name := steps[1].Text
+	ambiguous := p.Errorf("both topics have a field %.40q, with different values; write %s.%[1]s or %[3]s.%[1]s", name, b.qualifiers[left], b.qualifiers[right])
+	return b.descend(eval.EitherSide(b.onSide(left, steps[:2]), b.onSide(right, steps[:2]), ambiguous), steps[2:])
+}
+
+// onSide binds a canonical path. A join keeps what it needs of the right side, up to the first
+// index, which may depend on the left.
+func (b *binder) onSide(side int, steps []syntax.Step) eval.Expr {
+	if side == b.scanned {
+		return b.inRecord(steps)
+	}
+	kept := slices.IndexFunc(steps, func(step syntax.Step) bool { return step.Index != nil })
+	if kept < 0 {
+		kept = len(steps)
+	}
+	spelling := syntax.Head(&syntax.Path{Steps: steps[:kept]})
+	if _, ok := b.heldAt[spelling]; !ok {
+		b.heldAt[spelling], b.held = len(b.held), append(b.held, b.inRecord(steps[:kept]))
+	}
+	return b.descend(eval.Slot(b.heldAt[spelling]), steps[kept:])
+}
+
+func (b *binder) inRecord(steps []syntax.Step) eval.Expr {
+	switch first, rest := steps[0], steps[1:]; first.Text {
+	case "_key":
+		return b.descend(eval.Key, rest)
+	case "_value":
+		if b.peeking {
+			return b.descend(eval.Peek(rest[0].Text), rest[1:])
+		}
+		return b.descend(eval.Value, rest)
+	case "_meta":
+		return b.meta(rest)
+	case "_headers":
+		return b.header(rest)
+	default:
+		b.fail(first.Errorf("%s is allowed only as %[1]s = value, joined to the rest of WHERE by AND", first.Text))
+		return nil
+	}
+}
+
 func (b *binder) descend(root eval.Expr, steps []syntax.Step) eval.Expr {
+	if len(steps) == 0 {
+		return root
+	}
 	bound := make([]eval.Step, len(steps))
 	for i, step := range steps {
 		if step.Index != nil {
@@ -83,7 +142,7 @@ func (b *binder) descend(root eval.Expr, steps []syntax.Step) eval.Expr {
 
 func (b *binder) meta(steps []syntax.Step) eval.Expr {
 	if len(steps) == 0 {
-		return eval.Object(metaColumns)
+		return b.projection(metaColumns).Expr()
 	}
 	field, ok := metaFields[steps[0].Text]
 	if !ok {

@@ -1,88 +1,107 @@
-// Package plan checks a statement and resolves its names, without any I/O. Start with [Compile].
+// Package plan checks statements and resolves their names, without any I/O. Start with [Compile].
+// A plan never changes, so goroutines may share it.
 package plan
 
 import (
-	"loupe/actors/internal/serde"
-	"loupe/actors/internal/sql/eval"
+	"slices"
+	"time"
+
+	"loupe/actors/internal/scan"
+	"loupe/actors/internal/sql/function"
 	"loupe/actors/internal/sql/syntax"
 	"loupe/actors/message"
 )
 
-// Plan is a query that is ready to run. It never changes, so goroutines may share it.
-type Plan struct {
-	Topic      string
-	Filter     eval.Expr
-	Narrowing  Narrowing
-	Key        eval.Expr // the key that goes with each row
-	Projection eval.Projection
-	Limit      *syntax.Limit // nil if the statement has none
+// Script is statements that are ready to run, in order.
+type Script struct {
+	Statements []Statement
+	Text       string // without record content, if it writes any
+	Notes      []Note
 }
 
-// Topics lists the topics that the query reads.
-func (p *Plan) Topics() []string { return []string{p.Topic} }
+// Note is a remark that does not stop a script.
+type Note struct {
+	syntax.Span
+	Text string
+}
 
-// Compile plans one statement. An error is a *message.SQLError.
-func Compile(text string, limits message.QueryLimits) (*Plan, error) {
+// Statement is *Select, *Insert, *Create or *Delete.
+type Statement interface {
+	Needs() []Need
+}
+
+// Need is a permission that a statement needs on a topic.
+type Need struct {
+	Topic      syntax.Name
+	Permission message.Permission
+}
+
+// Changes reports whether the need is for more than reading.
+func (n Need) Changes() bool { return n.Permission != message.QueryTopic }
+
+// Needs lists what all the statements need.
+func (s *Script) Needs() (needs []Need) {
+	for _, statement := range s.Statements {
+		needs = append(needs, statement.Needs()...)
+	}
+	return needs
+}
+
+// Topics lists the topics that the script touches.
+func (s *Script) Topics() (topics []string) {
+	for _, need := range s.Needs() {
+		topics = append(topics, need.Topic.Text)
+	}
+	slices.Sort(topics)
+	return slices.Compact(topics)
+}
+
+// Compile plans a script. With live, a SELECT follows its topic. An error is a *message.SQLError.
+func Compile(text string, limits message.QueryLimits, live bool) (*Script, error) {
 	if int64(len(text)) > limits.TextBytes {
 		start := message.Position{Line: 1, Column: 1}
 		return nil, syntax.Span{From: start, To: start}.Errorf("the statement is longer than %d bytes (limits.sqlText)", limits.TextBytes)
 	}
-	statement, err := syntax.Parse(text, limits.Nesting)
+	parsed, err := syntax.Parse(text, limits.Nesting)
 	if err != nil {
 		return nil, err
 	}
-	b := &binder{
-		qualifier: statement.From.Topic.Text,
-		key:       serde.Decoder{Nesting: limits.Nesting},
-		value:     serde.Decoder{Nesting: limits.Nesting},
+	c := &compiler{
+		script: &Script{Text: parsed.Text}, limits: limits, options: Options{Live: live},
+		env: function.Env{Now: time.Now().UnixMilli(), MaxBytes: limits.Memory / scan.MostParallel, Nesting: limits.Nesting},
 	}
-	if alias := statement.From.Alias; alias != nil {
-		b.qualifier = alias.Text
+	var endless *syntax.Select
+	for _, statement := range parsed.Statements {
+		if set, ok := statement.(*syntax.Set); ok {
+			c.set(set)
+			continue
+		} else if endless != nil {
+			c.fail(endless.Errorf("a live query must be the last statement"))
+		}
+		if c.script.Statements = append(c.script.Statements, c.statement(statement)); c.err != nil {
+			break
+		} else if query, ok := c.script.Statements[len(c.script.Statements)-1].(*Select); ok && query.Live {
+			endless = statement.(*syntax.Select)
+		}
 	}
-	// The formats come first, because every field is bound to its decoder.
-	conditions := b.takeFormats(conjuncts(statement.Where))
-	p := &Plan{
-		Topic:      statement.From.Topic.Text,
-		Projection: eval.Projection{Columns: b.columns(statement.Items), MaxBytes: limits.BatchBytes},
-		Filter:     eval.And(bindAll(conditions, b.condition)...),
-		Narrowing:  b.narrowAll(conditions),
-		Key:        eval.Key(b.key),
-		Limit:      statement.Limit,
+	if c.err != nil {
+		return nil, c.err
 	}
-	if b.err != nil {
-		return nil, b.err
-	}
-	return p, nil
+	return c.script, nil
 }
 
-// binder turns syntax into evaluators. It keeps the first error and carries on, and what it
-// returns after one is thrown away.
-type binder struct {
-	qualifier  string // the alias, or else the topic, which may stand before a path
-	key, value serde.Decoder
-	// readsRecord is set by binding any field but the partition.
-	readsRecord bool
-	err         error
-}
-
-func (b *binder) fail(err error) {
-	if b.err == nil {
-		b.err = err
+func (c *compiler) statement(s syntax.Statement) Statement {
+	switch s := s.(type) {
+	case *syntax.Insert:
+		return c.insert(s)
+	case *syntax.Create:
+		return c.create(s)
+	case *syntax.Delete:
+		return c.deletion(s)
+	case *syntax.Describe:
+		query := c.query(&syntax.Select{Items: []syntax.Item{{Expr: new(syntax.Star)}}, From: &syntax.Source{Topic: s.Topic}}, c.options.plain())
+		query.From.Describe = true
+		return query
 	}
-}
-
-// conjuncts lists the conditions that must all hold for e to hold. e may be nil.
-func conjuncts(e syntax.Expr) []syntax.Expr {
-	if e == nil {
-		return nil
-	}
-	and, ok := e.(*syntax.Logical)
-	if !ok || and.Operator != "AND" {
-		return []syntax.Expr{e}
-	}
-	var all []syntax.Expr
-	for _, operand := range and.Operands {
-		all = append(all, conjuncts(operand)...)
-	}
-	return all
+	return c.query(s.(*syntax.Select), c.options)
 }

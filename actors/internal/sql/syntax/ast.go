@@ -21,34 +21,6 @@ func (s Span) Errorf(format string, args ...any) error {
 	return &message.SQLError{From: s.From, To: s.To, Text: fmt.Sprintf(format, args...)}
 }
 
-// Select is a query.
-type Select struct {
-	Items []Item
-	From  Source
-	Where Expr   // nil if absent
-	Limit *Limit // nil if absent
-}
-
-// Item is one entry of the select list.
-type Item struct {
-	Span
-	Expr  Expr
-	Alias *Name // nil if absent
-	// Label names an item without an alias: a path from its last name on, or else the item as written.
-	Label string
-}
-
-// Source is a topic after FROM.
-type Source struct {
-	Topic Name
-	Alias *Name // nil if absent
-}
-
-// Limit is LIMIT [skip,] count.
-type Limit struct {
-	Skip, Count int64
-}
-
 // Name is an identifier, without its backticks.
 type Name struct {
 	Span
@@ -116,10 +88,11 @@ type Arithmetic struct {
 	Operators []Operator // Operators[i] stands before Operands[i+1]
 }
 
-// Like is x LIKE pattern.
+// Like is x LIKE pattern [ESCAPE 'c'].
 type Like struct {
 	Span
 	Operand, Pattern Expr
+	Escape           string // one character, or empty
 }
 
 // In is x IN (list).
@@ -139,4 +112,43 @@ type Between struct {
 type IsNull struct {
 	Span
 	Operand Expr
+}
+
+// Concatenation is the function as which a || b is given.
+const Concatenation = "||"
+
+// Call is a function with its arguments. COUNT(*) is given as COUNT(1).
+type Call struct {
+	Span
+	Function  Name
+	Distinct  bool
+	Arguments []Expr
+}
+
+// Cast is CAST(x AS type).
+type Cast struct {
+	Span
+	Operand Expr
+	Type    Name
+}
+
+// Case is CASE [x] WHEN a THEN b ... [ELSE c] END.
+type Case struct {
+	Span
+	Operand    Expr // nil if each When is a condition
+	When, Then []Expr
+	Else       Expr // nil if absent
+}
+
+// Array is [a, b].
+type Array struct {
+	Span
+	Items []Expr
+}
+
+// Access is steps into something that is not a field, such as SPLIT(a, ',')[0].
+type Access struct {
+	Span
+	Operand Expr
+	Steps   []Step
 }

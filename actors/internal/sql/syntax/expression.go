@@ -2,9 +2,12 @@ package syntax
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"loupe/actors/internal/serde/value"
 )
+
+var synonyms = strings.NewReplacer("<>", "!=", "==", "=")
 
 // The rules run from the loosest binding to the tightest.
 
@@ -34,10 +37,10 @@ func (p *parser) negation() Expr {
 
 func (p *parser) predicate() Expr {
 	first := p.current
-	left := p.sum()
-	if p.current.is("=", "!=", "<>", "<", "<=", ">", ">=") {
-		operator := Operator(strings.ReplaceAll(p.advance().text, "<>", "!="))
-		right := p.sum()
+	left := p.concatenation()
+	if p.current.is("=", "==", "!=", "<>", "<", "<=", ">", ">=") {
+		operator := Operator(synonyms.Replace(p.advance().text))
+		right := p.concatenation()
 		return &Comparison{Span: p.since(first), Operator: operator, Left: left, Right: right}
 	}
 	if !p.current.is("IS", "NOT", "LIKE", "IN", "BETWEEN") {
@@ -60,27 +63,38 @@ func (p *parser) predicate() Expr {
 func (p *parser) match(first token, operand Expr) Expr {
 	switch {
 	case p.accept("LIKE"):
-		pattern := p.sum()
-		if p.current.is("ESCAPE") {
-			p.unsupported(p.current.Span, "ESCAPE")
+		like := &Like{Operand: operand, Pattern: p.concatenation()}
+		if p.accept("ESCAPE") {
+			if p.current.kind != tokenString || utf8.RuneCountInString(p.current.text) != 1 {
+				p.expected("one character in quotes")
+			}
+			like.Escape = p.advance().text
 		}
-		return &Like{Span: p.since(first), Operand: operand, Pattern: pattern}
+		like.Span = p.since(first)
+		return like
 	case p.accept("IN"):
-		p.expect("(")
-		list := []Expr{p.sum()}
-		for p.accept(",") {
-			list = append(list, p.sum())
-		}
-		p.expect(")")
+		list := inParentheses(p, p.concatenation)
 		return &In{Span: p.since(first), Operand: operand, List: list}
 	case p.accept("BETWEEN"):
-		low := p.sum()
+		low := p.concatenation()
 		p.expect("AND")
-		high := p.sum()
+		high := p.concatenation()
 		return &Between{Span: p.since(first), Operand: operand, Low: low, High: high}
 	}
 	p.expected("LIKE, IN or BETWEEN")
 	return nil
+}
+
+func (p *parser) concatenation() Expr {
+	first := p.current
+	operands := []Expr{p.sum()}
+	for p.accept(Concatenation) {
+		operands = append(operands, p.sum())
+	}
+	if len(operands) == 1 {
+		return operands[0]
+	}
+	return &Call{Span: p.since(first), Function: Name{Span: p.since(first), Text: Concatenation}, Arguments: operands}
 }
 
 func (p *parser) sum() Expr     { return p.arithmetic(p.product, "+", "-") }
@@ -93,9 +107,6 @@ func (p *parser) arithmetic(operand func() Expr, symbols ...string) Expr {
 	for p.current.is(symbols...) {
 		operators = append(operators, Operator(p.advance().text))
 		operands = append(operands, operand())
-	}
-	if p.current.is("||") {
-		p.unsupported(p.current.Span, "the operator ||")
 	}
 	if len(operands) == 1 {
 		return operands[0]
@@ -114,59 +125,4 @@ func (p *parser) signed() Expr {
 	}
 	operands := []Expr{&Literal{Span: sign.Span, Value: value.Int(0)}, p.nested(p.signed)}
 	return &Arithmetic{Span: p.since(sign), Operands: operands, Operators: []Operator{Operator(sign.text)}}
-}
-
-func (p *parser) primary() Expr {
-	switch t := p.current; {
-	case t.kind == tokenNumber:
-		return p.literal(value.Number(t.text))
-	case t.kind == tokenString:
-		return p.literal(value.Text(t.text))
-	case t.is("TRUE", "FALSE"):
-		return p.literal(value.Bool(t.is("TRUE")))
-	case t.is("NULL"):
-		return p.literal(value.Null())
-	case t.isName():
-		return p.path()
-	case p.accept("("):
-		inner := p.nested(p.expression)
-		p.expect(")")
-		return inner
-	case t.is("CASE", "DISTINCT"):
-		p.unsupported(t.Span, strings.ToUpper(t.text))
-	case t.is("SELECT"):
-		p.unsupported(t.Span, "a subquery")
-	case t.is("["):
-		p.unsupported(t.Span, "an array literal")
-	default:
-		p.expected("a field or a value")
-	}
-	return nil
-}
-
-func (p *parser) literal(v value.Value) Expr { return &Literal{Span: p.advance().Span, Value: v} }
-
-func (p *parser) path() Expr {
-	first := p.advance()
-	if p.current.is("(") {
-		p.unsupported(first.Span, "the function "+first.String())
-	}
-	steps := []Step{{Name: first.name()}}
-	lastName := first
-	for p.current.is(".", "[") {
-		if opening := p.advance(); opening.is("[") {
-			index := p.nested(p.expression)
-			p.expect("]")
-			steps = append(steps, Step{Name: Name{Span: p.since(opening)}, Index: index})
-			continue
-		}
-		// After a dot, even a reserved word is a name.
-		if p.current.kind != tokenWord && p.current.kind != tokenQuotedName {
-			p.expected("a field's name")
-		}
-		lastName = p.advance()
-		steps = append(steps, Step{Name: lastName.name()})
-	}
-	indexes := p.textSince(token{start: lastName.end})
-	return &Path{Span: p.since(first), Steps: steps, label: lastName.text + indexes}
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	// Longer symbols come first.
-	symbols       = strings.Fields("<= >= <> != || = < > + - * / % ( ) [ ] , . ;")
+	symbols       = strings.Fields("<= >= <> != == || = < > + - * / % ( ) [ ] , . ;")
 	numberPattern = regexp.MustCompile(`^(\d*)(?:\.(\d*))?([eE][+-]?\d+)?`)
 )
 
@@ -25,7 +25,7 @@ type lexer struct {
 }
 
 func newLexer(text string) lexer {
-	return lexer{text: strings.TrimPrefix(text, "\ufeff"), position: message.Position{Line: 1, Column: 1}}
+	return lexer{text: text, offset: len(text) - len(strings.TrimPrefix(text, "\ufeff")), position: message.Position{Line: 1, Column: 1}}
 }
 
 func (l *lexer) next() (token, error) {

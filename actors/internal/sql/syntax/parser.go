@@ -1,15 +1,22 @@
 package syntax
 
-// Parse reads one SELECT statement whose expressions nest at most nesting levels deep.
+// Parse reads a script whose expressions nest at most nesting levels deep.
 // An error is a *message.SQLError.
-func Parse(text string, nesting int) (*Select, error) {
-	p := &parser{lexer: newLexer(text), maxDepth: nesting}
-	p.advance()
-	statement := p.script()
+func Parse(text string, nesting int) (*Script, error) {
+	p := parse(text, nesting)
+	script := &Script{Statements: p.script(), Text: text}
 	if p.err != nil {
 		return nil, p.err
+	} else if p.writes {
+		script.Text = p.withoutContent()
 	}
-	return statement, nil
+	return script, nil
+}
+
+func parse(text string, nesting int) *parser {
+	p := &parser{lexer: newLexer(text), maxDepth: nesting}
+	p.advance()
+	return p
 }
 
 // parser descends recursively. After the first error it sees only the end of the text, so
@@ -18,6 +25,9 @@ type parser struct {
 	lexer             lexer
 	current, previous token
 	depth, maxDepth   int
+	mayFollow         string  // what could go on with the statement so far
+	tokens            []Token // those read
+	writes            bool
 	err               error
 }
 
@@ -25,11 +35,22 @@ type parser struct {
 func (p *parser) advance() token { return p.advanceBy(p.lexer.next) }
 
 func (p *parser) advanceBy(next func() (token, error)) token {
-	p.previous = p.current
+	if p.previous = p.current; p.current.kind != tokenEnd {
+		p.tokens = append(p.tokens, p.current.withRole())
+	}
 	if p.err == nil {
 		p.current, p.err = next()
 	}
 	return p.previous
+}
+
+// take reads a name.
+func (p *parser) take(role Role) Name {
+	t := p.advance()
+	if t.kind != tokenEnd {
+		p.tokens[len(p.tokens)-1].Role = role
+	}
+	return Name{Span: t.Span, Text: t.text}
 }
 
 // peek returns the token that comes so many after the current one.
@@ -84,11 +105,38 @@ func (p *parser) textSince(first token) string {
 
 // nested runs a rule one level deeper. Every cycle of rules passes through it.
 func (p *parser) nested(rule func() Expr) Expr {
-	if p.depth >= p.maxDepth {
-		p.fail(p.previous.Errorf("the statement nests more than %d levels deep (limits.nesting)", p.maxDepth))
+	if p.checkDepth(p.depth + 1); p.err != nil {
 		return nil
 	}
 	p.depth++
 	defer func() { p.depth-- }()
 	return rule()
+}
+
+func (p *parser) checkDepth(depth int) {
+	if depth > p.maxDepth {
+		p.fail(p.previous.Errorf("the statement nests more than %d levels deep (limits.nesting)", p.maxDepth))
+	}
+}
+
+// list reads one or more of something, with commas between.
+func list[T any](p *parser, rule func() T) []T {
+	all := []T{rule()}
+	for p.accept(",") {
+		all = append(all, rule())
+	}
+	return all
+}
+
+func inParentheses[T any](p *parser, rule func() T) []T {
+	p.expect("(")
+	all := list(p, rule)
+	p.closeList(")")
+	return all
+}
+
+func (p *parser) closeList(bracket string) {
+	if !p.accept(bracket) {
+		p.expected("a comma or " + bracket)
+	}
 }

@@ -48,6 +48,8 @@ func show(e Expr) string {
 		return list("BETWEEN", e.Operand, e.Low, e.High)
 	case *IsNull:
 		return list("ISNULL", e.Operand)
+	case *Call, *Cast, *Case, *Array, *Access:
+		return list(Head(e), Parts(e)...)
 	}
 	panic(fmt.Sprintf("unexpected node %T", e))
 }
@@ -62,6 +64,11 @@ var trees = map[string]string{
 	"`a.b`.from[i + 1].`x``y`[0]":        "a.b/from/[([+] i 1)]/x`y/[0]",
 	"order.key = user AND größe = TRUE":  "(AND (= order/key user) (= größe true))",
 	"a -- one\n+ /* two\n */ b // three": "([+] a b)",
+	"a || 1 + 2 == f(b, [])[0].c":        `(= (||() false a ([+] 1 2)) (()[]."c" (F() false b (*syntax.Array)) 0))`,
+	"count(*) > Count(DISTINCT end)":     "(> (COUNT() false 1) (COUNT() true end))",
+	"POSITION('a' IN b)":                 `(POSITION() false "a" b)`,
+	"cast(a AS Decimal(9, 2))":           "(CAST decimal(9,2) a)",
+	"CASE a WHEN 1 THEN end ELSE 3 END":  "(CASE true true a 3 1 end)",
 }
 
 func TestExpressionsGroupAsInSQL(t *testing.T) {
@@ -69,7 +76,7 @@ func TestExpressionsGroupAsInSQL(t *testing.T) {
 		s, err := Parse("SELECT * FROM t WHERE "+text, nesting)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
-		} else if got := show(s.Where); got != want {
+		} else if got := show(s.Statements[0].(*Select).Filter); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", text, got, want)
 		}
 	}
@@ -85,40 +92,60 @@ func TestTopicNamesNeedNoQuotes(t *testing.T) {
 		s, err := Parse(text, nesting)
 		if err != nil {
 			t.Errorf("%s: %v", text, err)
-		} else if s.From.Topic.Text != want {
-			t.Errorf("%s: got topic %q", text, s.From.Topic.Text)
+		} else if got := s.Statements[0].(*Select).From.Topic.Text; got != want {
+			t.Errorf("%s: got topic %q", text, got)
 		}
 	}
 }
 
 var mistakes = map[string]string{
-	"":                                  "1:1-1:1 expected SELECT but found the end of the statement",
-	"\ufeffSELEC *":                     `1:1-1:6 expected SELECT but found "SELEC"`,
-	"SELECT é FORM t":                   `1:10-1:14 expected a comma or FROM but found "FORM"`,
-	"SELECT a,\r\nFROM t":               `2:1-2:5 expected a field or a value but found "FROM"`,
-	"SELECT * FROM 't'":                 `1:15-1:18 expected a topic but found the string "t"`,
-	"SELECT * FROM WHERE a":             `1:15-1:20 expected a topic but found "WHERE"`,
-	"SELECT * FROM t WHER a":            `1:17-1:21 expected AS, WHERE, LIMIT or the end of the statement but found "WHER"`,
-	"SELECT * FROM t WHERE a = b = c":   `1:29-1:30 expected AND, OR, LIMIT or the end of the statement but found "="`,
-	"SELECT * FROM t WHERE a NOT 1":     `1:29-1:30 expected LIKE, IN or BETWEEN but found "1"`,
-	"SELECT * FROM t LIMIT -1":          `1:23-1:24 expected a whole number of rows but found "-"`,
-	"SELECT * FROM t LIMIT 1.5":         `1:23-1:26 expected a whole number of rows but found "1.5"`,
-	"SELECT 'a":                         "1:8-1:10 expected a closing '",
-	"SELECT /*/":                        "1:8-1:11 expected */ to close this comment",
-	"SELECT a.b ? 1":                    "1:12-1:13 unexpected character '?'",
-	"SELECT '\xff'":                     "1:8-1:11 the quoted text is not valid UTF-8",
-	"SELECT 2fa":                        `1:8-1:11 "2fa" is not a number; a name that begins with a digit needs backticks`,
-	"SELECT (((((((((1":                 "1:16-1:17 the statement nests more than 8 levels deep (limits.nesting)",
-	"USE other; SELECT * FROM t":        `1:5-1:10 expected kafka but found "other"`,
-	"set a=1; SELECT * FROM t":          "1:1-1:4 SET is not supported",
-	"SELECT * FROM t; SELECT 1":         "1:18-1:24 a second statement is not supported",
-	"SELECT COUNT(*) FROM t":            `1:8-1:13 the function "COUNT" is not supported`,
-	"SELECT DISTINCT a FROM t":          "1:8-1:16 DISTINCT is not supported",
-	"SELECT STREAM * FROM t":            "1:8-1:14 SELECT STREAM is not supported",
-	"SELECT * FROM t left join u":       "1:17-1:21 JOIN is not supported",
-	"SELECT * FROM t WHERE a ORDER BY":  "1:25-1:30 ORDER BY is not supported",
-	"SELECT a IN (SELECT b) FROM t":     "1:14-1:20 a subquery is not supported",
-	"SELECT a LIKE b ESCAPE 'c' FROM t": "1:17-1:23 ESCAPE is not supported",
+	"":                                 "1:1-1:1 expected SELECT, INSERT, CREATE, DELETE, TRUNCATE, SHOW, DESCRIBE or SET but found the end of the statement",
+	"\ufeffSELEC *":                    `1:1-1:6 expected SELECT, INSERT, CREATE, DELETE, TRUNCATE, SHOW, DESCRIBE or SET but found "SELEC"`,
+	"SELECT é FORM t":                  `1:10-1:14 expected a comma or FROM but found "FORM"`,
+	"SELECT a,\r\nFROM t":              `2:1-2:5 expected a field or a value but found "FROM"`,
+	"SELECT * FROM 't'":                `1:15-1:18 expected a topic but found the string "t"`,
+	"SELECT * FROM WHERE a":            `1:15-1:20 expected a topic but found "WHERE"`,
+	"SELECT * FROM t WHER a":           `1:17-1:21 expected JOIN, WHERE, GROUP BY, ORDER BY, LIMIT or the end of the statement but found "WHER"`,
+	"SELECT * FROM t WHERE a = b = c":  `1:29-1:30 expected AND, OR, GROUP BY, ORDER BY, LIMIT or the end of the statement but found "="`,
+	"SELECT * FROM t WHERE a NOT 1":    `1:29-1:30 expected LIKE, IN or BETWEEN but found "1"`,
+	"SELECT * FROM t LIMIT -1":         `1:23-1:24 expected a whole number of rows but found "-"`,
+	"SELECT * FROM t LIMIT 1.5":        `1:23-1:26 expected a whole number of rows but found "1.5"`,
+	"SELECT 'a":                        "1:8-1:10 expected a closing '",
+	"SELECT /*/":                       "1:8-1:11 expected */ to close this comment",
+	"SELECT a.b ? 1":                   "1:12-1:13 unexpected character '?'",
+	"SELECT '\xff'":                    "1:8-1:11 the quoted text is not valid UTF-8",
+	"SELECT 2fa":                       `1:8-1:11 "2fa" is not a number; a name that begins with a digit needs backticks`,
+	"SELECT (((((((((1":                "1:16-1:17 the statement nests more than 8 levels deep (limits.nesting)",
+	"USE other; SELECT * FROM t":       `1:5-1:10 expected kafka but found "other"`,
+	"set a=1 SELECT * FROM t":          `1:9-1:15 expected the end of the statement but found "SELECT"`,
+	"SELECT * FROM t\nLIIT 1000":       `2:1-2:5 expected JOIN, WHERE, GROUP BY, ORDER BY, LIMIT or the end of the statement but found "LIIT"`,
+	"SELECT SUM(*) FROM t":             `1:12-1:13 expected a field or a value but found "*"`,
+	"SELECT f(a b) FROM t":             `1:12-1:13 expected a comma or ) but found "b"`,
+	"SELECT CASE WHEN a THEN b FROM t": `1:27-1:31 expected WHEN, ELSE or END but found "FROM"`,
+	"SELECT STREAM * FROM t":           "1:8-1:14 SELECT STREAM is not supported",
+	"SELECT * FROM t right join u":     "1:17-1:22 a right join is not supported",
+	"SELECT * FROM t JOIN u JOIN v":    "1:24-1:28 a join of more than two topics is not supported",
+	"SELECT a IN (SELECT b) FROM t":    "1:14-1:20 a subquery is not supported",
+	"SELECT a LIKE b ESCAPE '' FROM t": `1:24-1:26 expected one character in quotes but found the string ""`,
+	"INSERT INTO t VALUES (1)":         `1:15-1:21 expected a list of columns or SELECT but found "VALUES"`,
+	"INSERT INTO t(a) VALUES (1, 2)":   "1:25-1:31 expected 1 values, one for each column, but found 2",
+	"DELETE FROM t _offset < 5":        `1:15-1:22 expected WHERE or the end of the statement but found "_offset"`,
+	"CREATE TABLE t(a) FORMAT(a, b)":   `1:17-1:18 expected a type but found ")"`,
+	"SHOW ME":                          `1:6-1:8 expected TABLES, VIRTUAL TABLES or FUNCTIONS but found "ME"`,
+}
+
+var kept = map[string]string{
+	"SELECT * FROM t -- why\nWHERE a = 'b'":                                                      "SELECT * FROM t -- why\nWHERE a = 'b'",
+	"SET _vtype='JSON'; INSERT INTO t-1(_key, a.b) /* 'old' */ VALUES ('k', [-1.5, TRUE, NULL])": "SET _vtype='JSON'; INSERT INTO t-1(_key, a.b) VALUES (?, [-?, ?, NULL])",
+	"DELETE FROM t WHERE _key = \"k\"; CREATE TABLE IF NOT EXISTS u PROPERTIES(partitions=3)":    "DELETE FROM t WHERE _key = ?; CREATE TABLE IF NOT EXISTS u PROPERTIES(partitions=3)",
+}
+
+func TestScriptThatWritesIsKeptWithoutContent(t *testing.T) {
+	for text, want := range kept {
+		if s, err := Parse(text, nesting); err != nil || s.Text != want {
+			t.Errorf("%s: got %+v, error %v", text, s, err)
+		}
+	}
 }
 
 func TestErrorsSayWhereAndWhat(t *testing.T) {
@@ -134,7 +161,7 @@ func TestErrorsSayWhereAndWhat(t *testing.T) {
 }
 
 func TestEveryKindOfNestingIsLimited(t *testing.T) {
-	for _, opening := range []string{"(", "NOT ", "- ", "a[", "a IN (("} {
+	for _, opening := range []string{"(", "NOT ", "- ", "a[", "a IN ((", "f(", "[", "CASE ", "CAST(", "CASE WHEN "} {
 		_, err := Parse("SELECT "+strings.Repeat(opening, 1000), nesting)
 		if err == nil || !strings.Contains(err.Error(), "limits.nesting") {
 			t.Errorf("%s: got error %v", opening, err)
@@ -149,10 +176,20 @@ func FuzzParse(f *testing.F) {
 	for text := range mistakes {
 		f.Add(text)
 	}
+	for text := range kept {
+		f.Add(text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := Parse(text, nesting)
+		end := 0
+		for _, token := range Tokens(text, nesting) {
+			if token.Start < end || token.End > len(text) {
+				t.Fatalf("token %+v is out of place", token)
+			}
+			end = token.End
+		}
 		if err == nil {
-			if s.From.Topic.Text == "" || s.Where != nil && s.Where.Where().From.Line < 1 {
+			if len(s.Statements) == 0 || s.Statements[0].Where().From.Line < 1 {
 				t.Fatalf("incomplete tree %+v", s)
 			}
 			return

@@ -41,8 +41,6 @@ func (t token) isName() bool {
 	return t.kind == tokenQuotedName || t.kind == tokenWord && !t.is(reserved...)
 }
 
-func (t token) name() Name { return Name{Span: t.Span, Text: t.text} }
-
 // String describes t in an error.
 func (t token) String() string {
 	switch t.kind {

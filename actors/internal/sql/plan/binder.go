@@ -1,0 +1,167 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"loupe/actors/internal/sql/eval"
+	"loupe/actors/internal/sql/function"
+	"loupe/actors/internal/sql/syntax"
+	"loupe/actors/message"
+)
+
+// compiler is what a script's statements share. It keeps the first error and carries on, and
+// what it returns after one is thrown away.
+type compiler struct {
+	script  *Script
+	limits  message.QueryLimits
+	options Options
+	skipsBad bool // SET has said so
+	env     function.Env
+	folding eval.Record // one for the script, so that all its constants share one limit
+	err     error
+}
+
+func (c *compiler) fail(err error) {
+	if c.err == nil {
+		c.err = err
+	}
+}
+
+// The sides of a join.
+const (
+	left = iota
+	right
+	eitherSide
+)
+
+// binder turns one statement's expressions into evaluators.
+type binder struct {
+	*compiler
+	qualifiers []string // for each topic, the alias or else the name, which may stand before a path
+	scope
+
+	held      []eval.Expr // what a join keeps of each record on the right
+	heldAt    map[string]int
+	constants map[syntax.Expr]eval.Expr
+	uses      map[syntax.Expr]use
+	shapes    map[syntax.Expr]int
+	shapeIDs  map[string]int
+}
+
+// scope is what names mean where an expression stands.
+type scope struct {
+	scanned int                  // the side whose record is at hand
+	peeking bool                 // fields may be read without validating the record
+	groups  *groupScope          // set if the row is a group
+	aliases map[string]eval.Expr // columns that may be named
+}
+
+func (c *compiler) binder(qualifiers ...string) *binder {
+	return &binder{
+		compiler: c, qualifiers: qualifiers, heldAt: map[string]int{}, constants: map[syntax.Expr]eval.Expr{},
+		uses: map[syntax.Expr]use{}, shapes: map[syntax.Expr]int{}, shapeIDs: map[string]int{},
+	}
+}
+
+// within binds in another scope.
+func within[T any](b *binder, s scope, bind func() T) T {
+	outer := b.scope
+	b.scope = s
+	defer func() { b.scope = outer }()
+	return bind()
+}
+
+func bindAll[T any](list []syntax.Expr, bind func(syntax.Expr) T) []T {
+	bound := make([]T, len(list))
+	for i, e := range list {
+		bound[i] = bind(e)
+	}
+	return bound
+}
+
+// use is a set of things on which an expression depends. A constant has none.
+type use uint16
+
+const (
+	usesLeft use = 1 << iota
+	usesRight
+	usesPartition
+	usesLastOffset
+	usesField      // of the value
+	usesWholeValue // and not just a field of it
+	usesOtherPart  // the key, a header or other metadata
+	usesChance
+	usesGroup
+
+	usesSides = usesLeft | usesRight
+)
+
+func (u use) only(allowed use) bool { return u&^allowed == 0 }
+
+func (b *binder) useOf(e syntax.Expr) use {
+	u, known := b.uses[e]
+	if known {
+		return u
+	}
+	switch e := e.(type) {
+	case *syntax.Path:
+		u = b.useOfPath(e)
+	case *syntax.Call:
+		u = useOfFunction(e.Function.Text)
+	case *syntax.Star:
+		u = usesSides | usesWholeValue
+	}
+	for _, part := range syntax.Parts(e) {
+		u |= b.useOf(part)
+	}
+	b.uses[e] = u
+	return u
+}
+
+func (b *binder) useOfPath(p *syntax.Path) use {
+	side, steps := b.canonical(p.Steps)
+	u := [...]use{left: usesLeft, right: usesRight, eitherSide: usesSides}[side]
+	switch {
+	case spells(steps, "_meta", "partition"):
+		return u | usesPartition
+	case steps[0].Text != "_value":
+		return u | usesOtherPart
+	case len(steps) > 1 && steps[1].Index == nil:
+		return u | usesField
+	}
+	return u | usesWholeValue
+}
+
+func useOfFunction(name string) use {
+	if scalar, ok := function.LookupScalar(name); ok && !scalar.Volatile {
+		return 0
+	} else if ok {
+		return usesChance
+	} else if _, ok := function.LookupAggregate(name); ok {
+		return usesGroup
+	} else if strings.EqualFold(name, lastOffset) {
+		return usesLeft | usesLastOffset
+	}
+	return usesLeft | usesOtherPart
+}
+
+// shapeOf numbers expressions, so that two which say the same have the same number.
+func (b *binder) shapeOf(e syntax.Expr) int {
+	if shape, known := b.shapes[e]; known {
+		return shape
+	}
+	spelling := []string{syntax.Head(e)}
+	if path, ok := e.(*syntax.Path); ok {
+		side, steps := b.canonical(path.Steps)
+		spelling = []string{syntax.Head(&syntax.Path{Steps: steps}), strconv.Itoa(side)}
+	}
+	parts := bindAll(syntax.Parts(e), func(part syntax.Expr) string { return strconv.Itoa(b.shapeOf(part)) })
+	key := strings.Join(slices.Concat(spelling, parts), " ")
+	if _, known := b.shapeIDs[key]; !known {
+		b.shapeIDs[key] = len(b.shapeIDs)
+	}
+	b.shapes[e] = b.shapeIDs[key]
+	return b.shapes[e]
+}
