@@ -42,6 +42,8 @@ type Progress struct {
 	Scanned  int64 // records looked at
 	Skipped  int64 // records that could not be decoded
 	Fetched  int64 // bytes read from Kafka
+	// Covered of ToCover offsets have been read. ToCover is zero if it is not known.
+	Covered, ToCover int64
 	RowLimit int64 // the LIMIT, or else the server's cap; zero for none
 	ByteCap  int64 // what max.size or max.bytes set; zero for none
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/google/uuid"
 
+	"loupe/actors/internal/kafka"
 	"loupe/actors/message"
 	"loupe/journal"
 	"loupe/journal/event"
@@ -26,12 +28,6 @@ type Finding[T any] struct {
 	After   *T // with Succeeded
 }
 
-// refusal is an error that can prove that a call changed nothing.
-type refusal interface {
-	error
-	Refused() bool
-}
-
 // Perform changes the outside world: it journals the request, makes the call once, and
 // journals the outcome. It belongs in a turn.
 //
@@ -47,7 +43,7 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 	}
 	ctx = context.WithoutCancel(ctx) // from here on the outcome matters, whoever is waiting
 	callErr := call(ctx)
-	if refused, ok := errors.AsType[refusal](callErr); ok && refused.Refused() {
+	if refused, ok := errors.AsType[kafka.Refusal](callErr); ok && refused.Refused() {
 		failure := event.Failure{Action: o.Name, Outcome: event.Failed, Reason: callErr.Error()}
 		_ = s.conclude(o.Failed.New(s.Subject, user, failure).For(id)) // the refusal is the answer either way
 		return callErr
@@ -138,9 +134,12 @@ func (s *Self) settle(ctx context.Context, open event.Event, operations []Settle
 	return fmt.Errorf("no operation is named %q", event.ActionOf(open))
 }
 
-// OpenRequests returns the entity's requests that have no outcome.
+// OpenRequests returns the entity's requests that have no outcome. Those of another kind on its
+// stream, as writes of records are on a topic's, belong to whoever made them.
 func (s *Self) OpenRequests() []event.Event {
-	return s.OpenInEnvironment(func(e event.Event) bool { return e.Stream == s.Subject.Stream })
+	return s.OpenInEnvironment(func(e event.Event) bool {
+		return e.Stream == s.Subject.Stream && strings.HasPrefix(e.Stream, e.Kind()+"/")
+	})
 }
 
 // OpenInEnvironment returns the requests in the entity's environment that match and have no outcome.

@@ -70,6 +70,12 @@ func (e *BrokerError) kind() message.Kind {
 // change of controller, it may have been.
 func (e *BrokerError) Refused() bool { return e.kind() != message.Unavailable }
 
+// Refusal is an error that can prove that a change was not made.
+type Refusal interface {
+	error
+	Refused() bool
+}
+
 // unsentError marks a failure from before a change left this process.
 type unsentError struct{ error }
 

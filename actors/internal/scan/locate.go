@@ -86,7 +86,12 @@ func (r *reading) locate(ctx context.Context, topic kafka.Topic, pending []*part
 		}
 		p.advanceTo(start.At)
 	}
-	r.skipToRecent(ctx, client, topics, bounded)
+	r.skipToRecent(ctx, client, topics, slices.Clone(bounded))
+	for _, p := range bounded {
+		if !r.request.Follow {
+			r.source.Meter.ToCover.Add(p.end - p.begin)
+		}
+	}
 }
 
 func (r *reading) bound(p *partition, start, end int64) {

@@ -35,10 +35,17 @@ type Source struct {
 	BatchBytes int64         // limits.recordBatch
 	Rate       *rate.Limiter // in bytes, shared by the cluster's scans; nil for no limit
 
-	Fetched  *atomic.Int64  // counts the bytes that are fetched; may be nil
+	Meter *Meter // may be nil
 	Budget   *memory.Budget // nil for no limit
 	Parallel int            // fetches at once; zero for MostParallel
 	Patience time.Duration  // how long a partition is retried while it makes no progress; zero for 15 s
+}
+
+// Meter counts what scans do.
+type Meter struct {
+	Fetched atomic.Int64 // bytes
+	// Covered and ToCover count offsets. A scan that follows has none to cover.
+	Covered, ToCover atomic.Int64
 }
 
 // NewSource returns the source that all scans of a cluster share.
@@ -91,6 +98,7 @@ func (source Source) Open(ctx context.Context, name string) (*Scan, error) {
 		return nil, err
 	}
 	source.Parallel, source.Patience = cmp.Or(source.Parallel, MostParallel), cmp.Or(source.Patience, defaultPatience)
+	source.Meter = cmp.Or(source.Meter, new(Meter))
 	return &Scan{source: source, topic: topic, logs: make(map[int32]*Log), covered: make(map[int32]message.OffsetRange)}, nil
 }
 
@@ -182,6 +190,14 @@ func (s *Scan) Position(partition int32) (next int64, located bool) {
 		return 0, false
 	}
 	return p.next, true
+}
+
+// Beginning returns the offset at which the last read began a partition, if it was located.
+func (s *Scan) Beginning(partition int32) (offset int64, located bool) {
+	if _, located = s.Position(partition); located {
+		offset = s.last[partition].begin
+	}
+	return offset, located
 }
 
 // Ranges returns what the reads so far set out to cover.

@@ -66,9 +66,8 @@ func (w *worker) shrink() {
 // process visits the records in one partition's response and moves the partition on.
 // It returns only the errors that end the whole read.
 func (w *worker) process(ctx context.Context, p *partition, response *kmsg.FetchResponseTopicPartition) error {
-	if counter := w.reading.source.Fetched; counter != nil {
-		counter.Add(int64(len(response.RecordBatches)))
-	}
+	meter, before := w.reading.source.Meter, p.next
+	meter.Fetched.Add(int64(len(response.RecordBatches)))
 	var stop error
 	w.decoder.Grow = func(more int64) error {
 		stop = w.account(ctx, more)
@@ -84,6 +83,7 @@ func (w *worker) process(ctx context.Context, p *partition, response *kmsg.Fetch
 		next, p.end, stop = next-1, next-1, nil
 	}
 	p.advanceTo(next)
+	meter.Covered.Add(p.next - before)
 	if stop != nil {
 		return stop
 	}

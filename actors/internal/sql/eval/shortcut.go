@@ -46,7 +46,7 @@ func Peek(field string) Expr {
 				return v
 			}
 		}
-		return Value(r).Field(name)
+		return Structure(r).Field(name)
 	}
 }
 
@@ -59,5 +59,5 @@ func MayContain(field, text string) Test {
 // MayContainAnywhere is MayContain for the whole value.
 func MayContainAnywhere(text string) Test {
 	needle := serde.NewNeedle(text)
-	return func(r *Record) bool { return r.Value != nil && !r.ValueReader.LacksAnywhere(r.Value, r.Headers, needle) }
+	return func(r *Record) bool { return r.Value != nil && needle != nil }
 }

@@ -25,7 +25,7 @@ func (b *binder) restrict(source *Source, conditions []syntax.Expr, options Opti
 			withoutValue = append(withoutValue, exact)
 			continue
 		}
-		if onValue = append(onValue, exact); options.NoShortcuts || options.Strict || b.err != nil {
+		if onValue = append(onValue, exact); options.NoShortcuts || options.ValidateAll || options.ShowBad || b.err != nil {
 			continue
 		}
 		if needles := b.needles(e); 0 < len(needles) && len(needles) <= mostNeedles {

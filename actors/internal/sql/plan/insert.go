@@ -62,7 +62,7 @@ func (c *compiler) copy(s *syntax.Insert) *Select {
 	}
 	// A record that cannot be read would be missing from the copy, so that takes asking for.
 	options := c.options.plain()
-	options.Strict = !c.skipsBad
+	options.FailOnBad = !c.skipsBad
 	query, b, columns := c.upToColumns(s.Query, options)
 	if s.Columns != nil && (len(columns) != len(s.Columns) || slices.ContainsFunc(columns, func(c column) bool { return c.Spread })) {
 		c.fail(s.Query.Errorf("expected a select list of %d items without *, one for each column", len(s.Columns)))

@@ -23,7 +23,7 @@ type Options struct {
 	Time, Idle, Patience        time.Duration
 	GroupedRecords              int64
 	Parallel                    int
-	Strict                      bool // every record is validated, and a bad one fails the query
+	ValidateAll, FailOnBad bool
 	ShowBad                     bool
 	NumericTimes                bool
 	NoShortcuts, NoNarrowing    bool
@@ -36,7 +36,10 @@ type Options struct {
 
 // plain keeps only what suits a read whose rows are not for the client.
 func (o Options) plain() Options {
-	return Options{Patience: o.Patience, Parallel: o.Parallel, NoShortcuts: o.NoShortcuts, NoNarrowing: o.NoNarrowing, NumericTimes: o.NumericTimes}
+	return Options{
+		Patience: o.Patience, Parallel: o.Parallel, ValidateAll: o.ValidateAll, FailOnBad: o.FailOnBad,
+		NoShortcuts: o.NoShortcuts, NoNarrowing: o.NoNarrowing, NumericTimes: o.NumericTimes,
+	}
 }
 
 var setters = map[string]func(*compiler, syntax.Name){
@@ -50,7 +53,7 @@ var setters = map[string]func(*compiler, syntax.Name){
 	"kafka.offset.timeout":     func(c *compiler, v syntax.Name) { c.options.Patience = c.duration(v, time.Millisecond) },
 	"max.group.records":        func(c *compiler, v syntax.Name) { c.options.GroupedRecords = c.count(v) },
 	"query.parallel":           func(c *compiler, v syntax.Name) { c.options.Parallel = int(min(c.count(v), scan.MostParallel)) },
-	"skip.bad.records":         func(c *compiler, v syntax.Name) { c.options.Strict, c.skipsBad = !c.truth(v), c.truth(v) },
+	"skip.bad.records":         (*compiler).setSkipping,
 	"show.bad.records":         func(c *compiler, v syntax.Name) { c.options.ShowBad = c.truth(v) },
 	"format.timestamp":         func(c *compiler, v syntax.Name) { c.options.NumericTimes = !c.truth(v) },
 	"optimize.kafka.partition": func(c *compiler, v syntax.Name) { c.options.NoNarrowing = !c.truth(v) },
@@ -84,6 +87,11 @@ func (c *compiler) set(s *syntax.Set) {
 
 func (c *compiler) note(at syntax.Span, format string, args ...any) {
 	c.script.Notes = append(c.script.Notes, Note{at, fmt.Sprintf(format, args...)})
+}
+
+func (c *compiler) setSkipping(v syntax.Name) {
+	c.skipsBad = c.truth(v)
+	c.options.ValidateAll, c.options.FailOnBad = !c.skipsBad, !c.skipsBad
 }
 
 func (c *compiler) setTime(v syntax.Name) {

@@ -111,10 +111,12 @@ func (b *binder) inRecord(steps []syntax.Step) eval.Expr {
 	case "_key":
 		return b.descend(eval.Key, rest)
 	case "_value":
-		if b.peeking {
+		if len(rest) == 0 {
+			return eval.Value
+		} else if b.peeking {
 			return b.descend(eval.Peek(rest[0].Text), rest[1:])
 		}
-		return b.descend(eval.Value, rest)
+		return b.descend(eval.Structure, rest)
 	case "_meta":
 		return b.meta(rest)
 	case "_headers":

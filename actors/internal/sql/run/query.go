@@ -1,47 +1,140 @@
-// Package run reads a topic and applies a plan to its records. Start with [Query].
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"sync/atomic"
+	"fmt"
+	"time"
 
+	"loupe/actors/internal/produce"
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
 
-// Query reads what existed when it started, oldest first within a partition.
-//
-// emit is called from one goroutine at a time and never after Query returns. It owns the rows,
-// may block, and is also called with no rows to report progress. An error from it ends the query.
+// query is one execution of a SELECT.
+type query struct {
+	*statement
+	plan     *plan.Select
+	partners *partners // nil without a join
+	groups   *groups   // nil without aggregates
+	output   *output
+}
+
+// Select sends a query's rows. Unless it is live, it reads what existed when it started.
 //
 // A partition that cannot be read to its end gives an error that names it, once the others have
-// been read. With an error the summary has its counts and ranges, but no reason.
-func Query(ctx context.Context, source scan.Source, p *plan.Plan, limits message.QueryLimits, emit func([]message.Row, message.Progress) error) (message.QuerySummary, error) {
-	out := newOutput(emit, 0, limits.Rows)
-	if p.Limit != nil {
-		out = newOutput(emit, p.Limit.Skip, p.Limit.Count)
+// been read. Rows that need all the records, as groups and sorts do, are then not sent.
+func (r *Run) Select(ctx context.Context, p *plan.Select) (message.StopReason, error) {
+	rowCap := r.env.Limits.Rows
+	if p.Live {
+		rowCap = 0
 	}
-	source.Fetched = new(atomic.Int64)
-	s, err := source.Open(ctx, p.Topic)
-	if err != nil {
-		return message.QuerySummary{}, err
+	if r.sent.RowLimit, r.sent.ByteCap = rowCap, cmp.Or(p.ScannedBytes, p.ReturnedBytes); p.Limit != nil {
+		r.sent.RowLimit = p.Limit.Count
 	}
-	err = s.Read(ctx, scan.Request{Narrowing: p.Narrowing, NewVisitor: func() (scan.Visitor, error) { return &worker{plan: p, output: out}, nil }})
-	out.progress.Fetched = source.Fetched.Load()
-	summary := message.QuerySummary{Progress: out.progress, Ranges: s.Ranges()}
+	return r.statement(p.Options).execute(ctx, p, rowCap, func(rows []row) error {
+		plain := make([]message.Row, len(rows))
+		for i := range rows {
+			plain[i] = rows[i].Row
+		}
+		return r.send(plain)
+	})
+}
+
+// Copy returns a function that yields the drafts of INSERT ... SELECT. Each call of it reads the
+// same stretch of the topics.
+func (r *Run) Copy(p *plan.Select) func(context.Context, func(produce.Draft) error) error {
+	s := r.statement(p.Options)
+	return func(ctx context.Context, take func(produce.Draft) error) error {
+		r.scanned.Store(0)
+		r.skipped.Store(0)
+		_, err := s.execute(ctx, p, 0, func(rows []row) error {
+			for _, row := range rows {
+				if err := take(*row.draft); err != nil && row.Offset >= 0 {
+					return fmt.Errorf("the row from offset %d of partition %d: %w", row.Offset, row.Partition, err)
+				} else if err != nil {
+					return err
+				}
+			}
+			return r.send(nil)
+		})
+		return err
+	}
+}
+
+func (s *statement) execute(ctx context.Context, p *plan.Select, rowCap int64, deliver func([]row) error) (message.StopReason, error) {
+	q := &query{statement: s, plan: p, output: newOutput(p, rowCap, s.env.Source.Budget, deliver)}
+	defer q.output.close()
+	if p.Groups != nil {
+		q.groups = newGroups(p, s.env.Source.Budget)
+		defer q.groups.ledger.Close()
+	}
+	if p.Join != nil {
+		q.partners = newPartners(p.Join, s.env.Source.Budget)
+		defer q.partners.ledger.Close()
+	}
+	err := q.run(ctx)
+	if reason, stopped := errors.AsType[stop](err); stopped {
+		return message.StopReason(reason), nil
+	} else if err != nil {
+		return "", cmp.Or(ctx.Err(), err)
+	}
+	return message.StopEnd, nil
+}
+
+func (q *query) run(ctx context.Context) error {
+	reading, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	if q.Time > 0 {
+		defer time.AfterFunc(q.Time, func() { end(stop(message.StopTimeout)) }).Stop()
+	}
+	cause := func(err error) error {
+		if err != nil && reading.Err() != nil {
+			return context.Cause(reading)
+		}
+		return err
+	}
+	if q.partners != nil {
+		// With only some partners, rows would be wrong and not just missing.
+		if err := cause(q.partners.load(reading, q)); err != nil {
+			return err
+		}
+	}
+	stopWatching := q.watch(reading, end)
+	err := cause(q.readAll(reading))
+	stopWatching()
+	// A cap that the statement set itself asks for an answer from what was read by then.
+	if _, stopped := errors.AsType[stop](err); err != nil && !stopped {
+		return err
+	}
+	if finishErr := q.finish(ctx); finishErr != nil && (err == nil || !errors.As(finishErr, new(stop))) {
+		return finishErr
+	}
+	return err
+}
+
+func (q *query) readAll(ctx context.Context) error {
+	request := scan.Request{Narrowing: q.plan.From.Narrowing, Located: q.output.begin}
 	switch {
-	case err == nil:
-		summary.Reason = message.StopEnd
-	case errors.Is(err, errEnoughRows) && p.Limit != nil:
-		summary.Reason = message.StopLimit
-	case errors.Is(err, errEnoughRows):
-		summary.Reason = message.StopRowCap
-	case ctx.Err() != nil:
-		return summary, ctx.Err()
-	default:
-		return summary, err
+	case q.Live:
+		return q.follow(ctx, request)
+	case q.plan.Newest != 0:
+		return q.readBackwards(ctx, request)
 	}
-	return summary, nil
+	return q.readRows(ctx, request)
+}
+
+func (q *query) readRows(ctx context.Context, request scan.Request) error {
+	return q.read(ctx, q.plan.From, request, func() consumer { return &worker{query: q} })
+}
+
+func (q *query) finish(ctx context.Context) error {
+	if q.groups != nil {
+		if err := q.sendGroups(ctx); err != nil {
+			return err
+		}
+	}
+	return q.output.finish()
 }

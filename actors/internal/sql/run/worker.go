@@ -2,72 +2,118 @@ package run
 
 import (
 	"bytes"
+	"context"
 	"strings"
 
-	"loupe/actors/internal/kafka/batch"
-	"loupe/actors/internal/scan"
+	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
-	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
 
-// worker turns fetched bytes into rows. It serves one goroutine at a time.
+// A worker hands over its rows when it has this many, or this much.
+const (
+	chunkRows  = 256
+	chunkBytes = 256 << 10
+)
+
+// worker turns records into rows, or adds them to groups. It serves one goroutine at a time.
 type worker struct {
-	plan    *plan.Plan
-	output  *output
-	record  eval.Record
+	*query
+	ctx     context.Context
 	scratch []byte
-	chunk   chunk
+	values  []value.Value
+
+	rows  []row
+	bytes int64
 }
 
-func (w *worker) Flush() error {
-	return w.flush()
-}
-
-func (w *worker) Visit(log *scan.Log, r *batch.Record) error {
-	partition := log.Partition
-	w.chunk.scanned++
-	w.record = eval.Record{
-		Topic: w.plan.Topic, Partition: partition, Offset: r.Offset, Timestamp: r.Timestamp,
-		Key: r.Key, Value: r.Value, Headers: r,
+func (w *worker) consume(ctx context.Context, r *eval.Record) error {
+	if w.ctx = ctx; w.partners == nil {
+		return w.take(r)
 	}
-	var (
-		row message.Row
-		err error
-	)
-	matches := w.plan.Filter.Holds(&w.record)
-	if matches {
-		row, err = w.row()
+	join, paired := w.plan.Join, false
+	var candidates [][]value.Value
+	if key, ok := matchKey(w.scratch[:0], join.LeftKey, r); ok {
+		w.scratch, candidates = key, w.partners.byKey[string(key)]
 	}
-	switch {
-	case err != nil:
-		return err
-	case w.record.Err() != nil:
-		w.chunk.skipped++
-	case matches:
-		w.chunk.add(row)
-		if w.output.isDue(&w.chunk) {
-			return w.flush()
+	for _, partner := range candidates {
+		if err := ctx.Err(); err != nil {
+			return err
+		} else if r.With(partner); !join.On(r) {
+			continue
 		}
+		if paired = true; join.Filter(r) {
+			if err := w.take(r); err != nil {
+				return err
+			}
+		}
+	}
+	if r.With(nil); !paired && join.Outer && join.Filter(r) {
+		return w.take(r)
 	}
 	return nil
 }
 
-// row copies what it takes from the current record.
-func (w *worker) row() (row message.Row, err error) {
-	r := &w.record
-	if w.scratch, err = w.plan.Projection.AppendRow(w.scratch[:0], r); err != nil {
-		return row, err
+func (w *worker) take(r *eval.Record) error {
+	if w.groups != nil {
+		return w.groups.add(w, r)
 	}
-	row = message.Row{Topic: r.Topic, Partition: r.Partition, Offset: r.Offset, Timestamp: r.Timestamp, Value: bytes.Clone(w.scratch)}
+	return w.project(r)
+}
+
+// project copies what it takes from r.
+func (w *worker) project(r *eval.Record) error {
+	made := row{Row: message.Row{
+		Topic: r.Topic, Partition: r.Partition, Offset: r.Offset, Timestamp: r.Timestamp, KeySize: int32(len(r.Key)), ValueSize: int32(len(r.Value)),
+	}}
+	if w.plan.Order != nil {
+		w.values = w.values[:0]
+		for _, o := range w.plan.Order {
+			w.values = append(w.values, o.Expr(r))
+		}
+		if made.order = w.values; !w.output.mayKeep(&made) {
+			return nil
+		}
+		made.order = cloneAll(w.values)
+	}
+	w.scratch = w.plan.Projection.AppendRow(w.scratch[:0], r)
 	if key := w.plan.Key(r); !key.IsNull() {
-		row.Key = new(strings.Clone(key.Text()))
+		made.Key, made.KeyIsJSON = new(strings.Clone(key.Text())), key.Kind() != value.KindText && key.Kind() != value.KindTimestamp
 	}
-	return row, nil
+	if w.plan.Into != nil {
+		draft, err := Draft(w.plan.Into, r)
+		if err != nil {
+			return err
+		}
+		made.draft = &draft
+	}
+	if !usable(r) {
+		return nil
+	}
+	made.Value = bytes.Clone(w.scratch)
+	if w.rows, w.bytes = append(w.rows, made), w.bytes+made.size(); int64(len(w.rows)) >= min(w.output.wanted, chunkRows) || w.bytes >= chunkBytes {
+		return w.flush()
+	}
+	return nil
 }
 
 func (w *worker) flush() error {
-	full := w.chunk
-	w.chunk = chunk{}
-	return w.output.deliver(full)
+	rows := w.rows
+	w.rows, w.bytes = nil, 0
+	return w.output.accept(w.ctx, rows)
+}
+
+func cloneAll(values []value.Value) []value.Value {
+	clones := make([]value.Value, len(values))
+	for i, v := range values {
+		clones[i] = v.Clone()
+	}
+	return clones
+}
+
+func sizeOfAll(values []value.Value) (size int64) {
+	for _, v := range values {
+		size += v.Size()
+	}
+	return size
 }

@@ -1,0 +1,142 @@
+// Package produce turns values into a topic's records, and writes them. Start with [Open].
+package produce
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/serde"
+	"loupe/actors/internal/serde/value"
+	"loupe/actors/message"
+)
+
+// Draft is a record before it is encoded. It owns its bytes.
+type Draft struct {
+	Key, Value           Part
+	Headers              value.Value // an object, which is laid over Kept
+	Kept                 []kafka.Header
+	Partition, Timestamp value.Value // null leaves the choice to the target
+	// Lane keeps records without a key in order: those of one lane go to one partition.
+	Lane int32
+}
+
+// Part is a draft's key or value.
+type Part struct {
+	value.Value
+	// Stored and ReadAs are set if the part is unchanged from a record that was read.
+	Stored []byte
+	ReadAs serde.Format
+}
+
+// Format is how a target's keys, or its values, are written.
+type Format struct {
+	serde.Spec
+	Detected bool // and not declared or asked for
+}
+
+// encoder makes its writer on first use, since a copy may never need one.
+type encoder struct {
+	Format
+	formats *serde.Formats
+	writer  *serde.Writer
+}
+
+func (e *encoder) canKeep(p Part) bool {
+	sameFormat := e.Format.Format == p.ReadAs && (e.Detected || !p.ReadAs.Registered() && e.Schema == "")
+	return p.Stored != nil && (sameFormat || e.Format.Format == serde.Detect || e.Format.Format == serde.Bytes)
+}
+
+func (e *encoder) encode(ctx context.Context, p Part) (data []byte, err error) {
+	if e.canKeep(p) || p.IsNull() {
+		return p.Stored, nil
+	}
+	if e.writer == nil {
+		if e.writer, err = e.formats.Writer(ctx, e.Spec); err != nil {
+			return nil, err
+		}
+	}
+	if data, err = e.writer.Encode(p.Value); err != nil && p.Kind() == value.KindText && e.Format.Format.Registered() {
+		// Older clients send a whole record as JSON in a string.
+		if structured, ok := e.formats.ParseJSON(p.Text()); ok {
+			data, err = e.writer.Encode(structured)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the %s: %w", e.Part, err)
+	}
+	return data, nil
+}
+
+// Encode also refuses what the broker would, so that a write does not fail halfway.
+func (t *Target) Encode(ctx context.Context, d Draft) (r kafka.Record, err error) {
+	if r.Key, err = t.key.encode(ctx, d.Key); err != nil {
+		return r, err
+	} else if r.Value, err = t.value.encode(ctx, d.Value); err != nil {
+		return r, err
+	} else if r.Headers, err = t.headers(d); err != nil {
+		return r, err
+	} else if r.Partition, err = t.partition(d, r.Key); err != nil {
+		return r, err
+	} else if r.Timestamp, err = t.timestamp(d.Timestamp); err != nil {
+		return r, err
+	}
+	if r.Key == nil && t.Compacted() {
+		return r, message.Invalid.Errorf("topic %q is compacted, so each record needs a key", t.topic.Name)
+	} else if size, most := batchOverhead+Size(r), t.setting("max.message.bytes"); size > most {
+		return r, message.Invalid.Errorf("the record takes up to %d bytes, and topic %q accepts %d (max.message.bytes)", size, t.topic.Name, most)
+	}
+	return r, nil
+}
+
+func (t *Target) headers(d Draft) ([]kafka.Header, error) {
+	if !d.Headers.IsNull() && d.Headers.Kind() != value.KindObject {
+		return nil, message.Invalid.Errorf("_headers must be an object")
+	}
+	// A schema's id goes with the bytes that it describes.
+	headers := slices.DeleteFunc(slices.Clone(d.Kept), func(h kafka.Header) bool {
+		return h.Key == "__key_schema_id" && !t.key.canKeep(d.Key) || h.Key == "__value_schema_id" && !t.value.canKeep(d.Value) ||
+			d.Headers.Field(value.NewName(h.Key)).Kind() != value.KindMissing
+	})
+	for name, v := range d.Headers.Fields() {
+		header := kafka.Header{Key: name}
+		if !v.IsNull() {
+			header.Value = append([]byte{}, v.Text()...)
+		}
+		headers = append(headers, header)
+	}
+	return headers, nil
+}
+
+func (t *Target) partition(d Draft, key []byte) (int32, error) {
+	count := len(t.partitionIDs)
+	switch chosen, ok := d.Partition.AsInt(); {
+	case d.Partition.IsNull() && key == nil:
+		return (t.firstLane + d.Lane) % int32(count), nil
+	case d.Partition.IsNull():
+		return kafka.PartitionFor(key, t.partitionIDs), nil
+	case ok && 0 <= chosen && chosen < int64(count):
+		return int32(chosen), nil
+	}
+	return 0, message.Invalid.Errorf("the partition must be from 0 to %d", count-1)
+}
+
+func (t *Target) timestamp(given value.Value) (time.Time, error) {
+	now := time.Now()
+	if given.IsNull() {
+		return now, nil
+	}
+	at, ok := given.AsTime()
+	if !ok || at.UnixMilli() <= 0 {
+		return at, message.Invalid.Errorf("the timestamp must be a time after 1970, or Unix milliseconds")
+	}
+	ahead := at.UnixMilli() - now.UnixMilli()
+	for name, distance := range map[string]int64{"message.timestamp.after.max.ms": ahead, "message.timestamp.before.max.ms": -ahead} {
+		if distance > t.setting(name) && t.configs["message.timestamp.type"] != "LogAppendTime" {
+			return at, message.Invalid.Errorf("the timestamp is further from now than topic %q accepts (%s)", t.topic.Name, name)
+		}
+	}
+	return at, nil
+}

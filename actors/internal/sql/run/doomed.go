@@ -1,0 +1,78 @@
+package run
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/memory"
+	"loupe/actors/internal/scan"
+	"loupe/actors/internal/sql/eval"
+	"loupe/actors/internal/sql/plan"
+)
+
+// Tombstones returns a tombstone for each key whose latest record meets the condition. An older
+// record that meets it does not count, or a key would be deleted for a value that it no longer has.
+func (r *Run) Tombstones(ctx context.Context, p *plan.Delete) ([]kafka.Record, error) {
+	d := &doomed{run: r, meets: p.From.Filter, byKey: make(map[placedKey]kafka.Record), ledger: memory.Ledger{Budget: r.env.Source.Budget}}
+	source := p.From
+	source.Filter = func(r *eval.Record) bool { return r.Key != nil }
+	toTheEnd := func(log scan.Log) scan.Reach {
+		reach := p.From.Narrowing(log)
+		if !reach.Empty() {
+			reach.To = scan.Whole(log).To
+		}
+		return reach
+	}
+	if err := r.statement(p.Options).read(ctx, source, scan.Request{Narrowing: toTheEnd}, func() consumer { return d }); err != nil {
+		return nil, err
+	}
+	tombstones := make([]kafka.Record, 0, len(d.byKey))
+	for _, tombstone := range d.byKey {
+		tombstone.Timestamp = time.Now()
+		tombstones = append(tombstones, tombstone)
+	}
+	slices.SortFunc(tombstones, func(a, b kafka.Record) int { return bytes.Compare(a.Key, b.Key) })
+	return tombstones, nil
+}
+
+// placedKey has the partition, because compaction works within one.
+type placedKey struct {
+	partition int32
+	key       string
+}
+
+type doomed struct {
+	run   *Run
+	meets eval.Test
+
+	mu     sync.Mutex // guards the fields below, and the run's emit
+	byKey  map[placedKey]kafka.Record
+	ledger memory.Ledger
+}
+
+func (d *doomed) consume(ctx context.Context, r *eval.Record) error {
+	meets := r.Value != nil && d.meets(r) && usable(r)
+	at, size := placedKey{r.Partition, string(r.Key)}, int64(2*(entryBytes+len(r.Key)))
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	switch _, was := d.byKey[at]; {
+	case meets && !was:
+		headers := slices.DeleteFunc(copyHeaders(r.Headers), func(h kafka.Header) bool { return h.Key != "__key_schema_id" })
+		d.byKey[at] = kafka.Record{Partition: r.Partition, Key: bytes.Clone(r.Key), Headers: headers}
+		return d.ledger.Add(ctx, size)
+	case was && !meets:
+		delete(d.byKey, at)
+		return d.ledger.Add(ctx, -size)
+	}
+	return nil
+}
+
+func (d *doomed) flush() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.run.send(nil)
+}

@@ -1,0 +1,150 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"loupe/actors/internal/kafka/batch"
+	"loupe/actors/internal/scan"
+	"loupe/actors/internal/serde"
+	"loupe/actors/internal/sql/eval"
+	"loupe/actors/internal/sql/plan"
+	"loupe/actors/message"
+)
+
+// statement is what the reads of one statement share.
+type statement struct {
+	*Run
+	plan.Options
+	scans        map[string]*scan.Scan // kept, so that a second read ends where the first did
+	scannedBytes atomic.Int64
+}
+
+func (r *Run) statement(options plan.Options) *statement {
+	return &statement{Run: r, Options: options, scans: make(map[string]*scan.Scan)}
+}
+
+func (s *statement) open(ctx context.Context, topic string) (opened *scan.Scan, err error) {
+	if s.scans[topic] == nil {
+		source := s.env.Source
+		source.Parallel, source.Patience = cmp.Or(s.Parallel, source.Parallel), cmp.Or(s.Patience, source.Patience)
+		s.scans[topic], err = source.Open(ctx, topic)
+	}
+	return s.scans[topic], err
+}
+
+// consumer takes one worker's records.
+type consumer interface {
+	// consume must do nothing with a record that is not usable.
+	consume(ctx context.Context, r *eval.Record) error
+	flush() error
+}
+
+// usable reports whether what expressions have made of r so far can be trusted.
+func usable(r *eval.Record) bool { return r.Err() == nil && (r.Bad() == nil || r.ShowBad) }
+
+// read gives the consumers each record of a source that passes its filter.
+func (s *statement) read(ctx context.Context, source plan.Source, request scan.Request, newConsumer func() consumer) error {
+	var (
+		mu       sync.Mutex // guards visitors
+		visitors []*visitor
+	)
+	request.NewVisitor = func() (scan.Visitor, error) {
+		v := &visitor{statement: s, ctx: ctx, filter: source.Filter, consumer: newConsumer()}
+		mu.Lock()
+		visitors = append(visitors, v)
+		mu.Unlock()
+		return v, s.prepare(ctx, source, &v.record)
+	}
+	var err error
+	if source.Virtual || source.Describe {
+		err = s.readVirtual(ctx, source, request)
+	} else if opened, openErr := s.open(ctx, source.Topic.Text); openErr != nil {
+		return openErr
+	} else {
+		err = opened.Read(ctx, request)
+		s.ranges = opened.Ranges()
+	}
+	for _, v := range visitors { // an early end leaves them with what they had found
+		err = cmp.Or(err, v.Flush())
+	}
+	return err
+}
+
+func (s *statement) prepare(ctx context.Context, source plan.Source, r *eval.Record) (err error) {
+	key, value := s.env.Declared(source.Topic.Text)
+	if source.Virtual || source.Describe {
+		key, value = serde.Spec{Part: serde.Key}, serde.Spec{Part: serde.Value}
+	} else {
+		key, value = key.As(source.KeyFormat), value.As(source.ValueFormat)
+	}
+	r.Topic, r.ShowBad, r.Detecting = source.Topic.Text, s.ShowBad, value.Format == serde.Detect
+	if r.KeyReader, err = s.env.Formats.Reader(ctx, key); err == nil {
+		r.ValueReader, err = s.env.Formats.Reader(ctx, value)
+	}
+	return err
+}
+
+func (s *statement) readVirtual(ctx context.Context, source plan.Source, request scan.Request) error {
+	v, err := request.NewVisitor()
+	if err != nil {
+		return err
+	}
+	for data, err := range s.env.Virtual(ctx, source) {
+		if err == nil {
+			err = cmp.Or(ctx.Err(), v.Visit(&scan.Log{Partition: -1}, &batch.Record{Offset: -1, Value: data}))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// visitor filters one worker's records, and deals with those that cannot be decoded.
+type visitor struct {
+	*statement
+	ctx      context.Context
+	filter   eval.Test
+	consumer consumer
+	record   eval.Record
+
+	seen, bad int64 // since the last flush
+}
+
+func (v *visitor) Visit(log *scan.Log, stored *batch.Record) error {
+	if v.ScannedBytes > 0 {
+		if size := int64(len(stored.Key) + len(stored.Value)); v.scannedBytes.Add(size)-size >= v.ScannedBytes {
+			return stop(message.StopByteCap)
+		}
+	}
+	v.seen++
+	r := &v.record
+	r.Partition, r.LastOffset, r.Offset, r.Timestamp = log.Partition, log.End-1, stored.Offset, stored.Timestamp
+	r.Key, r.Value, r.Headers = stored.Key, stored.Value, stored
+	if r.Next(); v.ValidateAll {
+		r.Validate()
+	}
+	if v.filter(r) && usable(r) {
+		if err := v.consumer.consume(v.ctx, r); err != nil {
+			return err
+		}
+	}
+	if r.Bad() == nil || r.Err() != nil {
+		return r.Err()
+	} else if v.FailOnBad && !v.ShowBad {
+		return message.Invalid.Errorf("cannot read offset %d of partition %d of topic %q: %w; SET skip.bad.records=true passes over such records",
+			r.Offset, r.Partition, r.Topic, r.Bad())
+	}
+	v.bad++
+	return nil
+}
+
+func (v *visitor) Flush() error {
+	v.scanned.Add(v.seen)
+	v.skipped.Add(v.bad)
+	v.seen, v.bad = 0, 0
+	return v.consumer.flush()
+}
