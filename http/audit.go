@@ -37,6 +37,8 @@ var audited = map[string]auditKind{
 	event.AddPartitions.Succeeded.Name:    {"TOPIC", "UPDATE", topicContent},
 	event.ReplicationChanged.Name:         {"TOPIC", "UPDATE", topicContent},
 	event.DeleteRecords.Succeeded.Name:    {"TOPIC_DATA", "REMOVE", recordsContent},
+	event.InsertRecords.Succeeded.Name: {"TOPIC", "INSERT", writtenContent},
+	event.WriteTombstones.Succeeded.Name: {"TOPIC_DATA", "REMOVE", writtenContent},
 }
 
 func newAuditEntry(e event.Event) (auditEntry, error) {
@@ -73,6 +75,19 @@ func recordsContent(e event.Event, content map[string]string) error {
 	}
 	describeChange(content, offset(change.Before), offset(change.After), change.Inferred)
 	content["topic"], content["partition"] = e.Name(), strconv.Itoa(int(change.After.Partition))
+	return nil
+}
+
+// writtenContent leaves out the record that Lenses would show, since the journal never holds one.
+func writtenContent(e event.Event, content map[string]string) error {
+	change, err := event.InsertRecords.Succeeded.Data(e)
+	if err != nil {
+		return err
+	}
+	content["topic"], content["records"] = e.Name(), strconv.FormatInt(change.After.Count, 10)
+	if change.After.Problem != "" {
+		content["problem"] = change.After.Problem
+	}
 	return nil
 }
 

@@ -11,7 +11,10 @@ import (
 	"loupe/actors/message"
 )
 
-const tokenHeader = "X-Kafka-Lenses-Token"
+const (
+	tokenHeader = "X-Kafka-Lenses-Token"
+	tokenCookie = "loupe_token"
+)
 
 func tokenOf(r *http.Request) message.Secret {
 	var bearer string
@@ -19,6 +22,18 @@ func tokenOf(r *http.Request) message.Secret {
 		bearer = value
 	}
 	return unquoted(cmp.Or(r.Header.Get(tokenHeader), r.Header.Get("X-CM-Well-Token"), bearer))
+}
+
+// credentialOf falls back on the cookie, which a browser also sends when another site asks it to.
+// Such a request is refused, unless it is a GET: a link may lead here, and then can only read.
+func credentialOf(r *http.Request) (token message.Secret, unintended bool, err error) {
+	cookie, _ := r.Cookie(tokenCookie)
+	if token = tokenOf(r); token != "" || cookie == nil {
+		return token, false, nil
+	} else if err := new(http.CrossOriginProtection).Check(r); err != nil {
+		return "", false, message.Forbidden.Errorf("a cookie does not authorise a request from another site")
+	}
+	return message.Secret(cookie.Value), r.Method == http.MethodGet, nil
 }
 
 // unquoted allows for clients that send the login's body as it came, quotes included.
@@ -32,6 +47,7 @@ func explainMissingToken(r *http.Request, err error) error {
 }
 
 type loginRequest struct {
+	Cookie bool `query:"cookie"`
 	Body struct {
 		User     string `json:"user"`
 		Password string `json:"password"`
@@ -54,6 +70,9 @@ func (t issuedToken) respond(c *call) error {
 
 func login(c *call, in loginRequest) (issuedToken, error) {
 	token, err := ask(c, &message.Login{User: in.Body.User, Password: message.Secret(in.Body.Password)})
+	if err == nil && in.Cookie {
+		c.SetCookie(&http.Cookie{Name: tokenCookie, Value: string(token), Path: "/", HttpOnly: true, Secure: c.Scheme() == "https", SameSite: http.SameSiteStrictMode})
+	}
 	return issuedToken(token), err
 }
 
@@ -62,7 +81,8 @@ type logoutRequest struct {
 }
 
 func logout(c *call, in logoutRequest) (text, error) {
-	_, err := ask(c, &message.Logout{Token: cmp.Or(unquoted(in.Token), tokenOf(c.Request()))})
+	own, _, _ := credentialOf(c.Request()) // a GET is never refused
+	_, err := ask(c, &message.Logout{Token: cmp.Or(unquoted(in.Token), own)})
 	return "Logged out.", err
 }
 

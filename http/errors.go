@@ -59,6 +59,9 @@ func (s statuses) apply(err error, method string) error {
 }
 
 func (s *Server) renderError(err error, c echo.Context) {
+	if errors.Is(err, http.ErrAbortHandler) {
+		panic(http.ErrAbortHandler) // net/http's way to end a response unfinished
+	}
 	request := c.Request()
 	status, reason := http.StatusInternalServerError, "internal error; the server's log has the cause"
 	known, ok := errors.AsType[*echo.HTTPError](err)

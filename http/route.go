@@ -124,11 +124,16 @@ func (s *Server) serve(e echo.Context, r route) error {
 
 func (c *call) admit() error {
 	if c.route.permission != anyone {
-		identity, err := ask(c, &message.Authenticate{Token: tokenOf(c.Request())})
+		token, unintended, err := credentialOf(c.Request())
+		if err != nil {
+			return err
+		}
+		identity, err := ask(c, &message.Authenticate{Token: token})
 		if err != nil {
 			return explainMissingToken(c.Request(), err)
 		}
 		c.identity = identity
+		c.identity.Caller.Unintended = unintended
 		if err := c.caller().Require(c.route.permission); err != nil {
 			return err
 		}

@@ -43,6 +43,9 @@ func routes() []route {
 
 		{get, "/api/sql/validation", message.LoggedIn, handle(validateSQL), "Check a statement"},
 		{get, "/api/sql/data", message.LoggedIn, handle(runSQL), "Run a statement; records need QueryTopic"},
+		{post, "/api/v1/sql/data", message.LoggedIn, handle(postSQL), "Run a statement that is given in the body"},
+		{post, "/api/v1/sql/presentation", message.LoggedIn, handle(presentSQL), "Highlights, lints and completions for an editor"},
+		{get, "/_kafka/:topic/:partition", message.QueryTopic, handle(readRaw), "Read a partition's values, a line for each"},
 		{get, "/api/sql/queries", message.QueryTopic, handle(listQueries), "List running queries"},
 		{del, "/api/sql/queries/:id", message.QueryTopic, handle(cancelQuery), "Stop a query; another user's needs ManageKafkaSettings"},
 

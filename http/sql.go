@@ -51,6 +51,22 @@ type runRequest struct {
 	sqlText
 	Offsets bool   `query:"offsets"`
 	Stats   uint64 `query:"stats"`
+	Live    bool   `query:"live"`
+}
+
+type postSQLRequest struct {
+	Body struct {
+		SQL     string `json:"sql"`
+		Offsets bool   `json:"offsets,omitempty"`
+		Stats   number `json:"stats,omitempty"`
+		Live    bool   `json:"live,omitempty"`
+	}
+}
+
+// postSQL is for a statement that is too long for a URL, or should stay out of a proxy's log.
+func postSQL(c *call, in postSQLRequest) (stream, error) {
+	body := in.Body
+	return runSQL(c, runRequest{sqlText: sqlText{body.SQL}, Offsets: body.Offsets, Stats: uint64(max(body.Stats, 0)), Live: body.Live})
 }
 
 // statsEvery reads a small number as seconds, which is what one client sends.
@@ -66,7 +82,7 @@ func (r runRequest) statsEvery() time.Duration {
 // for an empty result.
 func runSQL(c *call, in runRequest) (stream, error) {
 	return func(w *streamWriter) error {
-		results, err := ask(c, &message.StartQuery{SQL: in.SQL, Reader: w.ctx})
+		results, err := ask(c, &message.StartQuery{SQL: in.SQL, Reader: w.ctx, Live: in.Live})
 		c.noteIfDenied(err)
 		if w.open(); err != nil {
 			return sendFrame(w, errorDigit, newErrorFrame(err))

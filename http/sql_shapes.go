@@ -84,12 +84,15 @@ type progressFrame struct {
 	RecordsSkipped int64 `json:"recordsSkipped"`
 	RecordsLimit   int64 `json:"recordsLimit"`
 	TotalBytes     int64 `json:"totalBytes"`
-	MaxSize        int64 `json:"maxSize"` // zero: a scan has no byte cap
+	MaxSize        int64 `json:"maxSize"` // zero for no byte cap
+	CoveredOffsets int64 `json:"coveredOffsets"`
+	TotalOffsets   int64 `json:"totalOffsets"` // zero if it is not known
 	CurrentSize    int64 `json:"currentSize"`
 }
 
 func newProgressFrame(p message.Progress) progressFrame {
 	return progressFrame{
 		TotalRecords: p.Rows, ScannedRecords: p.Scanned, RecordsSkipped: p.Skipped, RecordsLimit: p.RowLimit, TotalBytes: p.Fetched, CurrentSize: p.RowBytes,
+		MaxSize: p.ByteCap, CoveredOffsets: p.Covered, TotalOffsets: p.ToCover,
 	}
 }

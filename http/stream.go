@@ -23,7 +23,9 @@ type stream func(*streamWriter) error
 
 func (stream) contentType() string { return "text/event-stream" }
 
-func (send stream) respond(c *call) error {
+func (send stream) respond(c *call) error { return send.respondAs(c, send.contentType()) }
+
+func (send stream) respondAs(c *call, contentType string) error {
 	ctx, end := context.WithCancelCause(c.Request().Context())
 	defer end(nil)
 	for _, other := range []context.Context{c.server.serving, c.identity.Valid} {
@@ -34,7 +36,7 @@ func (send stream) respond(c *call) error {
 		ctx: ctx, end: end, patience: c.server.options.Limits.StallTimeout,
 	}
 	header := w.Header()
-	header.Set(echo.HeaderContentType, send.contentType())
+	header.Set(echo.HeaderContentType, contentType)
 	header.Set(echo.HeaderCacheControl, "no-cache")
 	header.Set("X-Accel-Buffering", "no") // or nginx holds the events back
 

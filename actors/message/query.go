@@ -39,6 +39,42 @@ type Publish struct {
 	Key, Value *string
 }
 
+// ReadRaw reads one partition's values. Each row of the answer holds whole lines, one for each.
+type ReadRaw struct {
+	Call[Results]
+	toSessions
+	Topic             string
+	Partition, Offset int64
+	Most              int64 // zero for all
+	Text              bool
+	Reader            context.Context // as for StartQuery
+}
+
+// PresentQuery asks what an editor should show of a text. Places count characters from 0.
+type PresentQuery struct {
+	Call[Presentation]
+	toSessions
+	SQL   string
+	Caret int
+}
+
+// Presentation is what an editor shows.
+type Presentation struct {
+	Lints, Highlights []Mark
+	Suggestions       []Suggestion
+}
+
+// Mark is a remark on a stretch of text, or what the stretch is. End is exclusive.
+type Mark struct {
+	Start, End int
+	Text, Type string
+}
+
+// Suggestion may replace the word before the caret.
+type Suggestion struct {
+	Display, Text string
+}
+
 // ListQueries asks for the running queries, oldest first.
 type ListQueries struct {
 	Call[[]RunningQuery]

@@ -11,7 +11,7 @@ type Row struct {
 	Timestamp int64   // Unix milliseconds
 	Key       *string // nil for a null key
 	KeyIsJSON bool    // Key spells an object, an array, a number or a boolean, and is not text
-	Value     []byte  // valid JSON on one line, null for a tombstone; a raw read gives its line instead
+	Value     []byte  // valid JSON on one line, null for a tombstone
 	// KeySize and ValueSize are the stored sizes in bytes.
 	KeySize, ValueSize int32
 }

@@ -1,5 +1,5 @@
-// Package session is the sessions actor, which admits queries, and a session per running
-// query, which journals its start and its end.
+// Package session is the sessions actor, which admits queries and raw reads, and a session for
+// each, which journals its start and its end.
 package session
 
 import (
@@ -64,15 +64,18 @@ type ended struct{ id int64 }
 
 func (s *sessions) closeInterrupted(context.Context) (message.Done, error) {
 	var ends []event.Draft
-	for _, open := range s.self.OpenInEnvironment(func(e event.Event) bool {
-		return e.Type == event.QueryStarted.Name && e.Seq <= s.config.BootSeq
-	}) {
-		start, err := event.QueryStarted.Data(open)
-		if err != nil {
-			return message.Done{}, err
+	for _, open := range s.self.OpenInEnvironment(func(e event.Event) bool { return e.Seq <= s.config.BootSeq }) {
+		switch open.Type {
+		case event.QueryStarted.Name:
+			start, err := event.QueryStarted.Data(open)
+			if err != nil {
+				return message.Done{}, err
+			}
+			end := event.QueryEnd{ID: start.ID, Reason: string(message.StopInterrupted), Inferred: true}
+			ends = append(ends, event.QueryEnded.New(open.Subject(), open.User, end).For(open.Request))
+		case event.InsertRecords.Requested.Name:
+			ends = append(ends, interruptedWrite(open))
 		}
-		end := event.QueryEnd{ID: start.ID, Reason: string(message.StopInterrupted), Inferred: true}
-		ends = append(ends, event.QueryEnded.New(open.Subject(), open.User, end).For(open.Request))
 	}
 	return message.Done{}, s.self.Record(ends...)
 }
@@ -80,13 +83,23 @@ func (s *sessions) closeInterrupted(context.Context) (message.Done, error) {
 func (s *sessions) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ValidateQuery:
-		s.compile(m, m.SQL, func(*plan.Plan) { m.Reply(message.Done{}) })
+		s.compile(m, m.SQL, false, func(*plan.Script) { m.Reply(message.Done{}) })
+	case *message.PresentQuery:
+		entity.Go(s.self, m, func(ctx context.Context) (message.Presentation, error) { return s.actFor(m.Caller).present(ctx, m), nil }, m.Answer)
 	case *message.StartQuery:
 		if err := m.Caller.Require(message.QueryTopic); err != nil {
 			m.Fail(err)
 			return
 		}
-		s.compile(m, m.SQL, func(p *plan.Plan) { s.start(m, p) })
+		s.compile(m, m.SQL, m.Live, func(script *plan.Script) {
+			job, err := scriptJob(m, script)
+			s.start(&m.Call, m.Reader, job, err)
+		})
+	case *message.ReadRaw:
+		job, err := rawJob(m)
+		s.start(&m.Call, m.Reader, job, err)
+	case *message.Publish:
+		entity.Go(s.self, m, func(ctx context.Context) (message.Done, error) { return message.Done{}, s.actFor(m.Caller).publish(ctx, m) }, m.Answer)
 	case *message.ListQueries:
 		running := make([]message.RunningQuery, 0, len(s.running))
 		for _, id := range slices.Sorted(maps.Keys(s.running)) {
@@ -106,29 +119,52 @@ func (s *sessions) Receive(msg any) {
 	}
 }
 
+// agent does work for one caller, outside the actor.
+type agent struct {
+	Config
+	sessions *entity.Self
+	caller   message.Caller
+	query    int64 // zero outside a query
+}
+
+func (s *sessions) actFor(caller message.Caller) *agent {
+	return &agent{Config: s.config, sessions: s.self, caller: caller}
+}
+
+// ask puts a question to one of the environment's other actors, in the caller's name.
+func ask[R any](ctx context.Context, a *agent, question message.Question[R]) (R, error) {
+	return message.Ask(ctx, a.caller, question, a.sessions.Sibling(question.To()).Put)
+}
+
 // compile works outside the actor, because a statement may be a megabyte long.
-func (s *sessions) compile(asked message.Asked, text string, then func(*plan.Plan)) {
-	entity.Go(s.self, asked, func(context.Context) (*plan.Plan, error) {
-		return plan.Compile(text, s.config.Limits)
-	}, func(p *plan.Plan, err error) {
+func (s *sessions) compile(asked message.Asked, text string, live bool, then func(*plan.Script)) {
+	entity.Go(s.self, asked, func(context.Context) (*plan.Script, error) {
+		return plan.Compile(text, s.config.Limits, live)
+	}, func(script *plan.Script, err error) {
 		if err != nil {
 			asked.Fail(err)
 			return
 		}
-		then(p)
+		then(script)
 	})
 }
 
-func (s *sessions) start(m *message.StartQuery, p *plan.Plan) {
+func (s *sessions) start(asked *message.Call[message.Results], reader context.Context, job job, refusal error) {
+	if refusal != nil {
+		asked.Fail(refusal)
+		return
+	}
 	s.lastID++
-	reading, cancel := context.WithCancelCause(m.Reader)
-	q := &query{RunningQuery: message.RunningQuery{ID: s.lastID, SQL: m.SQL, User: m.Caller.User, Started: time.Now()}, cancel: cancel}
+	reading, cancel := context.WithCancelCause(reader)
+	q := &query{RunningQuery: message.RunningQuery{ID: s.lastID, SQL: job.text, User: asked.Caller.User, Started: time.Now()}, cancel: cancel}
 	s.running[q.ID] = q
+	agent := s.actFor(asked.Caller)
+	agent.query = q.ID
 	q.session = s.self.Spawn(entity.Spec{
 		Name:    strconv.FormatInt(q.ID, 10),
-		Subject: event.QuerySubject(s.config.Environment, q.ID, p.Topics()),
+		Subject: event.QuerySubject(s.config.Environment, q.ID, job.topics),
 		Recover: func(self *entity.Self) entity.Receiver {
-			(&session{self: self, config: s.config, id: q.ID, asked: m, plan: p, reading: reading}).start()
+			(&session{self: self, agent: agent, asked: asked, job: job, reading: reading}).start()
 			return entity.Deaf{}
 		},
 	})

@@ -14,8 +14,8 @@ func Compare(a, b Value) (order int, ok bool) {
 	switch {
 	case a.isInt && b.isInt:
 		return cmp.Compare(a.n, b.n), true
-	case a.kind == KindText && b.kind == KindText && !a.escaped && !b.escaped:
-		return strings.Compare(a.text, b.text), true
+	case a.kind == KindText && b.kind == KindText:
+		return compareTexts(a, b), true
 	case a.isNumeric() && b.isNumeric():
 		return compareNumbers(a, b), true
 	case a.IsNull() || b.IsNull():
@@ -34,6 +34,16 @@ func Compare(a, b Value) (order int, ok bool) {
 	return strings.Compare(a.Text(), b.Text()), true
 }
 
+// compareTexts goes by the instants if both spell one, because a record's times arrive as text.
+func compareTexts(a, b Value) int {
+	if y, ok := b.parseInstant(); ok {
+		if x, ok := a.parseInstant(); ok {
+			return x.Compare(y)
+		}
+	}
+	return strings.Compare(a.Text(), b.Text())
+}
+
 // Order is a total order, for sorting: null, booleans, numbers and timestamps, text, arrays, objects.
 // Nothing is converted. Arrays go element by element, and objects field by field as they are stored.
 func Order(a, b Value) int {
@@ -42,6 +52,8 @@ func Order(a, b Value) int {
 	}
 	if a.kind == KindArray || a.kind == KindObject {
 		return slices.CompareFunc(a.parts(), b.parts(), Order)
+	} else if a.kind == KindText {
+		return strings.Compare(a.Text(), b.Text())
 	}
 	order, _ := Compare(a, b)
 	return order

@@ -52,3 +52,17 @@ func (t token) String() string {
 		return fmt.Sprintf("%.40q", t.text)
 	}
 }
+
+// Quote spells one name of a path, with backticks if it needs them.
+func Quote(name string) string { return quote(name, (*lexer).next) }
+
+// QuoteTopic spells a topic's name, with backticks if it needs them.
+func QuoteTopic(name string) string { return quote(name, (*lexer).nextTopic) }
+
+func quote(name string, next func(*lexer) (token, error)) string {
+	l := newLexer(name)
+	if t, _ := next(&l); t.kind == tokenWord && t.isName() && t.text == name {
+		return name
+	}
+	return "`" + strings.ReplaceAll(name, "`", "``") + "`"
+}

@@ -1,0 +1,83 @@
+// Package assist gives an editor highlights, lints and completions. Start with [Present].
+package assist
+
+import (
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"loupe/actors/internal/sql/plan"
+	"loupe/actors/internal/sql/syntax"
+	"loupe/actors/message"
+)
+
+// mostLookups bounds how many topics one text can have looked up.
+const mostLookups = 16
+
+// Catalog is what the caller may know of the cluster. What cannot be found out is left empty.
+type Catalog struct {
+	Topics   func() []string
+	IsAbsent func(topic string) bool
+	Formats  func(topic string) message.TopicFormats
+}
+
+// Present looks at a text that may be unfinished. caret counts characters from 0.
+func Present(text string, caret int, limits message.QueryLimits, catalog Catalog) message.Presentation {
+	p := message.Presentation{Lints: lints(text, limits, catalog)}
+	if int64(len(text)) > limits.TextBytes {
+		return p
+	}
+	tokens := syntax.Tokens(text, limits.Nesting)
+	characters, bytes := 0, 0
+	for _, t := range tokens {
+		start := characters + utf8.RuneCountInString(text[bytes:t.Start])
+		characters, bytes = start+utf8.RuneCountInString(text[t.Start:t.End]), t.End
+		if t.Role != syntax.RoleSymbol {
+			p.Highlights = append(p.Highlights, message.Mark{Start: start, End: characters, Text: text[t.Start:t.End], Type: string(t.Role)})
+		}
+	}
+	p.Suggestions = complete(text, byteOffset(text, caret), tokens, catalog)
+	return p
+}
+
+func byteOffset(text string, characters int) int {
+	for offset := range text {
+		if characters--; characters < 0 {
+			return offset
+		}
+	}
+	return len(text)
+}
+
+// lints gives the type error only to what would fail, because a client then refuses to send it.
+func lints(text string, limits message.QueryLimits, catalog Catalog) (marks []message.Mark) {
+	lineStarts, characters := []int{0}, 0
+	for offset, c := range text {
+		if characters++; c == '\n' {
+			lineStarts = append(lineStarts, characters)
+		} else if c == '\ufeff' && offset == 0 {
+			lineStarts[0] = 1
+		}
+	}
+	add := func(at syntax.Span, kind, remark string) {
+		place := func(p message.Position) int { return lineStarts[max(p.Line-1, 0)] + max(p.Column-1, 0) }
+		marks = append(marks, message.Mark{Start: place(at.From), End: place(at.To), Text: remark, Type: kind})
+	}
+	script, err := plan.Compile(text, limits, false)
+	if mistake, ok := errors.AsType[*message.SQLError](err); ok {
+		add(syntax.Span{From: mistake.From, To: mistake.To}, "error", mistake.Text)
+		return marks
+	}
+	for _, note := range script.Notes {
+		add(note.Span, "info", note.Text)
+	}
+	seen := make(map[string]bool)
+	for _, need := range script.Needs() {
+		topic := need.Topic
+		if !seen[topic.Text] && len(seen) < mostLookups && need.Permission&message.CreateTopic == 0 && catalog.IsAbsent(topic.Text) {
+			add(topic.Span, "error", fmt.Sprintf("topic %.250q does not exist", topic.Text))
+		}
+		seen[topic.Text] = true
+	}
+	return marks
+}
