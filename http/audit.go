@@ -37,8 +37,8 @@ var audited = map[string]auditKind{
 	event.AddPartitions.Succeeded.Name:    {"TOPIC", "UPDATE", topicContent},
 	event.ReplicationChanged.Name:         {"TOPIC", "UPDATE", topicContent},
 	event.DeleteRecords.Succeeded.Name:    {"TOPIC_DATA", "REMOVE", recordsContent},
-	event.InsertRecords.Succeeded.Name: {"TOPIC", "INSERT", writtenContent},
-	event.WriteTombstones.Succeeded.Name: {"TOPIC_DATA", "REMOVE", writtenContent},
+	event.InsertRecords.Succeeded.Name:    {"TOPIC", "INSERT", writtenContent},
+	event.WriteTombstones.Succeeded.Name:  {"TOPIC_DATA", "REMOVE", writtenContent},
 }
 
 func newAuditEntry(e event.Event) (auditEntry, error) {

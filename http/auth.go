@@ -48,7 +48,7 @@ func explainMissingToken(r *http.Request, err error) error {
 
 type loginRequest struct {
 	Cookie bool `query:"cookie"`
-	Body struct {
+	Body   struct {
 		User     string `json:"user"`
 		Password string `json:"password"`
 	}

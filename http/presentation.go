@@ -8,8 +8,8 @@ import (
 
 type presentationRequest struct {
 	Body struct {
-		SQL   string  `json:"sql"`
-		Caret *number `json:"caret"`
+		SQL   string   `json:"sql"`
+		Caret *integer `json:"caret"`
 	}
 }
 

@@ -56,10 +56,10 @@ type runRequest struct {
 
 type postSQLRequest struct {
 	Body struct {
-		SQL     string `json:"sql"`
-		Offsets bool   `json:"offsets,omitempty"`
-		Stats   number `json:"stats,omitempty"`
-		Live    bool   `json:"live,omitempty"`
+		SQL     string  `json:"sql"`
+		Offsets bool    `json:"offsets,omitempty"`
+		Stats   integer `json:"stats,omitempty"`
+		Live    bool    `json:"live,omitempty"`
 	}
 }
 

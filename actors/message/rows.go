@@ -44,8 +44,8 @@ type Progress struct {
 	Fetched  int64 // bytes read from Kafka
 	// Covered of ToCover offsets have been read. ToCover is zero if it is not known.
 	Covered, ToCover int64
-	RowLimit int64 // the LIMIT, or else the server's cap; zero for none
-	ByteCap  int64 // what max.size or max.bytes set; zero for none
+	RowLimit         int64 // the LIMIT, or else the server's cap; zero for none
+	ByteCap          int64 // what max.size or max.bytes set; zero for none
 }
 
 // OffsetRange is the part of a partition that a query set out to read. End is exclusive.

@@ -74,7 +74,7 @@ func records(n int64) string {
 }
 
 func (a *agent) insertValues(ctx context.Context, s *plan.Insert, target *produce.Target) (int64, error) {
-	held := &batch{ledger: memory.Ledger{Budget: a.Source.Budget}}
+	held := &waiting{ledger: memory.Ledger{Budget: a.Source.Budget}}
 	defer held.clear()
 	for i, row := range s.Rows {
 		draft, err := run.Draft(row.Destination, new(eval.Record))
@@ -92,7 +92,7 @@ func (a *agent) insertValues(ctx context.Context, s *plan.Insert, target *produc
 
 // copy reads a result twice if it is too large to hold: once to check it, and once to write it.
 func (a *agent) copy(ctx context.Context, drafts func(context.Context, func(produce.Draft) error) error, topic string, target *produce.Target) (int64, error) {
-	held := &batch{ledger: memory.Ledger{Budget: a.Source.Budget}}
+	held := &waiting{ledger: memory.Ledger{Budget: a.Source.Budget}}
 	defer held.clear()
 	most, count, partitions := min(heldBytes, a.Limits.Memory/4), int64(0), make(map[int32]bool)
 	err := drafts(ctx, func(d produce.Draft) error {
@@ -134,14 +134,14 @@ func (a *agent) copy(ctx context.Context, drafts func(context.Context, func(prod
 	})
 }
 
-// batch is encoded records that wait to be written.
-type batch struct {
+// waiting is encoded records that wait to be written.
+type waiting struct {
 	records []kafka.Record
 	bytes   int64
 	ledger  memory.Ledger
 }
 
-func (b *batch) add(ctx context.Context, target *produce.Target, d produce.Draft) error {
+func (b *waiting) add(ctx context.Context, target *produce.Target, d produce.Draft) error {
 	record, err := target.Encode(ctx, d)
 	if err != nil {
 		return err
@@ -151,7 +151,7 @@ func (b *batch) add(ctx context.Context, target *produce.Target, d produce.Draft
 	return b.ledger.Add(ctx, size)
 }
 
-func (b *batch) clear() {
+func (b *waiting) clear() {
 	b.records, b.bytes = nil, 0
 	b.ledger.Close()
 }

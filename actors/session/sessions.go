@@ -85,7 +85,9 @@ func (s *sessions) Receive(msg any) {
 	case *message.ValidateQuery:
 		s.compile(m, m.SQL, false, func(*plan.Script) { m.Reply(message.Done{}) })
 	case *message.PresentQuery:
-		entity.Go(s.self, m, func(ctx context.Context) (message.Presentation, error) { return s.actFor(m.Caller).present(ctx, m), nil }, m.Answer)
+		entity.Go(s.self, m, func(ctx context.Context) (message.Presentation, error) {
+			return s.actFor(m.Caller).present(ctx, m), nil
+		}, m.Answer)
 	case *message.StartQuery:
 		if err := m.Caller.Require(message.QueryTopic); err != nil {
 			m.Fail(err)
@@ -99,7 +101,9 @@ func (s *sessions) Receive(msg any) {
 		job, err := rawJob(m)
 		s.start(&m.Call, m.Reader, job, err)
 	case *message.Publish:
-		entity.Go(s.self, m, func(ctx context.Context) (message.Done, error) { return message.Done{}, s.actFor(m.Caller).publish(ctx, m) }, m.Answer)
+		entity.Go(s.self, m, func(ctx context.Context) (message.Done, error) {
+			return message.Done{}, s.actFor(m.Caller).publish(ctx, m)
+		}, m.Answer)
 	case *message.ListQueries:
 		running := make([]message.RunningQuery, 0, len(s.running))
 		for _, id := range slices.Sorted(maps.Keys(s.running)) {

@@ -35,7 +35,7 @@ type Source struct {
 	BatchBytes int64         // limits.recordBatch
 	Rate       *rate.Limiter // in bytes, shared by the cluster's scans; nil for no limit
 
-	Meter *Meter // may be nil
+	Meter    *Meter         // may be nil
 	Budget   *memory.Budget // nil for no limit
 	Parallel int            // fetches at once; zero for MostParallel
 	Patience time.Duration  // how long a partition is retried while it makes no progress; zero for 15 s

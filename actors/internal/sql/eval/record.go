@@ -35,7 +35,7 @@ type Record struct {
 	Stored
 	Topic                  string
 	KeyReader, ValueReader *serde.Reader
-	Detecting bool // the value's format is not declared
+	Detecting              bool // the value's format is not declared
 	// ShowBad gives the bytes of a key or value that cannot be decoded.
 	ShowBad bool
 

@@ -14,13 +14,13 @@ import (
 // compiler is what a script's statements share. It keeps the first error and carries on, and
 // what it returns after one is thrown away.
 type compiler struct {
-	script  *Script
-	limits  message.QueryLimits
-	options Options
+	script   *Script
+	limits   message.QueryLimits
+	options  Options
 	skipsBad bool // SET has said so
-	env     function.Env
-	folding eval.Record // one for the script, so that all its constants share one limit
-	err     error
+	env      function.Env
+	folding  eval.Record // one for the script, so that all its constants share one limit
+	err      error
 }
 
 func (c *compiler) fail(err error) {

@@ -23,7 +23,7 @@ type Options struct {
 	Time, Idle, Patience        time.Duration
 	GroupedRecords              int64
 	Parallel                    int
-	ValidateAll, FailOnBad bool
+	ValidateAll, FailOnBad      bool
 	ShowBad                     bool
 	NumericTimes                bool
 	NoShortcuts, NoNarrowing    bool

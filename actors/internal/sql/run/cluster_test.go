@@ -1,6 +1,7 @@
 package run
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,7 +12,9 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/memory"
 	"loupe/actors/internal/scan"
+	"loupe/actors/internal/serde"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
@@ -41,7 +44,7 @@ func newCluster(t *testing.T, partitions int32, options ...kfake.Opt) *cluster {
 	t.Cleanup(client.Close)
 	c := &cluster{
 		Cluster: fake, t: t, client: client,
-		limits: message.QueryLimits{TextBytes: 1 << 20, Nesting: 8, BatchBytes: 1 << 20, Rows: 100_000},
+		limits: message.QueryLimits{TextBytes: 1 << 20, Nesting: 8, BatchBytes: 1 << 20, Rows: 100_000, Memory: 256 << 20},
 	}
 	c.createTopic(partitions)
 	return c
@@ -113,14 +116,28 @@ func (c *cluster) query(text string) result {
 	return c.queryWith(text, func() error { return nil })
 }
 
-// queryWith runs interfere inside the first emit, while the scan is under way.
-func (c *cluster) queryWith(text string, interfere func() error) result {
-	p, err := plan.Compile(text, c.limits)
+func (c *cluster) start(ctx context.Context, text string, emit Emit) (message.QuerySummary, error) {
+	script, err := plan.Compile(text, c.limits, false)
 	must(c.t, err)
+	source := scan.NewSource(c.client, c.limits)
+	source.Patience, source.Parallel, source.Budget = c.patience, c.parallel, memory.NewPool(c.limits.Memory, c.limits.Memory).Open()
+	r := New(Env{Source: source, Formats: serde.NewFormats(nil, c.limits.Nesting), Limits: c.limits, Declared: undeclared}, emit)
+	reason, err := r.Select(ctx, script.Statements[0].(*plan.Select))
+	summary := r.Summary()
+	summary.Reason = reason
+	return summary, err
+}
+
+func undeclared(topic string) (key, value serde.Spec) {
+	return serde.Spec{Topic: topic, Part: serde.Key}, serde.Spec{Topic: topic, Part: serde.Value}
+}
+
+// queryWith runs interfere once the first records have been read, while the scan is under way.
+func (c *cluster) queryWith(text string, interfere func() error) result {
 	var r result
 	first := true
-	r.QuerySummary, r.err = Query(c.t.Context(), scan.Source{Client: c.client, BatchBytes: c.limits.BatchBytes, Patience: c.patience, Parallel: c.parallel}, p, c.limits, func(rows []message.Row, _ message.Progress) error {
-		if first {
+	r.QuerySummary, r.err = c.start(c.t.Context(), text, func(rows []message.Row, progress message.Progress) error {
+		if first && (len(rows) > 0 || progress.Scanned > 0) {
 			first = false
 			if err := interfere(); err != nil {
 				return err

@@ -11,7 +11,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"loupe/actors/internal/scan"
-	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
 
@@ -25,11 +24,11 @@ func TestRowsKeepNullEmptyAndBinaryApart(t *testing.T) {
 		&kgo.Record{Timestamp: at, Key: []byte{0, 0xff}, Value: []byte("{\"id\":\n9223372036854775807}"),
 			Headers: []kgo.RecordHeader{{Key: "trace", Value: []byte("t1")}}},
 	)
-	row := func(offset int64, key *string, value string) message.Row {
-		return message.Row{Topic: topic, Offset: offset, Timestamp: at.UnixMilli(), Key: key, Value: []byte(value)}
+	row := func(offset int64, key *string, value string, keySize, valueSize int32) message.Row {
+		return message.Row{Topic: topic, Offset: offset, Timestamp: at.UnixMilli(), Key: key, Value: []byte(value), KeySize: keySize, ValueSize: valueSize}
 	}
 	equal(t, c.query("SELECT * FROM t").rows, []message.Row{
-		row(0, nil, `null`), row(1, new(""), `""`), row(2, new("null"), `"null"`), row(3, new("\x00\\xff"), `{"id":9223372036854775807}`),
+		row(0, nil, `null`, 0, 0), row(1, new(""), `""`, 0, 0), row(2, new("null"), `"null"`, 4, 4), row(3, new("\x00\\xff"), `{"id":9223372036854775807}`, 2, 27),
 	})
 	equal(t, c.query("SELECT _offset FROM t WHERE _headers.trace = 't1'").values(), []string{`{"_offset":3}`})
 }
@@ -45,7 +44,7 @@ func TestEveryCodecIsReadInOrderAndCounted(t *testing.T) {
 		}
 		equal(t, r.QuerySummary, message.QuerySummary{
 			Reason:   message.StopEnd,
-			Progress: message.Progress{Rows: 800, RowBytes: 800 * int64(len(`{"n":100}`)), Scanned: 4 * filled, Fetched: r.Fetched, RowLimit: c.limits.Rows},
+			Progress: message.Progress{Rows: 800, RowBytes: 800 * int64(len(`{"n":100}`)), Scanned: 4 * filled, Fetched: r.Fetched, Covered: 4 * filled, ToCover: 4 * filled, RowLimit: c.limits.Rows},
 			Ranges:   []message.OffsetRange{{End: filled}, {Partition: 1, End: filled}, {Partition: 2, End: filled}, {Partition: 3, End: filled}, {Partition: 4}},
 		})
 	}
@@ -147,6 +146,13 @@ func TestUndecodableRecordsAreCounted(t *testing.T) {
 	equal(t, detected.Skipped, 1)
 	equal(t, declared.values(), []string{`{}`})
 	equal(t, declared.Skipped, 2)
+	equal(t, c.query("SELECT a FROM t").Skipped, 2)
+
+	shown := c.query("SET show.bad.records=true; SELECT * FROM t WHERE _vtype = JSON LIMIT 1")
+	equal(t, shown.values(), []string{`"eyJhIjo="`})
+	if r := c.query("SET skip.bad.records=false; SELECT _offset FROM t WHERE _offset % 2 = 1"); r.err == nil || !strings.Contains(r.err.Error(), "offset 0 of partition 0") {
+		t.Fatalf("got error %v", r.err)
+	}
 }
 
 func TestUnknownTopicIsNotFound(t *testing.T) {
@@ -177,12 +183,12 @@ func TestPanicBecomesAnError(t *testing.T) {
 func TestSearchWithoutMatchesReportsProgressAndCanBeCancelled(t *testing.T) {
 	c := newCluster(t, 1)
 	c.fill(1)
-	p, err := plan.Compile("SELECT * FROM t WHERE n < 0", c.limits)
-	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	summary, err := Query(ctx, scan.NewSource(c.client, c.limits), p, c.limits, func([]message.Row, message.Progress) error {
-		cancel()
+	summary, err := c.start(ctx, "SELECT * FROM t WHERE n < 0", func(_ []message.Row, progress message.Progress) error {
+		if progress.Scanned > 0 {
+			cancel()
+		}
 		return nil
 	})
 	if !errors.Is(err, context.Canceled) || summary.Scanned == 0 || summary.Scanned == filled {

@@ -96,9 +96,9 @@ type ColumnType struct {
 // Delete is DELETE FROM or TRUNCATE.
 type Delete struct {
 	Span
-	Topic  Name
+	Topic    Name
 	Truncate bool
-	Filter Expr
+	Filter   Expr
 }
 
 // Describe is DESCRIBE TABLE.
