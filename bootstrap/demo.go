@@ -65,7 +65,7 @@ func runDemo(ctx context.Context, s *server, kafkaPort int) error {
 		return fmt.Errorf("start the embedded cluster: %w", err)
 	}
 	defer cluster.Close()
-	s.config.Brokers = cluster.Brokers()
+	s.config.Brokers, s.config.SchemaRegistry = cluster.Brokers(), &registryConfig{URLs: urlList{cluster.Registry()}}
 	settings, err := s.config.settings()
 	if err != nil {
 		return err
@@ -74,19 +74,20 @@ func runDemo(ctx context.Context, s *server, kafkaPort int) error {
 		settings.Access.Users = append(settings.Access.Users, message.User{Name: string(role), PasswordOf: adminUser, Roles: []message.Role{role}})
 	}
 	return s.run(ctx, settings, func(out io.Writer, generated message.Secret) {
-		welcome(out, s.url(), cluster.Brokers(), s.config.adminPassword != "", generated)
+		welcome(out, s.url(), cluster, s.config.adminPassword != "", generated)
 	})
 }
 
-func welcome(out io.Writer, url string, brokers []string, fromVariable bool, generated message.Secret) {
+func welcome(out io.Writer, url string, cluster *demo.Cluster, fromVariable bool, generated message.Secret) {
 	password, inShell := cmp.Or(string(generated), "the password printed at the first start"), cmp.Or(string(generated), "PASSWORD")
 	if fromVariable {
 		password, inShell = "$"+adminPasswordVar, `'"$`+adminPasswordVar+`"'`
 	}
 	_, _ = fmt.Fprintf(out, `
-  URL    %[1]s
-  Login  admin / %[2]s  (also write, read and nodata)
-  Kafka  %[4]s
+  URL       %[1]s
+  Login     admin / %[2]s  (also write, read and nodata)
+  Kafka     %[4]s
+  Registry  %[5]s
 
 Log in, and then try these three:
 
@@ -96,5 +97,5 @@ Log in, and then try these three:
   curl -sG -H "X-Kafka-Lenses-Token: $TOKEN" %[1]s/api/sql/data --data-urlencode "sql=SELECT id, total, customer.city FROM orders WHERE total > 100 LIMIT 5"
   curl -sN -H "X-Kafka-Lenses-Token: $TOKEN" '%[1]s/api/v1/events?after=0&samples=true'
 
-`, url, password, inShell, strings.Join(brokers, ","))
+`, url, password, inShell, strings.Join(cluster.Brokers(), ","), cluster.Registry())
 }

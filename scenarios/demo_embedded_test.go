@@ -3,10 +3,13 @@
 package scenarios
 
 import (
+	"fmt"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/twmb/franz-go/pkg/sr"
 
 	. "loupe/scenarios/harness"
 )
@@ -23,6 +26,17 @@ func TestDemoHasTrafficAndThreeKindsOfGroup(t *testing.T) {
 	Equal(t, "the brokers", admin.Get("/api/v1/cluster").Pick("brokers.#"), "3")
 	shows(t, admin, "/api/consumers", "#.[id,status,active]", `[["fraud-scoring","falling_behind",true],["nightly-export","stopped",false],["order-fulfilment","ok",true]]`)
 	Eventually(t, "traffic", func() bool { return admin.Get("/api/topics/orders").Value("messagesPerSecond").Int() > 0 })
+	server.Printed(`Registry +http://127\.0\.0\.1:\d+\n`)
+	shows(t, admin, "/api/topics", "#.[topicName,valueType]",
+		`[["customers","JSON"],["orders","JSON"],["payments","JSON"],["shipments","AVRO"],["stock","PROTOBUF"],["web.access-log","STRING"]]`)
+	for sql, want := range map[string]string{
+		"SELECT cost, address.city FROM shipments WHERE trackingCode IS NULL LIMIT 1":                 `^\{"cost":\d+(\.\d\d?)?,"[a-z.]*city":"\pL+"\}$`,
+		"SELECT quantity, reason FROM stock WHERE place.warehouse = 'Ghent' AND quantity < 0 LIMIT 1": `^\{"quantity":-\d,"reason":"SALE"\}$`,
+	} {
+		if got := strings.Join(admin.Query(sql).Values(), ""); !regexp.MustCompile(want).MatchString(got) {
+			t.Errorf("%s gave %q", sql, got)
+		}
+	}
 	admin.Do(put, "/api/configs/topics/orders", setting("retention.ms", "soon")).Refused(400, "INVALID_CONFIG")
 
 	// The commands that it prints, as a shell runs them. The last one follows the feed for ever.
@@ -41,12 +55,20 @@ func TestDemoSurvivesARestartInItsDataDirectory(t *testing.T) {
 	t.Parallel()
 	server := Ready(Run(t, t.TempDir(), []string{"LOUPE_ADMIN_PASSWORD=" + Password}, "demo", "--listen", "127.0.0.1:0", "--poll-interval", "100ms", "--data-dir", "kept"))
 	admin := server.Admin()
-	const oldest = "SELECT * FROM orders WHERE _meta.partition = 0 LIMIT 3"
+	const oldest = "SELECT * FROM shipments WHERE _meta.partition = 0 LIMIT 3"
 	records := admin.Query(oldest).Values()
+	Equal(t, "the oldest records", len(records), 3)
+	registry := func() *sr.Client {
+		client, err := sr.NewClient(sr.URLs(server.Printed(`Registry +(\S+)\n`)))
+		Check(t, err)
+		return client
+	}
 	admin.Do(del, "/api/topics/customers", "").Expect(200)
 	for i, stop := range []func(*Process){(*Process).Terminate, (*Process).Kill} {
 		topic := unique("mine")
 		admin.Do(post, "/api/topics", creation(topic)).Expect(201)
+		mine, err := registry().CreateSchema(t.Context(), topic+"-value", sr.Schema{Schema: fmt.Sprintf(`{"type":"fixed","name":"Mine","size":%d}`, 1+i)})
+		Check(t, err)
 		stop(server.Process)
 		server = server.Restart()
 		admin = server.Holding(admin.Token)
@@ -57,5 +79,8 @@ func TestDemoSurvivesARestartInItsDataDirectory(t *testing.T) {
 		Equal(t, "the groups", admin.Get("/api/consumers").Pick("#.id"), `["fraud-scoring","nightly-export","order-fulfilment"]`)
 		Equal(t, "the audit log", admin.Get("/api/audit").Value("#").Int(), int64(2+i))
 		admin.Get("/api/topics/customers").Expect(404)
+		kept, err := registry().SchemaByVersion(t.Context(), topic+"-value", 1)
+		Check(t, err)
+		Equal(t, "a schema of the user's own, with its id", kept, mine)
 	}
 }

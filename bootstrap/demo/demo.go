@@ -1,4 +1,5 @@
-// Package demo is an embedded Kafka cluster with the topics, traffic and consumers of a small shop.
+// Package demo is an embedded Kafka cluster and schema registry, with the topics, traffic and
+// consumers of a small shop.
 package demo
 
 import (
@@ -26,6 +27,7 @@ type Options struct {
 // Cluster is a running demo cluster.
 type Cluster struct {
 	kafka     *kfake.Cluster
+	registry  *registry
 	transport *kafka.Transport
 	client    *kafka.Client
 	stop      context.CancelFunc
@@ -38,16 +40,24 @@ func Start(options Options) (*Cluster, error) {
 	if options.Port != 0 {
 		layout = kfake.Ports(options.Port, options.Port+1, options.Port+2)
 	}
+	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	registry, err := startRegistry(filepath.Join(options.Dir, "registry.jsonl"))
+	if err != nil {
+		return nil, fmt.Errorf("start the schema registry: %w", err)
+	}
 	embedded, err := kfake.NewCluster(layout, kfake.DataDir(options.Dir),
 		kfake.ClusterID("demo-"+rand.Text()[:12]), // a stored cluster keeps its own
 		kfake.BrokerConfigs(map[string]string{"log.cleaner.backoff.ms": "60000", "group.min.session.timeout.ms": "1000"}))
 	if err != nil {
+		registry.close()
 		return nil, err
 	}
 	refuseAsKafkaWould(embedded)
 
 	ctx, stop := context.WithCancel(context.Background())
-	c := &Cluster{kafka: embedded, transport: &kafka.Transport{ClientID: "shop"}, stop: stop}
+	c := &Cluster{kafka: embedded, registry: registry, transport: &kafka.Transport{ClientID: "shop"}, stop: stop}
 	c.client = &kafka.Client{Addr: kafka.TCP(c.Brokers()...), Transport: c.transport}
 	if err := c.seedOnce(ctx, filepath.Join(options.Dir, "seeded")); err != nil {
 		c.Close()
@@ -76,10 +86,14 @@ func (c *Cluster) seedOnce(ctx context.Context, marker string) error {
 // Brokers returns the brokers' addresses.
 func (c *Cluster) Brokers() []string { return c.kafka.ListenAddrs() }
 
+// Registry returns the schema registry's URL.
+func (c *Cluster) Registry() string { return c.registry.url }
+
 // Close stops the traffic and stores the cluster.
 func (c *Cluster) Close() {
 	c.stop()
 	c.running.Wait()
 	c.transport.CloseIdleConnections()
 	c.kafka.Close()
+	c.registry.close()
 }

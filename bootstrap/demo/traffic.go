@@ -32,6 +32,8 @@ var topics = []topic{
 	{"payments", 3, map[string]string{"retention.bytes": bounded, "retention.ms": "2592000000"}, 6, payment},
 	{"web.access-log", 3, map[string]string{"retention.bytes": bounded, "retention.ms": "86400000"}, 10, accessLine},
 	{"customers", 3, map[string]string{"cleanup.policy": "compact"}, 1, customerUpdate},
+	{"shipments", 3, map[string]string{"retention.bytes": bounded}, 2, shipment},
+	{"stock", 3, map[string]string{"retention.bytes": bounded}, 4, stockMove},
 }
 
 func (t topic) message(at time.Time) kafka.Message {
