@@ -14,13 +14,18 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"loupe/bootstrap/output"
 )
 
 // Exit codes.
 const (
-	exitFailure = 1
-	exitUsage   = 2
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130 // as a shell reports Ctrl-C
 )
+
+var errInterrupted = errors.New("interrupted, so the result is incomplete")
 
 // usageError is a mistake on the command line or in the configuration.
 type usageError struct{ error }
@@ -44,7 +49,7 @@ func Main(args []string) int {
 			return err
 		},
 	}
-	root.AddCommand(serveCommand(), demoCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), demoCommand(), queryCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), "loupe", version())
@@ -56,12 +61,16 @@ func Main(args []string) int {
 	if err == nil {
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "loupe:", withoutLogins(err.Error()))
+	for line := range strings.SplitSeq("loupe: "+withoutLogins(err.Error()), "\n") {
+		fmt.Fprintln(os.Stderr, output.Printable(line)) // a server's reason may quote a record
+	}
 	if !parsed {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())
 	}
 	if _, usage := errors.AsType[usageError](err); usage || !parsed {
 		return exitUsage
+	} else if errors.Is(err, errInterrupted) {
+		return exitInterrupted
 	}
 	return exitFailure
 }

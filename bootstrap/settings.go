@@ -192,6 +192,10 @@ func readText(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return decodeText(saved)
+}
+
+func decodeText(saved []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
 	return text, err
 }

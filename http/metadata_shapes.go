@@ -62,10 +62,10 @@ func (s *schemaText) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// of undoes schemaIn. In Avro, a JSON string is a schema in its own right: "long".
+// of undoes schemaIn. A single word in quotes stays, since it is an Avro schema in its own right.
 func (s schemaText) of(format string) message.Format {
 	var inner string // stays empty for null
-	if json.Unmarshal([]byte(s), &inner) == nil && (inner == "" || !strings.EqualFold(strings.TrimSpace(format), "AVRO")) {
+	if json.Unmarshal([]byte(s), &inner) == nil && (inner == "" || strings.Contains(inner, "{")) {
 		return message.Format{Type: format, Schema: inner}
 	}
 	return message.Format{Type: format, Schema: string(s)}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
-	"loupe/actors/internal/serde"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
@@ -73,10 +72,10 @@ func (s *schemas) get(m *message.GetFormats) {
 
 // withSchemaFieldsOnly drops the fields that only records could have told.
 func withSchemaFieldsOnly(formats message.TopicFormats) message.TopicFormats {
-	if !serde.Format(formats.Key.Type).Registered() {
+	if formats.Key.Schema == "" {
 		formats.KeyFields = nil
 	}
-	if !serde.Format(formats.Value.Type).Registered() {
+	if formats.Value.Schema == "" {
 		formats.ValueFields = nil
 	}
 	return formats

@@ -48,6 +48,11 @@ type Process struct {
 // Run starts the loupe command in dir, with variables given as NAME=value. It is killed when the test ends.
 func Run(t testing.TB, dir string, variables []string, args ...string) *Process {
 	t.Helper()
+	return run(t, dir, nil, variables, args)
+}
+
+func run(t testing.TB, dir string, stdout *os.File, variables, args []string) *Process {
+	t.Helper()
 	self, err := os.Executable()
 	Check(t, err)
 	p := &Process{t: t, cmd: exec.Command(self, args...), exited: make(chan struct{})}
@@ -58,6 +63,9 @@ func Run(t testing.TB, dir string, variables []string, args ...string) *Process 
 	}
 	p.cmd.Env = append(append(p.cmd.Env, childVariable+"=1", "GORACE=atexit_sleep_ms=0"), variables...)
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = dir, &p.output, &p.output
+	if stdout != nil {
+		p.cmd.Stdout = stdout
+	}
 	_, err = p.cmd.StdinPipe()
 	Check(t, errors.Join(err, p.cmd.Start()))
 	go func() {

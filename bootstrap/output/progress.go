@@ -1,0 +1,69 @@
+package output
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"loupe/bootstrap/client"
+)
+
+const barCells = 24
+
+// Bar shows progress on one line of a terminal, and nothing anywhere else.
+type Bar struct {
+	On    *os.File
+	shown bool
+}
+
+// Show draws the bar over the last one.
+func (b *Bar) Show(p client.Progress) {
+	width, _, err := term.GetSize(int(b.On.Fd()))
+	if err != nil { // it is no terminal
+		return
+	}
+	line := progressLine(p)
+	if width > 0 {
+		line = line[:min(len(line), width-1)] // a line that wraps cannot be drawn over
+	}
+	_, _ = fmt.Fprint(b.On, "\r", line, "\x1b[K")
+	b.shown = true
+}
+
+// Clear makes way for other output.
+func (b *Bar) Clear() {
+	if b.shown {
+		_, _ = fmt.Fprint(b.On, "\r\x1b[K")
+		b.shown = false
+	}
+}
+
+// Beside returns a writer to out that first clears the bar, if they share the screen.
+func (b *Bar) Beside(out *os.File) io.Writer {
+	if !term.IsTerminal(int(out.Fd())) {
+		return out
+	}
+	return clearing{b, out}
+}
+
+type clearing struct {
+	bar *Bar
+	out io.Writer
+}
+
+func (c clearing) Write(p []byte) (int, error) {
+	c.bar.Clear()
+	return c.out.Write(p)
+}
+
+func progressLine(p client.Progress) string {
+	counts := fmt.Sprintf("%d scanned, %d found", p.ScannedRecords, p.TotalRecords)
+	if p.TotalOffsets <= 0 {
+		return counts
+	}
+	share := min(max(float64(p.CoveredOffsets)/float64(p.TotalOffsets), 0), 1)
+	return fmt.Sprintf("[%-*s] %3d%%  %s", barCells, strings.Repeat("=", int(share*barCells)), int(share*100), counts)
+}

@@ -1,0 +1,141 @@
+package bootstrap
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"loupe/actors/message"
+	"loupe/bootstrap/client"
+	"loupe/bootstrap/output"
+)
+
+type outputFormat output.Format
+
+func (f *outputFormat) Set(text string) error {
+	known := map[string]output.Format{
+		"table": output.Table, "csv": output.CSV, "jsonl": output.JSONLines, "jsonlines": output.JSONLines, "ndjson": output.JSONLines,
+	}
+	if *f = outputFormat(known[plain(text)]); *f == "" {
+		return errors.New("must be table, jsonl or csv")
+	}
+	return nil
+}
+
+func (*outputFormat) Type() string     { return "table|jsonl|csv" }
+func (f *outputFormat) String() string { return string(*f) }
+
+func queryCommand() *cobra.Command {
+	var (
+		server  remote
+		options = output.Options{Format: output.Table}
+	)
+	cmd := &cobra.Command{
+		Use:   `query "SQL" | FILE | -`,
+		Short: "Run SQL on a Loupe server",
+		Long: "Run SQL on a Loupe server. Give the statement itself, a file that holds it, or - for standard input.\n\n" +
+			"Rows go to standard output. Progress, and why the query stopped, go to standard error.\n" +
+			"Every flag has a variable: LOUPE_HOST for --host, and so on.",
+		Example: `  loupe query --user admin "SELECT id, total FROM orders WHERE total > 100 LIMIT 5"`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("query takes one argument, not %d: the SQL in quotes, a file, or - for standard input", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			signal.Ignore(syscall.SIGPIPE) // so that a closed pipe is an error, and leaves time to log out
+			sql, err := readStatement(cmd.Context(), args[0], cmd.InOrStdin())
+			if err == nil {
+				err = server.call(cmd, func(c *client.Client) error { return runQuery(cmd, c, sql, options) })
+			}
+			switch {
+			case errors.Is(err, syscall.EPIPE) && errors.As(err, new(outputError)):
+				return nil // the reader has all that it wants
+			case err != nil && cmd.Context().Err() != nil && options.Live:
+				return nil // that is how a live query ends
+			case err != nil && cmd.Context().Err() != nil:
+				return errInterrupted
+			}
+			return err
+		},
+	}
+	server.register(cmd)
+	cmd.Flags().Var((*outputFormat)(&options.Format), "format", "how to write the rows")
+	cmd.Flags().BoolVar(&options.Live, "live", false, "follow the topic until Ctrl-C")
+	cmd.Flags().BoolVar(&options.Meta, "meta", false, "add each record's key, partition, offset and timestamp")
+	return cmd
+}
+
+// outputError is a failure to write rows, as against one to get them.
+type outputError struct{ error }
+
+func (e outputError) Unwrap() error { return e.error }
+
+func writing(err error) error {
+	if err == nil {
+		return nil
+	}
+	return outputError{fmt.Errorf("write the rows: %w", err)}
+}
+
+func runQuery(cmd *cobra.Command, c *client.Client, sql string, options output.Options) error {
+	bar := &output.Bar{On: os.Stderr}
+	rows := output.New(bar.Beside(os.Stdout), options)
+	summary, err := c.Run(cmd.Context(), client.Query{
+		SQL: sql, Live: options.Live,
+		OnRecord: func(r client.Record, more bool) error {
+			if err := rows.Write(r); err != nil || more || !options.Live {
+				return writing(err)
+			}
+			return writing(rows.Flush())
+		},
+		OnProgress: func(p client.Progress) error {
+			defer bar.Show(p)
+			return writing(rows.Flush())
+		},
+	})
+	bar.Clear()
+	// Whatever went wrong, the rows that did come are written.
+	if err = cmp.Or(err, writing(rows.Close())); err != nil {
+		if mistake, ok := errors.AsType[*message.SQLError](err); ok {
+			return pointAt(sql, mistake)
+		}
+		return err
+	}
+	cmd.PrintErrf("%s; %s scanned, %d skipped as unreadable.\n",
+		counted(summary.TotalRecords, "row"), counted(summary.ScannedRecords, "record"), summary.SkippedRecords)
+	if why, expected := expectedStops[summary.Reason]; expected {
+		cmd.PrintErrf("Stopped %s.\n", why)
+		return nil
+	}
+	return fmt.Errorf("the result is incomplete: %s", cmp.Or(unexpectedStops[summary.Reason], fmt.Sprintf("the query ended as %q", summary.Reason)))
+}
+
+var (
+	expectedStops = map[message.StopReason]string{
+		message.StopEnd:     "at the end",
+		message.StopLimit:   "at its LIMIT",
+		message.StopRowCap:  "at the server's cap on rows (limits.queryRows); give a LIMIT to get more",
+		message.StopByteCap: "at its cap on bytes, before the end",
+		message.StopIdle:    "because nothing came for its max.idle.time",
+		message.StopTimeout: "at its time limit (max.time or limits.queryTime), before the end",
+	}
+	unexpectedStops = map[message.StopReason]string{
+		message.StopCancelled: "somebody cancelled the query",
+		message.StopShutdown:  "the server is shutting down",
+		message.StopLoggedOut: "the login expired or was revoked",
+	}
+)
+
+func counted(n int64, thing string) string {
+	if n == 1 {
+		return "1 " + thing
+	}
+	return fmt.Sprintf("%d %ss", n, thing)
+}
