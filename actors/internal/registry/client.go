@@ -101,6 +101,9 @@ func ask[T any](ctx context.Context, c *Client, action string, call func(*sr.Cli
 }
 
 func (n node) classify(err error) error {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return message.Unavailable.Errorf("the schema registry at %s sent more than %d MiB", n.host, maxResponse>>20)
+	}
 	refusal, answered := errors.AsType[*sr.ResponseError](err)
 	if !answered {
 		if failure, ok := errors.AsType[*url.Error](err); ok {

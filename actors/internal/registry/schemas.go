@@ -13,6 +13,8 @@ import (
 type (
 	// Schema is a schema's text, type and references.
 	Schema = sr.Schema
+	// Type is the language of a schema.
+	Type = sr.SchemaType
 	// Reference names a schema that another uses, at a pinned version.
 	Reference = sr.SchemaReference
 	// Version is a schema as a subject holds it.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"loupe/actors/internal/registry"
 	"loupe/actors/message"
 )
 
@@ -50,6 +51,17 @@ func ParseFormat(name string) (Format, error) {
 
 // Registered reports whether records of this format name a schema in a registry.
 func (f Format) Registered() bool { return f == Avro || f == Protobuf || f == JSONSchema }
+
+// SchemaType is the language in which the format's schemas are written.
+func (f Format) SchemaType() registry.Type {
+	switch f {
+	case Protobuf:
+		return registry.Protobuf
+	case JSONSchema:
+		return registry.JSONSchema
+	}
+	return registry.Avro
+}
 
 // scalarType returns the type of the one value that a format holds, or "" if it has fields.
 func (f Format) scalarType() string {

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 )
@@ -49,14 +51,28 @@ func peekJSON(s, name string, nesting int) (v value.Value, ok bool) {
 func peeked(source string, nesting int) (v value.Value, ok bool) {
 	switch first := source[0]; {
 	case first == '-', '0' <= first && first <= '9':
-		v = value.Text(source).AsNumber()
-		return v, !v.IsNull()
+		if !isPlainNumber(source) && !gjson.Valid(source) {
+			return v, false
+		}
+		return value.Number(source), true
 	case first == '{', first == '[':
 		if nestsPast(source, nesting) {
 			return v, false
 		}
 	}
 	return typed.FromJSON(source), true
+}
+
+func isPlainNumber(s string) bool {
+	points := 0
+	for i := range len(s) {
+		if s[i] == '.' {
+			points++
+		} else if s[i]-'0' > 9 {
+			return false
+		}
+	}
+	return points <= 1 && s[len(s)-1] != '.'
 }
 
 func skipSpace(s string, i int) int {

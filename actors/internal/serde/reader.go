@@ -26,6 +26,7 @@ type Reader struct {
 	found   Format
 	scratch []byte
 	peeks   peeks
+	trace   trace
 }
 
 // Reader is cheap. ctx bounds the reader's look-ups in the registry.

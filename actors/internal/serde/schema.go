@@ -65,13 +65,7 @@ func (f *Formats) declaredSchema(ctx context.Context, spec Spec) (*schema, error
 		return nil, nil
 	}
 	return f.declared.get(ctx, spec, forever, func(ctx context.Context) (*schema, error) {
-		source := registry.Schema{Schema: strings.TrimPrefix(spec.Schema, byteOrderMark), Type: registry.Avro}
-		switch spec.Format {
-		case Protobuf:
-			source.Type = registry.Protobuf
-		case JSONSchema:
-			source.Type = registry.JSONSchema
-		}
+		source := registry.Schema{Schema: strings.TrimPrefix(spec.Schema, byteOrderMark), Type: spec.Format.SchemaType()}
 		s, err := f.compileUsable(ctx, source)
 		if err != nil && spec.Format.Registered() && f.registry != nil {
 			// A declaration is only text, so it borrows the references of its subject.

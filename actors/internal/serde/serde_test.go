@@ -1,102 +1,134 @@
 package serde
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"regexp"
-	"strconv"
+	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
-	"unicode/utf8"
 
+	"github.com/twmb/franz-go/pkg/sr/srfake"
+
+	"loupe/actors/internal/registry"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
 )
 
-func TestDecodeShowsEachFormat(t *testing.T) {
-	const refused = "refused"
-	cases := []struct {
-		data                   []byte
-		detected, json, asText string
-	}{
-		{nil, `null`, `null`, `null`},
-		{[]byte{}, `""`, refused, `""`},
-		{[]byte(`null`), `"null"`, `"null"`, `"null"`},
-		{[]byte(`9223372036854775808`), `"9223372036854775808"`, `9223372036854775808`, `"9223372036854775808"`},
-		{[]byte(`"a"`), `"\"a\""`, `"a"`, `"\"a\""`},
-		{[]byte(" [1.50,\n\"a b\"]"), `[1.50,"a b"]`, `[1.50,"a b"]`, `" [1.50,\n\"a b\"]"`},
-		{[]byte(`{"a":1`), `"{\"a\":1"`, refused, `"{\"a\":1"`},
-		{[]byte(`[INFO] <up>`), `"[INFO] <up>"`, refused, `"[INFO] <up>"`},
-		{[]byte("[\"caf\xe9\"]"), `"[\"caf\\xe9\"]"`, refused, `"[\"caf\\xe9\"]"`},
-		{[]byte("\x00\xff\\"), `"\u0000\\xff\\\\"`, refused, `"\u0000\\xff\\\\"`},
-	}
-	for _, c := range cases {
-		for format, want := range map[Format]string{Detect: c.detected, JSON: c.json, String: c.asText} {
-			got := refused
-			if v, err := (Decoder{Format: format, Nesting: 8}).Decode(c.data); err == nil {
-				got = string(v.AppendJSON(nil))
-			}
-			if got != want {
-				t.Errorf("%q as %q: got %s, want %s", c.data, format, got, want)
-			}
-		}
-	}
+const (
+	testNesting = 16
+	ownSubject  = "orders-value"
+)
+
+// site is an environment with an in-memory registry.
+type site struct {
+	*Formats
+	t        testing.TB
+	fake     *srfake.Registry
+	requests atomic.Int64
+	down     atomic.Bool
 }
 
-func TestNestingLimitCountsDepthAlone(t *testing.T) {
-	d := Decoder{Nesting: 3}
-	for _, data := range []string{`[[[1]]]`, `[[],[],[],[],{}]`, `["\"[[[[["]`} {
-		if v, err := d.Decode([]byte(data)); err != nil || v.Kind() != value.KindArray {
-			t.Errorf("%s: got kind %d, error %v", data, v.Kind(), err)
+func newSite(t testing.TB) *site {
+	s := &site{t: t, fake: srfake.New()}
+	t.Cleanup(s.fake.Close)
+	s.fake.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		s.requests.Add(1)
+		down := s.down.Load()
+		if down {
+			w.WriteHeader(http.StatusServiceUnavailable)
 		}
-	}
-	for _, data := range []string{`[{"a":[[1]]}]`, strings.Repeat("[", 1<<20)} {
-		if _, err := d.Decode([]byte(data)); !errors.Is(err, message.OverLimit) || !strings.Contains(err.Error(), "limits.nesting") {
-			t.Errorf("%.20s: got error %v", data, err)
-		}
-	}
-}
-
-var escape = regexp.MustCompile(`\\\\|\\x..`)
-
-func recoverBytes(shown string) string {
-	return escape.ReplaceAllStringFunc(shown, func(e string) string {
-		b, _ := strconv.Unquote(`"` + e + `"`)
-		return b
+		return down
 	})
+	client, err := registry.New(message.RegistrySettings{URLs: []string{s.fake.URL()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Formats = NewFormats(client, testNesting)
+	return s
 }
 
-// Whatever the bytes, the result is one line of JSON from which they can be recovered.
-func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{"", "null", "{ \"a\" : [1e5, \"\\\\\", \"\\ud800\"]\r\n}", `{"a":`, "\xff\\x41\n", "[01]", "[-]"} {
-		f.Add([]byte(seed))
+func (s *site) register(subject string, format Format, text string, references ...registry.Reference) int {
+	s.t.Helper()
+	id, _, err := s.fake.RegisterSchema(subject, registry.Schema{Schema: text, Type: format.SchemaType(), References: references})
+	if err != nil {
+		s.t.Fatal(err)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		v, err := Decoder{Nesting: 64}.Decode(append([]byte{}, data...))
-		if errors.Is(err, message.OverLimit) {
-			return
+	return id
+}
+
+func orders(format Format, schema string) Spec {
+	return Spec{Topic: "orders", Part: Value, Format: format, Schema: schema}
+}
+
+func reader(t testing.TB, f *Formats, format Format, schema string) *Reader {
+	t.Helper()
+	r, err := f.Reader(t.Context(), orders(format, schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func writer(t testing.TB, f *Formats, format Format, schema string) *Writer {
+	t.Helper()
+	w, err := f.Writer(t.Context(), orders(format, schema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return w
+}
+
+func encode(t testing.TB, w *Writer, source string) []byte {
+	t.Helper()
+	data, err := w.Encode(value.FromJSON(source))
+	if err != nil {
+		t.Fatalf("%s: %v", source, err)
+	}
+	return data
+}
+
+func prefixed(id int, payload string) []byte { return append(appendPrefix(nil, id), payload...) }
+
+type headers map[string][]byte
+
+func (h headers) Header(name string) []byte { return h[name] }
+
+// shown is a record as JSON, or "bad: " and why.
+func shown(t testing.TB, r *Reader, data []byte, h Headers) string {
+	t.Helper()
+	v, err := r.Decode(data, h)
+	if errors.Is(err, ErrBadRecord) {
+		return "bad: " + err.Error()
+	} else if err != nil {
+		t.Fatalf("%q: %v", data, err)
+	}
+	return string(v.AppendJSON(nil))
+}
+
+// expect compares a record with JSON, or with "bad: " and a part of why.
+func expect(t testing.TB, r *Reader, data []byte, h Headers, want string) {
+	t.Helper()
+	got := shown(t, r, data, h)
+	if why, bad := strings.CutPrefix(want, "bad: "); got != want && (!bad || !strings.HasPrefix(got, "bad: ") || !strings.Contains(got, why)) {
+		t.Errorf("%.80q:\n got %.400s\nwant %s", data, got, want)
+	}
+}
+
+func expectError(t testing.TB, err error, kind message.Kind, part string) {
+	t.Helper()
+	if message.KindOf(err) != kind || !strings.Contains(err.Error(), part) {
+		t.Errorf("got error %v, want one that is %s and says %q", err, kind, part)
+	}
+}
+
+func TestParseFormatTakesAnyCaseAndAliases(t *testing.T) {
+	for name, want := range map[string]Format{"avro": Avro, " Proto ": Protobuf, "json-schema": JSONSchema, "Integer": Int, "TEXT": String} {
+		if got, err := ParseFormat(name); got != want || err != nil {
+			t.Errorf("%q: got %q, error %v", name, got, err)
 		}
-		shown := v.AppendJSON(nil)
-		if err != nil || !utf8.Valid(shown) || bytes.ContainsAny(shown, "\r\n") {
-			t.Fatalf("got %q, error %v", shown, err)
-		}
-		if v.Kind() != value.KindText {
-			var want bytes.Buffer
-			if err := json.Compact(&want, data); err != nil || !bytes.Equal(shown, want.Bytes()) {
-				t.Fatalf("got %s, want %s, error %v", shown, &want, err)
-			}
-			return
-		}
-		var text string
-		if err := json.Unmarshal(shown, &text); err != nil {
-			t.Fatal(err)
-		}
-		if !utf8.Valid(data) {
-			text = recoverBytes(text)
-		}
-		if text != string(data) {
-			t.Fatalf("recovered %q", text)
-		}
-	})
+	}
+	_, err := ParseFormat("")
+	for _, format := range named {
+		expectError(t, err, message.Invalid, string(format))
+	}
 }

@@ -38,14 +38,26 @@ func (r *Reader) Lacks(data []byte, h Headers, field value.Name, n *Needle) bool
 	switch r.shortcut(&f, data, h) {
 	case viaJSON:
 		source := typed.View(f.payload)
-		return !strings.Contains(source, n.Text) && strings.IndexByte(source, '\\') < 0
+		return !n.In(source) && strings.IndexByte(source, '\\') < 0
 	case viaAvro:
-		return f.schema.avro.Lacks(f.payload, field.String(), n)
+		t := &r.trace
+		if t.schema != f.schema || t.needle != n || t.field != field.String() {
+			*t = trace{f.schema, n, field.String(), f.schema.avro.Trace(field.String(), n)}
+		}
+		return t.pattern != nil && !t.pattern.In(typed.View(f.payload))
 	case viaProtobuf:
 		m, payload, err := f.message()
 		return err == nil && m.Lacks(payload, field.String(), n)
 	}
 	return false
+}
+
+// trace is the last search in Avro, since a scan repeats it for every record.
+type trace struct {
+	schema  *schema
+	needle  *Needle
+	field   string
+	pattern *typed.Pattern
 }
 
 type route uint8

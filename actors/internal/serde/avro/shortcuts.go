@@ -1,6 +1,8 @@
 package avro
 
 import (
+	"encoding/binary"
+	"math"
 	"strings"
 
 	"loupe/actors/internal/serde/typed"
@@ -9,8 +11,9 @@ import (
 
 // step is a top-level field's type, laid out flat for Peek's loop.
 type step struct {
-	kind kind
-	typ  *node
+	kind     kind // of the type, or of its second branch if the first is null
+	nullable bool
+	typ      *node
 }
 
 // vocabulary is what a field can show that is not copied from its strings' bytes.
@@ -26,7 +29,11 @@ const maxWords = 2048
 
 func (s *Schema) planShortcuts() {
 	for _, f := range s.root.fields {
-		s.steps = append(s.steps, step{f.typ.kind, f.typ})
+		if branches := f.typ.branches; len(branches) == 2 && branches[0].kind == kindNull {
+			s.steps = append(s.steps, step{kind: branches[1].kind, nullable: true, typ: branches[1]})
+		} else {
+			s.steps = append(s.steps, step{kind: f.typ.kind, typ: f.typ})
+		}
 		var v vocabulary
 		v.add(f.typ, map[*node]bool{})
 		s.shown = append(s.shown, v)
@@ -77,18 +84,22 @@ func (v *vocabulary) learn(words ...string) {
 	}
 }
 
-// Lacks is true only if nothing that a top-level field shows can contain the needle.
-func (s *Schema) Lacks(data []byte, name string, needle *typed.Needle) bool {
+// Trace returns what a record's bytes must contain if anything that a top-level field shows contains
+// the needle. It is nil if there is no such thing.
+func (s *Schema) Trace(name string, needle *typed.Needle) *typed.Pattern {
 	i, known := s.root.positions[name]
-	if !known {
-		return s.root.kind == kindRecord
+	if !known && s.root.kind == kindRecord {
+		return &needle.Pattern
+	} else if !known {
+		return nil // a map, or a union of records
 	}
-	v, sought := &s.shown[i], needle.Text
-	if v.nested {
-		sought = needle.Core
+	switch v := &s.shown[i]; {
+	case v.opaque, v.numbers && needle.Numeric, needle.In(v.words):
+		return nil
+	case v.nested:
+		return &needle.Core
 	}
-	return !v.opaque && (!v.numbers || !needle.Numeric) &&
-		!strings.Contains(v.words, needle.Text) && !strings.Contains(typed.View(data), sought)
+	return &needle.Pattern
 }
 
 // Peek reads one top-level field and validates nothing else.
@@ -100,10 +111,18 @@ func (s *Schema) Peek(scratch *[]byte, data []byte, name string) (v value.Value,
 	}
 	at := 0
 	for _, earlier := range s.steps[:i] {
+		if earlier.nullable {
+			if at >= len(data) {
+				return v, false
+			}
+			if at++; data[at-1] == 0 {
+				continue
+			} else if data[at-1] != 2 { // the second branch, in its shortest form
+				return v, false
+			}
+		}
 		switch {
-		case at >= len(data) && earlier.typ.width != 0:
-			return v, false
-		case earlier.kind == kindString && data[at]&0x81 == 0: // a length of one byte
+		case earlier.kind == kindString && at < len(data) && data[at]&0x81 == 0: // a length of one byte
 			at += 1 + int(data[at]>>1)
 		case earlier.kind == kindLong, earlier.kind == kindInt:
 			at = skipLong(data, at)
@@ -111,7 +130,7 @@ func (s *Schema) Peek(scratch *[]byte, data []byte, name string) (v value.Value,
 			at = earlier.typ.skip(data, at, s.nesting)
 		}
 	}
-	n := s.steps[i].typ
+	n := s.root.fields[i].typ
 	if n.kind == kindUnion {
 		if n, at = n.readBranch(data, at); n == nil {
 			return v, false
@@ -124,6 +143,14 @@ func (s *Schema) Peek(scratch *[]byte, data []byte, name string) (v value.Value,
 	case (n.kind == kindInt || n.kind == kindLong) && n.logical == plain:
 		number, at := readLong(data, at)
 		return value.Int(number), at != failed
+	case n.kind == kindDouble && at <= len(data)-8:
+		start := len(*scratch)
+		*scratch = typed.AppendFloat(*scratch, math.Float64frombits(binary.LittleEndian.Uint64(data[at:])), 64)
+		return typed.FromJSON(typed.View((*scratch)[start:])), true
+	case n.kind == kindEnum:
+		if symbol, at := readLong(data, at); at != failed && uint64(symbol) < uint64(len(n.symbols)) {
+			return value.Text(n.symbols[symbol]), true
+		}
 	}
 	d := s.decoder(*scratch, data, at)
 	if d.decode(n, s.nesting) != nil {

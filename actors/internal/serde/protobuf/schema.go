@@ -69,9 +69,28 @@ func parse(name, source string) protocompile.SearchResult {
 	var file descriptorpb.FileDescriptorProto
 	if data, err := base64.StdEncoding.DecodeString(source); err == nil && proto.Unmarshal(data, &file) == nil {
 		file.Name = &name
+		addJSONNames(file.MessageType)
 		return protocompile.SearchResult{Proto: &file}
 	}
 	return protocompile.SearchResult{Source: strings.NewReader(source)}
+}
+
+// addJSONNames supplies what Python's descriptors leave out and the compiler insists on.
+func addJSONNames(messages []*descriptorpb.DescriptorProto) {
+	for _, m := range messages {
+		for _, field := range m.Field {
+			if field.JsonName == nil {
+				words := strings.Split(field.GetName(), "_")
+				for i, word := range words {
+					if i > 0 && word != "" {
+						words[i] = strings.ToUpper(word[:1]) + word[1:]
+					}
+				}
+				field.JsonName = new(strings.Join(words, ""))
+			}
+		}
+		addJSONNames(m.NestedType)
+	}
 }
 
 // First returns the file's first message, which is the one that is written.

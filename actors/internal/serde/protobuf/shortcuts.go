@@ -2,7 +2,6 @@ package protobuf
 
 import (
 	"math"
-	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -26,7 +25,7 @@ func (m Message) simpleField(name string) protoreflect.FieldDescriptor {
 // Lacks is true only if a top-level field is a string that cannot contain the needle.
 func (m Message) Lacks(data []byte, name string, needle *typed.Needle) bool {
 	f := m.simpleField(name)
-	return f != nil && f.Kind() == protoreflect.StringKind && !strings.Contains(typed.View(data), needle.Text)
+	return f != nil && f.Kind() == protoreflect.StringKind && !needle.In(typed.View(data))
 }
 
 // Peek reads one top-level scalar and validates nothing else.

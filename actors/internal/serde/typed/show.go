@@ -50,6 +50,16 @@ func AppendBytes(dst, data []byte) []byte {
 // AppendFloat appends the shortest number that reads back as f at this width.
 // What JSON has no number for becomes a string.
 func AppendFloat(dst []byte, f float64, bits int) []byte {
+	// Prices and the like. No two numbers of up to 15 digits share a double, so this is the shortest.
+	if cents := math.Round(f * 100); bits == 64 && cents >= 100 && cents < 1e15 && cents/100 == f {
+		whole, rest := int64(cents)/100, byte(int64(cents)%100)
+		if dst = strconv.AppendInt(dst, whole, 10); rest%10 != 0 {
+			return append(dst, '.', '0'+rest/10, '0'+rest%10)
+		} else if rest != 0 {
+			return append(dst, '.', '0'+rest/10)
+		}
+		return dst
+	}
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
 		return append(dst, `"NaN"`...)
