@@ -2,14 +2,16 @@ package serde
 
 import "loupe/actors/internal/serde/value"
 
-// Decoder is a [Reader] of Detect, JSON or String without a registry.
+// Decoder reads JSON or text that is not a record, and so has no registry's prefix.
 type Decoder struct {
-	Format  Format
+	Format  Format // JSON, or else String
 	Nesting int
 }
 
-// Decode is [Reader.Decode].
+// Decode validates data and returns a value that points into it.
 func (d Decoder) Decode(data []byte) (value.Value, error) {
-	r := Reader{formats: &Formats{nesting: d.Nesting}, spec: Spec{Format: d.Format}}
-	return r.Decode(data, nil)
+	if d.Format == JSON {
+		return decodeJSON(data, d.Nesting)
+	}
+	return Text(data), nil
 }
