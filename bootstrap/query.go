@@ -87,6 +87,7 @@ func writing(err error) error {
 func runQuery(cmd *cobra.Command, c *client.Client, sql string, options output.Options) error {
 	bar := &output.Bar{On: os.Stderr}
 	rows := output.New(bar.Beside(os.Stdout), options)
+	var last client.Progress
 	summary, err := c.Run(cmd.Context(), client.Query{
 		SQL: sql, Live: options.Live,
 		OnRecord: func(r client.Record, more bool) error {
@@ -96,6 +97,7 @@ func runQuery(cmd *cobra.Command, c *client.Client, sql string, options output.O
 			return writing(rows.Flush())
 		},
 		OnProgress: func(p client.Progress) error {
+			last = p
 			defer bar.Show(p)
 			return writing(rows.Flush())
 		},
@@ -105,6 +107,9 @@ func runQuery(cmd *cobra.Command, c *client.Client, sql string, options output.O
 	if err = cmp.Or(err, writing(rows.Close())); err != nil {
 		if mistake, ok := errors.AsType[*message.SQLError](err); ok {
 			return pointAt(sql, mistake)
+		} else if cmd.Context().Err() != nil {
+			cmd.PrintErrf("Stopped by Ctrl-C; at the last count, %s scanned, %d skipped as unreadable.\n",
+				counted(last.ScannedRecords, "record"), last.RecordsSkipped)
 		}
 		return err
 	}

@@ -40,7 +40,7 @@ func queryCommand(t *testing.T, server *Server, args ...string) printed {
 	return finish(t, p, stdout)
 }
 
-func (p printed) failed(t *testing.T, code int, said string) {
+func (p printed) ended(t *testing.T, code int, said string) {
 	t.Helper()
 	if p.Code != code || !strings.Contains(p.Err, said) || strings.Contains(p.Err, Password) {
 		t.Errorf("got %+v, want exit code %d and %q", p, code, said)
@@ -85,15 +85,15 @@ func TestQueryCommandSaysWhatWentWrong(t *testing.T) {
 	all := "SELECT * FROM " + kafka.newTopic(1)
 	server, admin := kafka.serve(everyRole)
 	mistake := queryCommand(t, server, all+"\nWHERE n = = 1")
-	mistake.failed(t, 1, "line 2, column 11: ")
-	mistake.failed(t, 1, "\n  WHERE n = = 1\n            ^\n")
-	queryCommand(t, server, "SELECT * FROM absent").failed(t, 1, `"absent" does not exist`)
-	queryCommand(t, server, "--user", "nora", all).failed(t, 1, "QueryTopic")
-	queryCommand(t, server, "--pass", "wrong", all).failed(t, 1, "(HTTP 401)")
-	queryCommand(t, server, "--environment", "other", all).failed(t, 1, `environment "other" does not exist`)
-	queryCommand(t, server, "--format", "xml", all).failed(t, 2, "must be table, jsonl or csv")
-	queryCommand(t, server, "--user", "rita", "--token", "t", all).failed(t, 2, "not both")
-	queryCommand(t, server, "SELECT", "*").failed(t, 2, "the SQL in quotes")
+	mistake.ended(t, 1, "line 2, column 11: ")
+	mistake.ended(t, 1, "\n  WHERE n = = 1\n            ^\n")
+	queryCommand(t, server, "SELECT * FROM absent").ended(t, 1, `"absent" does not exist`)
+	queryCommand(t, server, "--user", "nora", all).ended(t, 1, "QueryTopic")
+	queryCommand(t, server, "--pass", "wrong", all).ended(t, 1, "(HTTP 401)")
+	queryCommand(t, server, "--environment", "other", all).ended(t, 1, `environment "other" does not exist`)
+	queryCommand(t, server, "--format", "xml", all).ended(t, 2, "must be table, jsonl or csv")
+	queryCommand(t, server, "--user", "rita", "--token", "t", all).ended(t, 2, "not both")
+	queryCommand(t, server, "SELECT", "*").ended(t, 2, "the SQL in quotes")
 	Equal(t, "logins", loginsLeft(admin), 1)
 }
 
@@ -120,7 +120,7 @@ func TestLiveQueryCommandEndsWithCtrlCItsPipeOrItsServer(t *testing.T) {
 
 	_, p, stdout := follow()
 	p.Interrupt()
-	Equal(t, "the exit code after Ctrl-C", finish(t, p, stdout).Code, 0)
+	finish(t, p, stdout).ended(t, 0, "Stopped by Ctrl-C")
 
 	topic, p, stdout := follow()
 	Check(t, stdout.Close())
@@ -130,9 +130,9 @@ func TestLiveQueryCommandEndsWithCtrlCItsPipeOrItsServer(t *testing.T) {
 
 	_, p, stdout = follow()
 	admin.Do(del, "/api/sql/queries/"+admin.Get("/api/sql/queries").Pick("0.id"), "").Expect(200)
-	finish(t, p, stdout).failed(t, 1, "somebody cancelled the query")
+	finish(t, p, stdout).ended(t, 1, "somebody cancelled the query")
 
 	_, p, stdout = follow()
 	server.Kill()
-	finish(t, p, stdout).failed(t, 1, "the result is incomplete")
+	finish(t, p, stdout).ended(t, 1, "the result is incomplete")
 }

@@ -208,6 +208,21 @@ func TestBothGenerationsOfClientDeclareSchemas(t *testing.T) {
 	Equal(t, "a subject that nobody asked for", registry.SubjectExists(topic+"-value"), false)
 }
 
+func TestIncompatibleValueLeavesNoKeyRegistered(t *testing.T) {
+	kafka, registry := newCluster(t), newRegistry(t)
+	topic := kafka.newTopic(1)
+	registry.Intercept(func(w http.ResponseWriter, r *http.Request) (handled bool) {
+		if handled = strings.HasPrefix(r.URL.Path, "/compatibility/subjects/"+topic+"-value/"); handled {
+			_, _ = io.WriteString(w, `{"is_compatible":false,"messages":["page has no default"]}`) // srfake allows anything
+		}
+		return handled
+	})
+	_, admin := kafka.serve(registry.config())
+	admin.Do(post, declaring(topic, "AVRO", "AVRO")+`&register=true&keySchema="long"&valueSchema=`+visitAvro, "").Refused(409, "page has no default")
+	Equal(t, "the key's subject", registry.SubjectExists(topic+"-key"), false)
+	Equal(t, "events", len(admin.Journal("type=schema."))+len(admin.Journal("type=formats.")), 0)
+}
+
 func TestRegistrationIsJournalledTwiceAndSettledAfterACrash(t *testing.T) {
 	kafka, registry := newCluster(t), newRegistry(t)
 	topic, landed, lost, refused := kafka.newTopic(1), kafka.newTopic(1), kafka.newTopic(1), kafka.newTopic(1)

@@ -36,8 +36,8 @@ type Record struct {
 
 // Progress is how far a query has come. TotalOffsets is zero if the query has no end in sight.
 type Progress struct {
-	TotalRecords, ScannedRecords int64
-	CoveredOffsets, TotalOffsets int64
+	TotalRecords, ScannedRecords, RecordsSkipped int64
+	CoveredOffsets, TotalOffsets                 int64
 }
 
 // Summary is the last word of a query that did not fail.
