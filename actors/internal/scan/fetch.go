@@ -18,13 +18,11 @@ const (
 
 // fetch makes one request and sorts the partitions by whether it moved them on.
 func (r *reading) fetch(ctx context.Context, leader, size int32, asked []*partition) (served, waiting []*partition, err error) {
-	var w *worker
-	select {
-	case w = <-r.workers:
-		defer func() { r.workers <- w }()
-	case <-ctx.Done():
-		return nil, nil, ctx.Err()
+	w, err := r.workers.take(ctx)
+	if err != nil {
+		return nil, nil, err
 	}
+	defer r.workers.put(w)
 	if size, err = w.prepare(ctx, size); err != nil {
 		return nil, nil, err
 	}

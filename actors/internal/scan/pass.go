@@ -27,23 +27,21 @@ type reading struct {
 	*Scan
 	request    Request
 	partitions map[int32]*partition
-	workers    chan *worker // the idle ones
+	workers    *crew
 
 	passEnds time.Time   // only when following
 	trouble  atomic.Bool // a partition has failed in this pass
 }
 
 func newReading(s *Scan, request Request) *reading {
-	r := &reading{Scan: s, request: request, partitions: make(map[int32]*partition), workers: make(chan *worker, s.source.Parallel)}
-	for range s.source.Parallel {
-		r.workers <- &worker{reading: r}
-	}
+	r := &reading{Scan: s, request: request, partitions: make(map[int32]*partition)}
+	r.workers = &crew{reading: r, busy: make(chan struct{}, s.source.Parallel)}
 	return r
 }
 
 func (r *reading) close() {
-	for range cap(r.workers) {
-		r.source.Budget.Release((<-r.workers).held)
+	for _, w := range r.workers.idle {
+		r.source.Budget.Release(w.held)
 	}
 	for id, p := range r.partitions {
 		if p.log == nil {

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -12,6 +13,37 @@ import (
 
 // keptBytes is the largest buffer that a worker keeps between fetches.
 const keptBytes = 2 * largestFetchBytes
+
+// crew lends workers. It lends the last one back first, so no more hold buffers than work at once.
+type crew struct {
+	reading *reading
+	busy    chan struct{}
+	mu      sync.Mutex // guards idle
+	idle    []*worker
+}
+
+func (c *crew) take(ctx context.Context) (*worker, error) {
+	select {
+	case c.busy <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.idle) == 0 {
+		return &worker{reading: c.reading}, nil
+	}
+	w := c.idle[len(c.idle)-1]
+	c.idle = c.idle[:len(c.idle)-1]
+	return w, nil
+}
+
+func (c *crew) put(w *worker) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.idle = append(c.idle, w)
+	<-c.busy
+}
 
 // worker holds the buffers and the visitor that one fetch needs. It serves one goroutine at a time.
 type worker struct {

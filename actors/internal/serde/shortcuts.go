@@ -2,6 +2,7 @@ package serde
 
 import (
 	"strings"
+	"unicode/utf8"
 	"unsafe"
 
 	"loupe/actors/internal/serde/typed"
@@ -58,6 +59,17 @@ type trace struct {
 	needle  *Needle
 	field   string
 	pattern *typed.Pattern
+}
+
+// LacksAnywhere is true only if the text of the whole value cannot contain the needle.
+func (r *Reader) LacksAnywhere(data []byte, h Headers, n *Needle) bool {
+	var f framed
+	if r.spec.Format != String && r.shortcut(&f, data, h) != viaJSON {
+		return false
+	}
+	// An escape hides a character, and a stray byte is shown as several.
+	source := typed.View(data)
+	return !n.In(source) && strings.IndexByte(source, '\\') < 0 && utf8.ValidString(source)
 }
 
 type route uint8

@@ -36,7 +36,9 @@ func Present(text string, caret int, limits message.QueryLimits, catalog Catalog
 			p.Highlights = append(p.Highlights, message.Mark{Start: start, End: characters, Text: text[t.Start:t.End], Type: string(t.Role)})
 		}
 	}
-	p.Suggestions = complete(text, byteOffset(text, caret), tokens, catalog)
+	// With a letter at the caret, what follows it is read as it will be once the word is finished.
+	at := byteOffset(text, caret)
+	p.Suggestions = complete(text, at, syntax.Tokens(text[:at]+"x "+text[at:], limits.Nesting), catalog)
 	return p
 }
 

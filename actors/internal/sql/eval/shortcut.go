@@ -59,5 +59,7 @@ func MayContain(field, text string) Test {
 // MayContainAnywhere is MayContain for the whole value.
 func MayContainAnywhere(text string) Test {
 	needle := serde.NewNeedle(text)
-	return func(r *Record) bool { return r.Value != nil && needle != nil }
+	return func(r *Record) bool {
+		return r.Value != nil && !r.ValueReader.LacksAnywhere(r.Value, r.Headers, needle)
+	}
 }
