@@ -14,8 +14,12 @@ tasks:
     cmd: go test {{.CLI_ARGS}} ./...
 
   test:real:
-    desc: Run the scenarios on Apache Kafka; needs Java 17, Maven and kcat
+    desc: Run the scenarios on Apache Kafka; needs Java 17, Maven, kcat, sqlite3 and Python
     cmd: go test -tags real -count 1 -p 1 -timeout 20m {{.CLI_ARGS}} ./scenarios/stack ./scenarios
+
+  test:long:
+    desc: Search millions of records on Apache Kafka, beside kcat and jq
+    cmd: go test -tags real -run '^$' -bench Search -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench
 
   lint:
     desc: Check the types, the formatting and the linter's rules

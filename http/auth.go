@@ -81,8 +81,7 @@ type logoutRequest struct {
 }
 
 func logout(c *call, in logoutRequest) (text, error) {
-	own, _, _ := credentialOf(c.Request()) // a GET is never refused
-	_, err := ask(c, &message.Logout{Token: cmp.Or(unquoted(in.Token), own)})
+	_, err := ask(c, &message.Logout{Token: cmp.Or(unquoted(in.Token), tokenOf(c.Request()))})
 	return "Logged out.", err
 }
 
