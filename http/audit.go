@@ -39,6 +39,9 @@ var audited = map[string]auditKind{
 	event.DeleteRecords.Succeeded.Name:    {"TOPIC_DATA", "REMOVE", recordsContent},
 	event.InsertRecords.Succeeded.Name:    {"TOPIC", "INSERT", writtenContent},
 	event.WriteTombstones.Succeeded.Name:  {"TOPIC_DATA", "REMOVE", writtenContent},
+	event.FormatsDeclared.Name:            {"TOPIC", "UPDATE", formatsContent},
+	event.FormatsRemoved.Name:             {"TOPIC", "UPDATE", formatsContent},
+	event.RegisterSchema.Succeeded.Name:   {"SCHEMA", "ADD", schemaContent},
 }
 
 func newAuditEntry(e event.Event) (auditEntry, error) {

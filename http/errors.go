@@ -43,6 +43,8 @@ var creationStatuses = statuses{
 	message.Invalid:  http.StatusUnprocessableEntity,
 }
 
+var upgrading = statuses{"": http.StatusSwitchingProtocols}
+
 func (s statuses) ofSuccess() int { return cmp.Or(s[""], http.StatusOK) }
 
 // apply is the one place where an actor's error gets its status.

@@ -3,25 +3,12 @@ package http
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 
 	"loupe/actors/message"
 )
-
-func metadataRoutes() []route {
-	const get, post, del = http.MethodGet, http.MethodPost, http.MethodDelete
-	return []route{
-		{get, "/api/metadata/topics", message.ViewTopicMetadata, handle(listMetadata), "List the declared formats of topics"},
-		{get, "/api/metadata/topics/:topic", message.ViewTopicMetadata, handle(getMetadata), "A topic's declared formats; with detect, its detected ones and its fields too"},
-		{post, "/api/metadata/topics/:topic", message.UpdateMetadata, handle(declareByQuery).allowingRawSchemas(), "Declare a topic's formats (older form)"},
-		{post, "/api/v1/metadata/topics", message.UpdateMetadata, handle(declareByBody), "Declare a topic's formats"},
-		{del, "/api/metadata/topics/:topic", message.UpdateMetadata, handle(deleteMetadata), "Leave a topic's formats to detection again"},
-		{del, "/api/system/topics/metadata/:topic", message.UpdateMetadata, handle(deleteMetadata), "Leave a topic's formats to detection again (older path)"},
-	}
-}
 
 func listMetadata(c *call, in paging) (none listing[topicMetadata], err error) {
 	page, err := in.page()

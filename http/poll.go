@@ -3,7 +3,6 @@ package http
 import (
 	"context"
 	"errors"
-	"net/http"
 	"reflect"
 	"slices"
 	"strconv"
@@ -20,17 +19,6 @@ const (
 	// deliveryChunk is how much a client must take within limits.feedStall.
 	deliveryChunk = 256 << 10
 )
-
-func pollRoutes() []route {
-	const get, post = http.MethodGet, http.MethodPost
-	return []route{
-		{get, "/:resource/stream/poll/:senderAppId/:topic", message.QueryTopic, handle(poll), "Take the records that an application has not had yet"},
-		{post, "/:resource/stream/commit/:senderAppId/:topic", message.QueryTopic, handle(commitStream), "Move an application past the records that it has processed"},
-		{get, "/:resource/stream/read/:senderAppId/:topic/:partition/:offset", message.QueryTopic, handle(readStream), "Read a partition from an offset, moving nothing"},
-		{get, "/:resource/stream/stats/:senderAppId/:topic", message.ShowTopic, handle(getStreamStats), "Give a topic's offsets"},
-		{get, "/:resource/stream/lag/:senderAppId/:topic", message.ShowTopic | message.ViewKafkaConsumers, handle(getStreamLag), "Give a topic's offsets and an application's lag"},
-	}
-}
 
 // reserveResources keeps the API's own prefixes from passing for a resource.
 func (s *Server) reserveResources(r route) {

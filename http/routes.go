@@ -2,7 +2,6 @@ package http
 
 import (
 	"net/http"
-	"slices"
 
 	"loupe/actors/message"
 )
@@ -11,7 +10,7 @@ import (
 // built from it. Each route is also served under environmentPrefix.
 func routes() []route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	return slices.Concat(metadataRoutes(), pollRoutes(), socketRoutes(), []route{
+	return []route{
 		{get, "/", anyone, handle(getHome), "Say what is served here"},
 		{get, "/healthz", anyone, handle(getHealth), "Say that the process lives"},
 		{get, "/readyz", anyone, handle(getReadiness), "Say whether the first sweep was tried and the journal is writable"},
@@ -49,6 +48,23 @@ func routes() []route {
 		{get, "/api/sql/queries", message.QueryTopic, handle(listQueries), "List running queries"},
 		{del, "/api/sql/queries/:id", message.QueryTopic, handle(cancelQuery), "Stop a query; another user's needs ManageKafkaSettings"},
 
+		{get, "/api/metadata/topics", message.ViewTopicMetadata, handle(listMetadata), "List the declared formats of topics"},
+		{get, "/api/metadata/topics/:topic", message.ViewTopicMetadata, handle(getMetadata), "A topic's declared formats; with detect, its detected ones and its fields too"},
+		{post, "/api/metadata/topics/:topic", message.UpdateMetadata, handle(declareByQuery).allowingRawSchemas(), "Declare a topic's formats (older form)"},
+		{post, "/api/v1/metadata/topics", message.UpdateMetadata, handle(declareByBody), "Declare a topic's formats"},
+		{del, "/api/metadata/topics/:topic", message.UpdateMetadata, handle(deleteMetadata), "Leave a topic's formats to detection again"},
+		{del, "/api/system/topics/metadata/:topic", message.UpdateMetadata, handle(deleteMetadata), "Leave a topic's formats to detection again (older path)"},
+
+		{get, "/:resource/stream/poll/:senderAppId/:topic", message.QueryTopic, handle(poll), "Take the records that an application has not had yet"},
+		{post, "/:resource/stream/commit/:senderAppId/:topic", message.QueryTopic, handle(commitStream), "Move an application past the records that it has processed"},
+		{get, "/:resource/stream/read/:senderAppId/:topic/:partition/:offset", message.QueryTopic, handle(readStream), "Read a partition from an offset, moving nothing"},
+		{get, "/:resource/stream/stats/:senderAppId/:topic", message.ShowTopic, handle(getStreamStats), "Give a topic's offsets"},
+		{get, "/:resource/stream/lag/:senderAppId/:topic", message.ShowTopic | message.ViewKafkaConsumers, handle(getStreamLag), "Give a topic's offsets and an application's lag"},
+
+		// The sockets are open, because tokens come in frames.
+		{get, "/api/kafka/ws/:clientId", anyone, handle(openClientSocket).answering(upgrading), "WebSocket: subscribe, publish and commit"},
+		{get, "/api/ws/v2/sql/execute", anyone, handle(openQuerySocket).answering(upgrading), "WebSocket: run a statement"},
+
 		{get, "/api/v1/journal", message.ViewAuditLogs, handle(readJournal), "Read events, oldest first"},
 		{get, "/api/v1/events", message.ViewAuditLogs, handle(followEvents), "Follow events"},
 		{get, "/api/audit", message.ViewAuditLogs, handle(listAudit), "List changes, newest first"},
@@ -57,5 +73,5 @@ func routes() []route {
 		{put, "/api/v1/license", message.LoggedIn, vendorOnly("Loupe needs no licence"), "Not implemented: licence upload"},
 		{get, "/api/v1/setup", message.LoggedIn, vendorOnly("Loupe has no set-up wizard; it is configured by flags and a file"), "Not implemented: set-up wizard"},
 		{post, "/api/v1/files", message.LoggedIn, vendorOnly("Loupe takes no uploads; name certificate files in its configuration"), "Not implemented: file upload"},
-	})
+	}
 }

@@ -24,16 +24,6 @@ const (
 	heartbeatType = "HEARTBEAT"
 )
 
-// socketRoutes are open, because tokens come in frames.
-func socketRoutes() []route {
-	const get = http.MethodGet
-	upgrading := statuses{"": http.StatusSwitchingProtocols}
-	return []route{
-		{get, "/api/kafka/ws/:clientId", anyone, handle(openClientSocket).answering(upgrading), "WebSocket: subscribe, publish and commit"},
-		{get, "/api/ws/v2/sql/execute", anyone, handle(openQuerySocket).answering(upgrading), "WebSocket: run a statement"},
-	}
-}
-
 // conversation is the answer of a route that speaks over a WebSocket, which is closed when it returns.
 type conversation func(*socket)
 

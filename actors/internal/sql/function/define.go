@@ -135,7 +135,7 @@ func optional(args []value.Value, i int, otherwise value.Value) value.Value {
 func length(v value.Value) int64 { return v.Size() - value.Null().Size() }
 
 func (e Env) tooLarge() (value.Value, error) {
-	return value.Null(), message.OverLimit.Errorf("a function needs more than %d bytes for one row (limits.recordBatch)", e.MaxBytes)
+	return value.Null(), message.OverLimit.Errorf("a function needs more than %d bytes for one row (limits.queryMemory)", e.MaxBytes)
 }
 
 // fits reports whether base + count × each bytes are allowed, without overflowing.

@@ -154,17 +154,17 @@ func TestLimitsAreNamed(t *testing.T) {
 	long := `"` + strings.Repeat("a", 60_000) + `"`
 	nested := strings.Repeat("[", 15) + "1" + strings.Repeat("]", 15)
 	for text, setting := range map[string]string{
-		`LPAD("a", 9223372036854775807, "é")`:                     "limits.recordBatch",
-		`REPEAT("a", 9223372036854775807)`:                        "limits.recordBatch",
-		`REPLACE(` + long + `, "a", ` + long + `)`:                "limits.recordBatch",
-		`CONCAT(` + long + `, ` + long + `)`:                      "limits.recordBatch",
-		`BASE64(` + long + `)`:                                    "limits.recordBatch",
-		`SPLIT(` + long + `, "")`:                                 "limits.recordBatch",
-		`REGEX_MATCHES(` + long + `, "")`:                         "limits.recordBatch",
-		`REGEXP(` + long + `, "((.*))")`:                          "limits.recordBatch",
-		`ZIP([1, 2], ` + long + `)`:                               "limits.recordBatch",
-		`MKSTRING("` + strings.Repeat("é", 40_000) + `")`:         "limits.recordBatch",
-		`JSON_EXTRACT_ALL(` + nested + `, "$..*..*..*..*..*..*")`: "limits.recordBatch",
+		`LPAD("a", 9223372036854775807, "é")`:                     "limits.queryMemory",
+		`REPEAT("a", 9223372036854775807)`:                        "limits.queryMemory",
+		`REPLACE(` + long + `, "a", ` + long + `)`:                "limits.queryMemory",
+		`CONCAT(` + long + `, ` + long + `)`:                      "limits.queryMemory",
+		`BASE64(` + long + `)`:                                    "limits.queryMemory",
+		`SPLIT(` + long + `, "")`:                                 "limits.queryMemory",
+		`REGEX_MATCHES(` + long + `, "")`:                         "limits.queryMemory",
+		`REGEXP(` + long + `, "((.*))")`:                          "limits.queryMemory",
+		`ZIP([1, 2], ` + long + `)`:                               "limits.queryMemory",
+		`MKSTRING("` + strings.Repeat("é", 40_000) + `")`:         "limits.queryMemory",
+		`JSON_EXTRACT_ALL(` + nested + `, "$..*..*..*..*..*..*")`: "limits.queryMemory",
 		`JSON_EXTRACT_ALL("[[` + nested + `]]", "$")`:             "limits.nesting",
 	} {
 		s, args := lookup(t, text)
