@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"slices"
 	"syscall"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -159,7 +158,10 @@ func readFrame(conn io.Reader, room []byte) (protocol.Message, error) {
 	if id != correlationID || size < 4 || size > maxResponseBytes {
 		return nil, fmt.Errorf("refused a response of %d bytes with correlation id %d", size, id)
 	}
-	body := rawResponse(slices.Grow(room[:0], int(size-4))[:size-4])
+	if cap(room) < int(size) {
+		room = make([]byte, size+size/32) // the next response is often a little larger
+	}
+	body := rawResponse(room[:size-4])
 	_, err := io.ReadFull(conn, body)
 	return body, err
 }

@@ -9,9 +9,10 @@ import (
 )
 
 const (
-	// Fetches start small, so that a small LIMIT downloads little, and double from there.
+	// Fetches start small, so that a small LIMIT downloads little, and grow from there.
 	firstFetchBytes   = 32 << 10
-	largestFetchBytes = 4 << 20
+	largestFetchBytes = 2 << 20
+	fetchGrowth       = 4
 	// followingWait is how long a broker may hold a fetch while it has nothing new.
 	followingWait = 250 * time.Millisecond
 )

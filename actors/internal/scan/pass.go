@@ -102,7 +102,7 @@ func (r *reading) readLane(ctx context.Context, leader int32, queue []*partition
 			return err
 		}
 		if len(served) > 0 {
-			size = min(2*size, largestFetchBytes)
+			size = min(fetchGrowth*size, largestFetchBytes)
 		}
 		// A broker fills partitions in order, so those that it served go to the back.
 		if len(served) > 0 || !r.request.Follow {

@@ -12,7 +12,7 @@ import (
 )
 
 // keptBytes is the largest buffer that a worker keeps between fetches.
-const keptBytes = 2 * largestFetchBytes
+const keptBytes = 4 * largestFetchBytes
 
 // crew lends workers. It lends the last one back first, so no more hold buffers than work at once.
 type crew struct {

@@ -9,7 +9,6 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/snappy/xerial"
 	"github.com/klauspost/compress/zstd"
-	"github.com/pierrec/lz4/v4"
 
 	"loupe/actors/message"
 )
@@ -33,7 +32,6 @@ type decompressor struct {
 	buffer []byte
 	source bytes.Reader
 	gzip   *gzip.Reader
-	lz4    *lz4.Reader
 	zstd   *zstd.Decoder
 }
 
@@ -107,15 +105,6 @@ func (d *decompressor) fillFromSnappy(data []byte) ([]byte, error) {
 		return nil, errBufferFull
 	}
 	return out, err
-}
-
-func (d *decompressor) fillFromLZ4(data []byte) ([]byte, error) {
-	if d.lz4 == nil {
-		d.lz4 = lz4.NewReader(nil)
-	}
-	d.source.Reset(data)
-	d.lz4.Reset(&d.source)
-	return d.fillFrom(d.lz4)
 }
 
 func (d *decompressor) fillFromZstd(data []byte) (out []byte, err error) {

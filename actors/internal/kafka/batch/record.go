@@ -1,9 +1,9 @@
 package batch
 
 import (
-	"encoding/binary"
 	"fmt"
 	"iter"
+	"math"
 )
 
 var errMalformedRecord = fmt.Errorf("%w: a record does not fit its batch", ErrCorrupt)
@@ -20,8 +20,10 @@ type Record struct {
 // Headers yields each header's name and value in order. Names may repeat, and a nil value is null.
 func (r *Record) Headers() iter.Seq2[[]byte, []byte] {
 	return func(yield func(name, value []byte) bool) {
-		for in := (reader{data: r.headers}); len(in.data) > 0; {
-			if !yield(in.bytes(), in.bytes()) {
+		for at := 0; at < len(r.headers); {
+			name, valueAt := bytesAt(r.headers, at)
+			value, next := bytesAt(r.headers, valueAt)
+			if at = next; !yield(name, value) {
 				return
 			}
 		}
@@ -41,54 +43,49 @@ func (r *Record) Header(name string) []byte {
 
 // read fills r from the first record in data, which is b's decompressed payload.
 func (r *Record) read(b recordBatch, data []byte) (rest []byte, err error) {
-	outer := reader{data: data}
-	body := outer.bytes()
+	body, after := bytesAt(data, 0)
 	if len(body) == 0 {
 		return nil, errMalformedRecord
 	}
-	in := reader{data: body[1:]} // the first byte holds attributes, of which Kafka defines none
-	r.Timestamp = b.timestamp(in.varint())
-	r.Offset = b.baseOffset() + in.varint()
-	r.Key = in.bytes()
-	r.Value = in.bytes()
-	headerCount := in.varint()
-	r.headers = in.data
-	for ; len(in.data) > 0; headerCount-- {
-		in.bytes()
-		in.bytes()
+	timeDelta, at := varintAt(body, 1) // the first byte holds attributes, of which Kafka defines none
+	offsetDelta, at := varintAt(body, at)
+	r.Timestamp, r.Offset = b.timestamp(timeDelta), b.baseOffset()+offsetDelta
+	r.Key, at = bytesAt(body, at)
+	r.Value, at = bytesAt(body, at)
+	headerCount, at := varintAt(body, at)
+	r.headers = body[min(at, len(body)):]
+	for ; at < len(body); headerCount-- {
+		_, at = bytesAt(body, at)
+		_, at = bytesAt(body, at)
 	}
-	if in.failed || headerCount != 0 || r.Offset < b.baseOffset() || r.Offset > b.lastOffset() {
+	if at == broken || headerCount != 0 || offsetDelta < 0 || offsetDelta > int64(b.int32At(lastOffsetDeltaAt)) {
 		return nil, errMalformedRecord
 	}
-	return outer.data, nil
+	return data[after:], nil
 }
 
-// reader consumes a record's fields. After a failure it is empty, so one check at the end will do.
-type reader struct {
-	data   []byte
-	failed bool
-}
+// broken is the position after a failure. Any read there fails too, so one check at the end will do.
+const broken = math.MaxInt32
 
-func (r *reader) varint() int64 {
-	n, size := binary.Varint(r.data)
-	if size <= 0 {
-		*r = reader{failed: true}
-		return 0
+func varintAt(data []byte, at int) (n int64, next int) {
+	var zigzag uint64
+	for shift := uint(0); at < len(data) && shift < 64; shift += 7 {
+		c := data[at]
+		zigzag |= uint64(c&0x7f) << shift
+		if at++; c < 0x80 {
+			return int64(zigzag>>1) ^ -int64(zigzag&1), at
+		}
 	}
-	r.data = r.data[size:]
-	return n
+	return 0, broken
 }
 
-func (r *reader) bytes() []byte {
-	size := r.varint()
+func bytesAt(data []byte, at int) (field []byte, next int) {
+	size, at := varintAt(data, at)
 	if size < 0 {
-		return nil
+		return nil, at
+	} else if size > int64(len(data)-at) {
+		return nil, broken
 	}
-	if size > int64(len(r.data)) {
-		*r = reader{failed: true}
-		return nil
-	}
-	field := r.data[:size:size]
-	r.data = r.data[size:]
-	return field
+	next = at + int(size)
+	return data[at:next:next], next
 }
