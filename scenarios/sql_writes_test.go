@@ -103,6 +103,7 @@ func TestInsertWithOneBadRowWritesNone(t *testing.T) {
 	refuses(t, admin, "max.message.bytes", "INSERT INTO %s(_key, a) VALUES ('a', 1), ('b', LPAD('', 3000, 'x'))", topic)
 	refuses(t, admin, "from 0 to 2", "INSERT INTO %s(_key, a, _partition) VALUES ('a', 1, 0), ('b', 2, 3)", topic)
 	refuses(t, admin, "row 2: the key", "SET _ktype=INT; INSERT INTO %s(_key, a) VALUES (1, 1), (2147483648, 2)", topic)
+	refuses(t, admin, "1970 to 2262", "INSERT INTO %s(_key, a, _ts) VALUES ('a', 1, '2300-01-01')", topic)
 	refuses(t, admin, "does not exist", "INSERT INTO %s(a) VALUES (1)", absent)
 	Equal(t, "what was written", []int{len(kafka.stored(topic)), len(admin.Journal("type=records.")), kafka.knownTo(absent)}, []int{0, 0, 0})
 
@@ -135,6 +136,12 @@ func TestInsertSelectCopiesBytesAndHasNoRowCap(t *testing.T) {
 		Equal(t, "a copy", []any{r.Key, r.Value, fmt.Sprint(r.Headers)}, []any{originals[i].Key, originals[i].Value, fmt.Sprint(originals[i].Headers)})
 	}
 
+	answers(t, admin, "INSERT INTO %s SELECT _key, _value FROM %s LIMIT 2", whole, source)
+	for i, r := range kafka.stored(whole)[len(copies):] {
+		Equal(t, "a copy by name", [][]byte{r.Key, r.Value}, [][]byte{originals[i].Key, originals[i].Value})
+	}
+
+	refuses(t, admin, "nothing was written: the statement reached a cap", "SET max.size=9k; INSERT INTO %s SELECT * FROM %s", refused, source)
 	refuses(t, admin, "nothing was written: cannot read offset 2", "INSERT INTO %s SELECT n FROM %s", refused, source)
 	refuses(t, admin, "nothing was written: the row from offset 302", "INSERT INTO %s SELECT *, IF(_offset = 302, 1, 0) AS _partition FROM %s", refused, source)
 	Equal(t, "what a refused copy wrote", len(kafka.stored(refused)), 0)
@@ -174,6 +181,14 @@ func TestCreateTableDeclaresFormatsThatInsertAndDescribeUse(t *testing.T) {
 	Equal(t, "brokers that have a refused table", kafka.knownTo(refused), 0)
 }
 
+// keyedTransaction leaves a transaction open on a compacted topic.
+func (c *cluster) keyedTransaction(topic string) (abort func()) {
+	producer := c.newClient(kgo.TransactionalID(unique("transaction")))
+	Check(c.t, producer.BeginTransaction())
+	Check(c.t, producer.ProduceSync(c.t.Context(), &kgo.Record{Topic: topic, Key: []byte("open"), Value: []byte("{}")}).FirstErr())
+	return func() { Check(c.t, producer.EndTransaction(c.t.Context(), kgo.TryAbort)) }
+}
+
 func TestDeleteTrimsALogOrWritesTombstones(t *testing.T) {
 	kafka := newCluster(t)
 	log, compacted := kafka.newTopic(2), kafka.newTopic(2, "cleanup.policy", "compact")
@@ -199,6 +214,10 @@ func TestDeleteTrimsALogOrWritesTombstones(t *testing.T) {
 	Equal(t, "the tombstones", answers(t, admin, "SELECT _key, _partition FROM %s WHERE _value IS NULL", compacted), []string{`{"_key":"b","_partition":1}`})
 	Equal(t, "the audit", admin.Get("/api/audit").Pick(`#(type=="TOPIC_DATA")#.[change,content.partition,content.records]`),
 		`[["REMOVE","1"],["REMOVE","1"],["REMOVE","0"],["REMOVE","1"]]`)
+
+	end := kafka.keyedTransaction(compacted)
+	refuses(t, admin, "open transaction", "DELETE FROM %s WHERE v = 2", compacted)
+	end()
 }
 
 func TestStatementsNeedTheirRoles(t *testing.T) {

@@ -86,5 +86,8 @@ func (a *agent) runStatement(ctx context.Context, r *run.Run, statement plan.Sta
 	row := value.AppendField([]byte{'{'}, "flag", value.Bool(true))
 	row = value.AppendField(row, "info", value.Text(done.info))
 	row = value.AppendField(row, "records", value.Int(done.records))
-	return message.StopEnd, r.Report(statement.Needs()[0].Topic.Text, value.FromJSON(string(append(row, '}'))))
+	if err := r.Report(statement.Needs()[0].Topic.Text, value.FromJSON(string(append(row, '}')))); err != nil {
+		return "", fmt.Errorf("%s, and then: %w", done.info, err)
+	}
+	return message.StopEnd, nil
 }

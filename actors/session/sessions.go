@@ -19,6 +19,8 @@ import (
 	"loupe/journal/state"
 )
 
+const parallelPlans = 4
+
 // Config is what the sessions actor works with.
 type Config struct {
 	Environment string
@@ -37,7 +39,7 @@ func Spec(config Config) entity.Spec {
 		Name:    string(message.Sessions),
 		Subject: event.Subject{Environment: config.Environment, Stream: "sessions/" + config.Environment},
 		Recover: func(self *entity.Self) entity.Receiver {
-			s := &sessions{self: self, config: config, running: make(map[int64]*query)}
+			s := &sessions{self: self, config: config, running: make(map[int64]*query), planning: make(chan struct{}, parallelPlans)}
 			s.lastID = entity.Slice(self, func(e state.Environment) int64 { return e.LastQuery })
 			entity.Turn(self, nil, s.closeInterrupted, func(message.Done, error) {}) // else the next start does
 			return s
@@ -46,10 +48,11 @@ func Spec(config Config) entity.Spec {
 }
 
 type sessions struct {
-	self    *entity.Self
-	config  Config
-	lastID  int64
-	running map[int64]*query
+	self     *entity.Self
+	config   Config
+	lastID   int64
+	running  map[int64]*query
+	planning chan struct{}
 }
 
 // query is what the parent knows of a session.
@@ -85,7 +88,7 @@ func (s *sessions) Receive(msg any) {
 	case *message.ValidateQuery:
 		s.compile(m, m.SQL, false, func(*plan.Script) { m.Reply(message.Done{}) })
 	case *message.PresentQuery:
-		entity.Go(s.self, m, func(ctx context.Context) (message.Presentation, error) {
+		plans(s, m, func(ctx context.Context) (message.Presentation, error) {
 			return s.actFor(m.Caller).present(ctx, m), nil
 		}, m.Answer)
 	case *message.StartQuery:
@@ -101,7 +104,7 @@ func (s *sessions) Receive(msg any) {
 		job, err := rawJob(m)
 		s.start(&m.Call, m.Reader, job, err)
 	case *message.Publish:
-		entity.Go(s.self, m, func(ctx context.Context) (message.Done, error) {
+		apart(s, m, func(ctx context.Context) (message.Done, error) {
 			return message.Done{}, s.actFor(m.Caller).publish(ctx, m)
 		}, m.Answer)
 	case *message.ListQueries:
@@ -121,36 +124,6 @@ func (s *sessions) Receive(msg any) {
 	default:
 		entity.Unexpected(m)
 	}
-}
-
-// agent does work for one caller, outside the actor.
-type agent struct {
-	Config
-	sessions *entity.Self
-	caller   message.Caller
-	query    int64 // zero outside a query
-}
-
-func (s *sessions) actFor(caller message.Caller) *agent {
-	return &agent{Config: s.config, sessions: s.self, caller: caller}
-}
-
-// ask puts a question to one of the environment's other actors, in the caller's name.
-func ask[R any](ctx context.Context, a *agent, question message.Question[R]) (R, error) {
-	return message.Ask(ctx, a.caller, question, a.sessions.Sibling(question.To()).Put)
-}
-
-// compile works outside the actor, because a statement may be a megabyte long.
-func (s *sessions) compile(asked message.Asked, text string, live bool, then func(*plan.Script)) {
-	entity.Go(s.self, asked, func(context.Context) (*plan.Script, error) {
-		return plan.Compile(text, s.config.Limits, live)
-	}, func(script *plan.Script, err error) {
-		if err != nil {
-			asked.Fail(err)
-			return
-		}
-		then(script)
-	})
 }
 
 func (s *sessions) start(asked *message.Call[message.Results], reader context.Context, job job, refusal error) {

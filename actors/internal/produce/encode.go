@@ -4,6 +4,7 @@ package produce
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -129,8 +130,8 @@ func (t *Target) timestamp(given value.Value) (time.Time, error) {
 		return now, nil
 	}
 	at, ok := given.AsTime()
-	if !ok || at.UnixMilli() <= 0 {
-		return at, message.Invalid.Errorf("the timestamp must be a time after 1970, or Unix milliseconds")
+	if !ok || at.UnixMilli() <= 0 || at.UnixMilli() > math.MaxInt64/int64(time.Millisecond) { // kafka-go counts nanoseconds
+		return at, message.Invalid.Errorf("the timestamp must be a time from 1970 to 2262, or such Unix milliseconds")
 	}
 	ahead := at.UnixMilli() - now.UnixMilli()
 	for name, distance := range map[string]int64{"message.timestamp.after.max.ms": ahead, "message.timestamp.before.max.ms": -ahead} {

@@ -32,11 +32,14 @@ var errReplaced = message.Conflict.Errorf("the topic was deleted and created aga
 
 // Target is a topic to write to. It serves one goroutine.
 type Target struct {
+	// ConfigsErr is set if Loupe may not read the topic's configs. Only the broker then checks records.
+	ConfigsErr error
+
 	client       *kafka.Client
 	topic        kafka.Topic
 	partitionIDs []int
 	firstLane    int32
-	configs      map[string]string // empty if Loupe may not read them
+	configs      map[string]string
 	key, value   encoder
 
 	mu      sync.Mutex // guards the fields below, during Write
@@ -57,7 +60,14 @@ func Open(ctx context.Context, client *kafka.Client, name string) (*Target, erro
 	for _, p := range topic.Partitions {
 		t.partitionIDs = append(t.partitionIDs, int(p.ID))
 	}
-	for _, entry := range client.TopicConfigs(ctx, []string{name})[name].Entries {
+	configs := client.TopicConfigs(ctx, []string{name})[name]
+	if configs.Err != nil {
+		t.ConfigsErr = fmt.Errorf("read the configs of topic %q: %w", name, configs.Err)
+		if !errors.Is(configs.Err, message.Forbidden) {
+			return nil, t.ConfigsErr
+		}
+	}
+	for _, entry := range configs.Entries {
 		t.configs[entry.Name] = entry.Value
 	}
 	return t, nil

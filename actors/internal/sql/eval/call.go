@@ -39,6 +39,16 @@ func Array(items []Expr, maxBytes int64) Expr {
 	}
 }
 
+// Kept is for a value that will be copied, such as a key. It counts against what the row may make.
+func Kept(e Expr, maxBytes int64) Expr {
+	return func(r *Record) value.Value {
+		if v := e(r); r.spend(v.Size(), maxBytes) {
+			return v
+		}
+		return value.Null()
+	}
+}
+
 // Convert applies a function that cannot fail.
 func Convert(operand Expr, convert func(value.Value) value.Value) Expr {
 	return func(r *Record) value.Value { return convert(operand(r)) }

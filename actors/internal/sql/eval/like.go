@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"loupe/actors/internal/serde/value"
+	"loupe/actors/message"
 )
 
 // Like matches the text of operand against a pattern in which % is any run of characters and
@@ -14,12 +15,24 @@ func Like(operand, pattern Expr, escape string) Expr {
 		text, wanted := operand(r), pattern(r)
 		if text.IsNull() || wanted.IsNull() {
 			return value.Null()
-		} else if escape == "" {
-			return value.Bool(like(text.Text(), wanted.Text()))
 		}
-		return value.Bool(like(disarm.Replace(text.Text()), unescape(wanted.Text(), escape)))
+		s, p := text.Text(), wanted.Text()
+		if escape != "" {
+			s, p = disarm.Replace(s), unescape(p, escape)
+		}
+		matches := like(s, p, &r.tried)
+		if r.tried > mostTried {
+			return r.fail(errSlowPattern)
+		}
+		return value.Bool(matches)
 	}
 }
+
+// mostTried bounds the bytes of patterns that one row tries in vain. A piece with _ is tried at
+// every place in the text, and nothing could cancel that.
+const mostTried = 64 << 20
+
+var errSlowPattern = message.OverLimit.Errorf("LIKE takes too long on one row; use fewer _ in its pattern")
 
 // disarm turns the wildcards into two bytes that valid text never holds, and each counts as one character.
 var disarm = strings.NewReplacer("%", "\xfe", "_", "\xff")
@@ -37,7 +50,7 @@ func unescape(pattern, escape string) string {
 }
 
 // like takes the earliest match of each piece between two %, which never needs undoing.
-func like(text, pattern string) bool {
+func like(text, pattern string, tried *int64) bool {
 	piece, pattern, more := strings.Cut(pattern, "%")
 	text, ok := cutPiece(text, piece)
 	if !ok || !more {
@@ -48,7 +61,7 @@ func like(text, pattern string) bool {
 			_, ok = cutPiece(lastRunes(text, utf8.RuneCountInString(piece)), piece)
 			return ok
 		}
-		if text, ok = findPiece(text, piece); !ok {
+		if text, ok = findPiece(text, piece, tried); !ok {
 			return false
 		}
 	}
@@ -69,17 +82,17 @@ func cutPiece(text, piece string) (rest string, ok bool) {
 }
 
 // findPiece matches piece as early in text as it can.
-func findPiece(text, piece string) (rest string, ok bool) {
+func findPiece(text, piece string, tried *int64) (rest string, ok bool) {
 	literal, _, _ := strings.Cut(piece, "_")
 	for {
 		at := strings.Index(text, literal)
-		if at < 0 {
+		if at < 0 || *tried > mostTried {
 			return "", false
 		}
 		if rest, ok = cutPiece(text[at:], piece); ok || text == "" {
 			return rest, ok
 		}
-		text = dropRune(text[at:])
+		text, *tried = dropRune(text[at:]), *tried+int64(len(piece))
 	}
 }
 

@@ -23,7 +23,7 @@ func TestLikeAgreesWithRegularExpressions(t *testing.T) {
 		reference := regexp.MustCompile("(?s)^" + toRegexp.Replace(pattern) + "$")
 		for range 20 {
 			text := word("aaaAéé\n%")
-			if got := like(text, pattern); got != reference.MatchString(text) {
+			if got := like(text, pattern, new(int64)); got != reference.MatchString(text) {
 				t.Fatalf("%q LIKE %q: got %t", text, pattern, got)
 			}
 		}

@@ -46,6 +46,7 @@ type Record struct {
 	memos     []decoded
 	arguments []value.Value
 	made      int64 // bytes that functions have made for this row
+	tried     int64 // see mostTried
 }
 
 type decoded struct {
@@ -61,7 +62,7 @@ func (r *Record) Next() {
 
 // With starts another row of the same record, in which Slot reads these values.
 func (r *Record) With(slots []value.Value) {
-	r.slots, r.memos, r.made = slots, r.memos[:0], 0
+	r.slots, r.memos, r.made, r.tried = slots, r.memos[:0], 0, 0
 }
 
 // Bad says why a key or value that an expression needed could not be decoded. Unless ShowBad is

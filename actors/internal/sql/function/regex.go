@@ -2,6 +2,7 @@ package function
 
 import (
 	"regexp"
+	"regexp/syntax"
 
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
@@ -13,7 +14,24 @@ var regexFunctions = []*Scalar{
 	define("REGEXP_LIKE(s, pattern)", "boolean", "Whether the pattern matches anywhere in s", withPattern(compileRegex, matches)),
 }
 
+// mostRegexSteps bounds a pattern once its counted repeats are written out, as compiling does.
+const mostRegexSteps = 4096
+
+func stepsOf(re *syntax.Regexp) int {
+	steps := 1
+	if re.Op == syntax.OpLiteral {
+		steps = len(re.Rune)
+	}
+	for _, part := range re.Sub {
+		steps += stepsOf(part) * max(1, re.Min, re.Max)
+	}
+	return steps
+}
+
 func compileRegex(pattern string) (*regexp.Regexp, error) {
+	if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil && stepsOf(parsed) > mostRegexSteps {
+		return nil, message.Invalid.Errorf("the pattern has more than %d parts, counting its repeats", mostRegexSteps)
+	}
 	re, err := regexp.Compile(pattern)
 	if err != nil {
 		return nil, message.Invalid.Errorf("%w", err)

@@ -20,6 +20,8 @@ type compiler struct {
 	skipsBad bool // SET has said so
 	env      function.Env
 	folding  eval.Record // one for the script, so that all its constants share one limit
+	probing  eval.Record // likewise, for trying conditions out
+	spent    map[*quota]int
 	err      error
 }
 
@@ -27,6 +29,26 @@ func (c *compiler) fail(err error) {
 	if c.err == nil {
 		c.err = err
 	}
+}
+
+// quota bounds something that is cheap to write and costly to plan.
+type quota struct {
+	most int
+	what string
+}
+
+var (
+	cells    = &quota{500_000, "columns and values, counting each level of nesting"}
+	calls    = &quota{100_000, "calls of functions"}
+	patterns = &quota{100, "regular expressions"}
+)
+
+// afford reports whether planning may go on.
+func (c *compiler) afford(q *quota, n int, at syntax.Span) bool {
+	if c.spent[q] += n; c.spent[q] > q.most {
+		c.fail(at.Errorf("a script may have at most %d %s", q.most, q.what))
+	}
+	return c.err == nil
 }
 
 // The sides of a join.
@@ -42,7 +64,8 @@ type binder struct {
 	qualifiers []string // for each topic, the alias or else the name, which may stand before a path
 	scope
 
-	held      []eval.Expr // what a join keeps of each record on the right
+	held      []eval.Expr               // what a join keeps of each record on the right
+	spelt     map[*syntax.Step]spelling // by a path's first step
 	heldAt    map[string]int
 	constants map[syntax.Expr]eval.Expr
 	uses      map[syntax.Expr]use
@@ -60,7 +83,7 @@ type scope struct {
 
 func (c *compiler) binder(qualifiers ...string) *binder {
 	return &binder{
-		compiler: c, qualifiers: qualifiers, heldAt: map[string]int{}, constants: map[syntax.Expr]eval.Expr{},
+		compiler: c, qualifiers: qualifiers, heldAt: map[string]int{}, spelt: map[*syntax.Step]spelling{}, constants: map[syntax.Expr]eval.Expr{},
 		uses: map[syntax.Expr]use{}, shapes: map[syntax.Expr]int{}, shapeIDs: map[string]int{},
 	}
 }
@@ -72,6 +95,9 @@ func within[T any](b *binder, s scope, bind func() T) T {
 	defer func() { b.scope = outer }()
 	return bind()
 }
+
+// kept binds a value of which each row, group or partner holds a copy.
+func (b *binder) kept(e syntax.Expr) eval.Expr { return eval.Kept(b.expression(e), b.env.MaxBytes) }
 
 func bindAll[T any](list []syntax.Expr, bind func(syntax.Expr) T) []T {
 	bound := make([]T, len(list))
@@ -94,6 +120,7 @@ const (
 	usesOtherPart  // the key, a header or other metadata
 	usesChance
 	usesGroup
+	usesCall // of a function on something that varies
 
 	usesSides = usesLeft | usesRight
 )
@@ -115,6 +142,9 @@ func (b *binder) useOf(e syntax.Expr) use {
 	}
 	for _, part := range syntax.Parts(e) {
 		u |= b.useOf(part)
+	}
+	if call, ok := e.(*syntax.Call); ok && u != 0 && len(call.Arguments) > 0 {
+		u |= usesCall
 	}
 	b.uses[e] = u
 	return u
@@ -152,13 +182,13 @@ func (b *binder) shapeOf(e syntax.Expr) int {
 	if shape, known := b.shapes[e]; known {
 		return shape
 	}
-	spelling := []string{syntax.Head(e)}
+	words := []string{syntax.Head(e)}
 	if path, ok := e.(*syntax.Path); ok {
 		side, steps := b.canonical(path.Steps)
-		spelling = []string{syntax.Head(&syntax.Path{Steps: steps}), strconv.Itoa(side)}
+		words = []string{syntax.Head(&syntax.Path{Steps: steps}), strconv.Itoa(side)}
 	}
 	parts := bindAll(syntax.Parts(e), func(part syntax.Expr) string { return strconv.Itoa(b.shapeOf(part)) })
-	key := strings.Join(slices.Concat(spelling, parts), " ")
+	key := strings.Join(slices.Concat(words, parts), " ")
 	if _, known := b.shapeIDs[key]; !known {
 		b.shapeIDs[key] = len(b.shapeIDs)
 	}

@@ -29,7 +29,9 @@ func (b *binder) call(c *syntax.Call) eval.Expr {
 	scalar, ok := function.LookupScalar(name)
 	if !ok {
 		return b.callOnRecord(c, name)
-	} else if !b.hasArguments(c, scalar.MinArgs, scalar.MaxArgs, scalar.Usage) {
+	} else if !b.hasArguments(c, scalar.MinArgs, scalar.MaxArgs, scalar.Usage) || !b.afford(calls, 1, c.Span) {
+		return nil
+	} else if strings.HasPrefix(scalar.Name, "REGEX") && !b.afford(patterns, 1, c.Span) {
 		return nil
 	}
 	arguments := bindAll(c.Arguments, b.expression)

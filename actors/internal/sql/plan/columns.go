@@ -85,6 +85,9 @@ func (b *binder) projection(columns []eval.Column) eval.Projection {
 
 // shape names the columns, and nests those whose aliases have dots.
 func (b *binder) shape(columns []column) eval.Projection {
+	if len(columns) == 0 || !b.afford(cells, len(columns), columns[0].at) {
+		return eval.Projection{}
+	}
 	aliased := make(map[string][]column)
 	for _, c := range columns {
 		if c.path != nil {

@@ -25,9 +25,10 @@ func (s *Delete) Needs() []Need {
 	return []Need{{s.From.Topic, message.DeleteData | message.QueryTopic}}
 }
 
-// Start returns the first offset of a log that a statement which Trims leaves.
-func (s *Delete) Start(log scan.Log) int64 {
-	picked := sort.Search(int(log.End-log.Begin), func(i int) bool { return !s.From.Filter(placeIn(log, log.Begin+int64(i))) })
+// Start returns the first offset of a log that a statement which Trims leaves. It may go past the
+// log's stable end, as far as its high watermark.
+func (s *Delete) Start(log scan.Log, highWatermark int64) int64 {
+	picked := sort.Search(int(highWatermark-log.Begin), func(i int) bool { return !s.From.Filter(placeIn(log, log.Begin+int64(i))) })
 	return log.Begin + int64(picked)
 }
 
@@ -41,6 +42,7 @@ func (c *compiler) deletion(s *syntax.Delete) *Delete {
 			c.fail(d.At.Errorf("expected a condition on the records; to delete them all, leave WHERE out"))
 		}
 	}
+	b.refuseConstants(conditions)
 	b.restrict(&query.From, conditions, query.Options)
 	d.From = query.From
 	return d
@@ -60,4 +62,18 @@ func (b *binder) picksOthers(e syntax.Expr) bool {
 		}
 	}
 	return !b.isPerPartition(e)
+}
+
+// refuseConstants keeps "email" IS NOT NULL, which tests a string, from deleting everything.
+func (b *binder) refuseConstants(conditions []syntax.Expr) {
+	for _, e := range conditions {
+		if b.useOf(e) == 0 {
+			b.fail(e.Where().Errorf("this is the same for every record; a name takes backticks, not quotes"))
+			return
+		}
+		switch e.(type) {
+		case *syntax.Logical, *syntax.Not:
+			b.refuseConstants(syntax.Parts(e))
+		}
+	}
 }

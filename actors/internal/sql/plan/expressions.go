@@ -24,6 +24,8 @@ func (b *binder) expression(e syntax.Expr) eval.Expr {
 		return eval.Constant(literal.Value)
 	} else if b.useOf(e) == 0 {
 		return b.fold(e)
+	} else if column, ok := b.aliases[bareName(e)]; ok && bareName(e) != "" {
+		return column
 	} else if key, ok := b.groupKey(e); ok {
 		return key
 	}

@@ -32,7 +32,7 @@ func (b *binder) restrict(source *Source, conditions []syntax.Expr, options Opti
 			onBytes = append(onBytes, eval.Any(needles...))
 		}
 		// A damaged record has no fields, whatever a peek finds, so the condition must fail without them.
-		if b.useOf(e).only(usesSides|usesField) && !exact(new(eval.Record)) {
+		if b.useOf(e).only(usesSides|usesField|usesCall) && !exact(&b.probing) && b.probing.Err() == nil {
 			onFields = append(onFields, within(b, scope{scanned: b.scanned, peeking: true}, func() eval.Test { return b.test(e) }))
 		}
 	}
@@ -51,6 +51,9 @@ func (b *binder) needles(e syntax.Expr) []eval.Test {
 			return append(b.equalText(e.Left, e.Right), b.equalText(e.Right, e.Left)...)
 		}
 	case *syntax.In:
+		if len(e.List) > mostNeedles {
+			return nil
+		}
 		return oneOf(bindAll(e.List, func(item syntax.Expr) []eval.Test { return b.equalText(e.Operand, item) }))
 	case *syntax.Like:
 		if pattern, ok := b.constant(e.Pattern); ok && e.Escape == "" {

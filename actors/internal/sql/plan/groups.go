@@ -45,7 +45,7 @@ func (b *binder) beginGroups(s *syntax.Select) *Groups {
 			b.fail(e.Where().Errorf("this is the same for every record, so it cannot group them; a name takes backticks, not quotes"))
 		}
 		if _, repeated := g.slots[b.shapeOf(e)]; !repeated {
-			g.slots[b.shapeOf(e)], g.Keys = len(g.Keys), append(g.Keys, b.expression(e))
+			g.slots[b.shapeOf(e)], g.Keys = len(g.Keys), append(g.Keys, b.kept(e))
 		}
 	}
 	b.groups = g
@@ -74,7 +74,7 @@ func (b *binder) aggregate(c *syntax.Call, a *function.Aggregate) eval.Expr {
 		create = function.Distinct(create)
 	}
 	slot := len(g.Keys) + len(g.Aggregates)
-	argument := within(b, scope{}, func() eval.Expr { return b.expression(c.Arguments[0]) })
+	argument := within(b, scope{}, func() eval.Expr { return b.kept(c.Arguments[0]) })
 	g.slots[b.shapeOf(c)], g.Aggregates = slot, append(g.Aggregates, Aggregate{Argument: argument, New: create})
 	return eval.Slot(slot)
 }

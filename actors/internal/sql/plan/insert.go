@@ -42,6 +42,9 @@ func (s *Insert) Needs() []Need {
 func (c *compiler) insert(s *syntax.Insert) *Insert {
 	insert := &Insert{Topic: s.Topic, KeyFormat: c.options.KeyFormat, ValueFormat: c.options.ValueFormat}
 	for _, values := range s.Rows {
+		if c.err != nil {
+			break
+		}
 		b := c.binder()
 		columns := make([]column, len(values))
 		for i, e := range values {
@@ -57,8 +60,8 @@ func (c *compiler) insert(s *syntax.Insert) *Insert {
 }
 
 func (c *compiler) copy(s *syntax.Insert) *Select {
-	if o := c.options; o.Live || o.ReturnedBytes+o.ScannedBytes > 0 {
-		c.fail(s.Query.Errorf("INSERT copies the whole of a result, so it cannot be live or have a byte cap; use WHERE or LIMIT"))
+	if c.options.Live {
+		c.fail(s.Query.Errorf("INSERT copies once, so it cannot be live"))
 	}
 	// A record that cannot be read would be missing from the copy, so that takes asking for.
 	options := c.options.plain()
@@ -66,16 +69,26 @@ func (c *compiler) copy(s *syntax.Insert) *Select {
 	query, b, columns := c.upToColumns(s.Query, options)
 	if s.Columns != nil && (len(columns) != len(s.Columns) || slices.ContainsFunc(columns, func(c column) bool { return c.Spread })) {
 		c.fail(s.Query.Errorf("expected a select list of %d items without *, one for each column", len(s.Columns)))
+	}
+	if c.err != nil {
 		return query
 	}
 	for i := range s.Columns {
 		columns[i].path = s.Columns[i]
 	}
 	query.Projection = b.shape(columns)
-	// A key or value that goes where it came from keeps its bytes.
+	// A part that goes where it came from keeps its bytes. Beside other fields, _value is one more.
+	inValue := 0
 	for i, c := range columns {
-		if name := b.wholePart(c.item); c.path == nil && name != "" && (name != "_value" || len(columns) == 1) {
+		if name := b.wholePart(c.item); c.path == nil && name != "" && name != "_value" {
 			columns[i].path = []syntax.Name{{Span: c.at, Text: name}}
+		} else if part, _ := b.partOf(c.path); part == "_value" {
+			inValue++
+		}
+	}
+	for i, c := range columns {
+		if c.path == nil && inValue == 1 && b.wholePart(c.item) == "_value" {
+			columns[i].path = []syntax.Name{{Span: c.at, Text: "_value"}}
 		}
 	}
 	query.Into = b.destination(columns)
@@ -98,10 +111,8 @@ func (b *binder) wholePart(e syntax.Expr) string {
 func (b *binder) destination(columns []column) *Destination {
 	byPart := make(map[string][]column)
 	for _, c := range columns {
-		part := "_value"
-		if c.path != nil {
-			part, c.path = b.partOf(c.path)
-		}
+		part, inside := b.partOf(c.path)
+		c.path = inside
 		byPart[part] = append(byPart[part], c)
 	}
 	bind := func(part string) eval.Expr {
@@ -116,7 +127,7 @@ func (b *binder) destination(columns []column) *Destination {
 		case whole >= 0 && b.wholePart(columns[0].item) == part:
 			return nil
 		case whole >= 0:
-			return columns[0].Expr
+			return eval.Kept(columns[0].Expr, b.env.MaxBytes)
 		case len(columns) == 1 && columns[0].Spread && columns[0].Name == "_value":
 			return nil
 		}
@@ -130,6 +141,9 @@ func (b *binder) destination(columns []column) *Destination {
 
 // partOf splits a column's name into a part of the record and the path inside that.
 func (b *binder) partOf(path []syntax.Name) (part string, inside []syntax.Name) {
+	if path == nil {
+		return "_value", nil
+	}
 	first := path[0].Text
 	switch {
 	case first == "_meta" && len(path) == 2 && (path[1].Text == "partition" || path[1].Text == "timestamp"):

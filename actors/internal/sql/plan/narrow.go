@@ -52,12 +52,16 @@ func (n *narrower) narrow(e syntax.Expr) scan.Narrowing {
 	case *syntax.Between:
 		return combined(scan.Both, n.bound(e.Operand, eval.Greater|eval.Equal, e.Low), n.bound(e.Operand, eval.Less|eval.Equal, e.High))
 	case *syntax.In:
+		if !n.isMeta(e.Operand, "offset") && !n.isMeta(e.Operand, "timestamp") {
+			break
+		}
 		return combined(scan.Either, bindAll(e.List, func(item syntax.Expr) scan.Narrowing { return n.bound(e.Operand, eval.Equal, item) })...)
 	}
 	return scan.Whole
 }
 
-// isPerPartition reports whether e is the same for all the records of a partition.
+// isPerPartition reports whether e is the same for all the records of a partition. It leaves out
+// functions, which may be too slow to try on every partition.
 func (b *binder) isPerPartition(e syntax.Expr) bool {
 	return b.useOf(e).only(usesSides | usesPartition | usesLastOffset)
 }

@@ -34,12 +34,10 @@ type Options struct {
 	SampleWindow time.Duration
 }
 
-// plain keeps only what suits a read whose rows are not for the client.
+// plain drops what does not suit a read whose rows are not for the client.
 func (o Options) plain() Options {
-	return Options{
-		Patience: o.Patience, Parallel: o.Parallel, ValidateAll: o.ValidateAll, FailOnBad: o.FailOnBad,
-		NoShortcuts: o.NoShortcuts, NoNarrowing: o.NoNarrowing, NumericTimes: o.NumericTimes,
-	}
+	o.KeyFormat, o.ValueFormat, o.ShowBad, o.Live, o.RunningTotals = serde.Detect, serde.Detect, false, false, false
+	return o
 }
 
 var setters = map[string]func(*compiler, syntax.Name){

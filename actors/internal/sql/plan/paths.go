@@ -31,8 +31,22 @@ var (
 	pseudoFields = []string{"_ktype", "_vtype", "_sample", "_sampleWindow"}
 )
 
+type spelling struct {
+	side  int
+	steps []syntax.Step
+}
+
 // canonical drops a leading topic or alias, and spells a path from the part of the record that it is in.
 func (b *binder) canonical(steps []syntax.Step) (side int, _ []syntax.Step) {
+	known, ok := b.spelt[&steps[0]]
+	if !ok {
+		known.side, known.steps = b.spell(steps)
+		b.spelt[&steps[0]] = known
+	}
+	return known.side, known.steps
+}
+
+func (b *binder) spell(steps []syntax.Step) (side int, _ []syntax.Step) {
 	side = slices.Index(b.qualifiers, steps[0].Text)
 	qualified := side >= 0 && len(steps) > 1 && steps[1].Index == nil
 	if qualified {
@@ -75,9 +89,7 @@ func (b *binder) hasRecord(e syntax.Expr) bool {
 }
 
 func (b *binder) path(p *syntax.Path) eval.Expr {
-	if column, ok := b.aliases[p.Steps[0].Text]; ok && len(p.Steps) == 1 {
-		return column
-	} else if !b.hasRecord(p) {
+	if !b.hasRecord(p) {
 		return nil
 	}
 	side, steps := b.canonical(p.Steps)
@@ -99,11 +111,11 @@ func (b *binder) onSide(side int, steps []syntax.Step) eval.Expr {
 	if kept < 0 {
 		kept = len(steps)
 	}
-	spelling := syntax.Head(&syntax.Path{Steps: steps[:kept]})
-	if _, ok := b.heldAt[spelling]; !ok {
-		b.heldAt[spelling], b.held = len(b.held), append(b.held, b.inRecord(steps[:kept]))
+	name := syntax.Head(&syntax.Path{Steps: steps[:kept]})
+	if _, ok := b.heldAt[name]; !ok {
+		b.heldAt[name], b.held = len(b.held), append(b.held, eval.Kept(b.inRecord(steps[:kept]), b.env.MaxBytes))
 	}
-	return b.descend(eval.Slot(b.heldAt[spelling]), steps[kept:])
+	return b.descend(eval.Slot(b.heldAt[name]), steps[kept:])
 }
 
 func (b *binder) inRecord(steps []syntax.Step) eval.Expr {

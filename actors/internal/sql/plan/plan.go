@@ -67,7 +67,7 @@ func Compile(text string, limits message.QueryLimits, live bool) (*Script, error
 		return nil, err
 	}
 	c := &compiler{
-		script: &Script{Text: parsed.Text}, limits: limits, options: Options{Live: live},
+		script: &Script{Text: parsed.Text}, limits: limits, options: Options{Live: live}, spent: make(map[*quota]int),
 		env: function.Env{Now: time.Now().UnixMilli(), MaxBytes: limits.Memory / scan.MostParallel, Nesting: limits.Nesting},
 	}
 	var endless *syntax.Select

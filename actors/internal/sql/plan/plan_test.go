@@ -170,44 +170,51 @@ func TestOnlyWhatIsUsedIsDecoded(t *testing.T) {
 func TestRefusalsPointAtTheMistake(t *testing.T) {
 	// A caret marks where the error must begin.
 	for marked, want := range map[string]string{
-		"SELECT * FROM t WHERE _vtype = ^YAML":                     "PROTOBUF",
-		"SELECT * FROM t WHERE _vtype = JSON AND ^_vtype = STRING": "already JSON",
-		"SELECT * FROM t WHERE a OR ^_ktype = JSON":                "allowed only as _ktype = value",
-		"SELECT * FROM t WHERE _sample = ^0":                       "from 1 up",
-		"SELECT * FROM t WHERE ^'a = 1'":                           "expected a condition",
-		"SELECT * FROM t WHERE a = 1 OR ^2":                        "expected a condition",
-		"SELECT * FROM t WHERE _ts > ^'yesterday'":                 "expected Unix milliseconds",
-		"SELECT _ts - ^'2 moons' FROM t":                           "expected a number",
-		"SELECT a[^'b'] FROM t":                                    "expected a number",
-		"SELECT _meta.^ofset FROM t":                               "expected topic, partition, offset",
-		"SELECT _offset.^x FROM t":                                 "has no parts",
-		"SELECT _headers.a.^b FROM t":                              "needs backticks",
-		"SELECT _headers^[0] FROM t":                               "a header's name",
-		"SELECT a AS id, ^b AS id.x FROM t":                        `two columns are called "id"`,
-		"SELECT ^a, COUNT(*) FROM t":                               "must be in GROUP BY",
-		"SELECT ^* FROM t GROUP BY a":                              "must be in GROUP BY",
-		"SELECT a FROM t WHERE ^SUM(a) > 1":                        "an aggregate is allowed only",
-		"SELECT SUM(^MAX(a)) FROM t":                               "not inside another",
-		"SELECT ^UPER(a) FROM t":                                   "did you mean UPPER?",
-		"SELECT ^UPPER(a, b) FROM t":                               "found 2 arguments",
-		"SELECT REGEXP(a, ^'(') FROM t":                            "(",
-		"SELECT CAST(a AS ^blob) FROM t":                           "blob",
-		"SELECT a FROM t ORDER BY ^2":                              "from 1 to 1",
-		`SELECT a FROM t ORDER BY ^"a"`:                            "backticks",
-		"SELECT * FROM t JOIN ^t":                                  "give one an alias",
-		"SELECT ^a":                                                "no record to read",
-		"SET ^max.sise=1; SELECT 1":                                "did you mean max.size?",
-		"SET max.size=^'lots'; SELECT 1":                           "a size",
-		"SET max.time=^-1; SELECT 1":                               "a duration",
-		"SET live=true; SELECT * FROM t ORDER BY ^a":               "cannot have ORDER BY",
-		"SET live=true; ^SELECT * FROM t; SELECT 1":                "must be the last",
-		"INSERT INTO t(^_key) VALUES (1)":                          "a column for the value",
-		"INSERT INTO t(^_value, a) VALUES (1, 2)":                  "given whole",
-		"INSERT INTO t(a) VALUES (^b)":                             "text needs quotes",
-		"INSERT INTO t(a) ^SELECT * FROM u":                        "1 items without *",
-		"DELETE FROM t WHERE ^_vtype = JSON":                       "leave WHERE out",
-		"CREATE TABLE t PROPERTIES(partitions=1, ^Partitions=2)":   "given twice",
-		"^SELECT * FROM t" + strings.Repeat(" ", 1<<20):            "limits.sqlText",
+		"SELECT * FROM t WHERE _vtype = ^YAML":                             "PROTOBUF",
+		"SELECT * FROM t WHERE _vtype = JSON AND ^_vtype = STRING":         "already JSON",
+		"SELECT * FROM t WHERE a OR ^_ktype = JSON":                        "allowed only as _ktype = value",
+		"SELECT * FROM t WHERE _sample = ^0":                               "from 1 up",
+		"SELECT * FROM t WHERE ^'a = 1'":                                   "expected a condition",
+		"SELECT * FROM t WHERE a = 1 OR ^2":                                "expected a condition",
+		"SELECT * FROM t WHERE _ts > ^'yesterday'":                         "expected Unix milliseconds",
+		"SELECT _ts - ^'2 moons' FROM t":                                   "expected a number",
+		"SELECT a[^'b'] FROM t":                                            "expected a number",
+		"SELECT _meta.^ofset FROM t":                                       "expected topic, partition, offset",
+		"SELECT _offset.^x FROM t":                                         "has no parts",
+		"SELECT _headers.a.^b FROM t":                                      "needs backticks",
+		"SELECT _headers^[0] FROM t":                                       "a header's name",
+		"SELECT a AS id, ^b AS id.x FROM t":                                `two columns are called "id"`,
+		"SELECT ^a, COUNT(*) FROM t":                                       "must be in GROUP BY",
+		"SELECT ^* FROM t GROUP BY a":                                      "must be in GROUP BY",
+		"SELECT a FROM t WHERE ^SUM(a) > 1":                                "an aggregate is allowed only",
+		"SELECT SUM(^MAX(a)) FROM t":                                       "not inside another",
+		"SELECT ^UPER(a) FROM t":                                           "did you mean UPPER?",
+		"SELECT ^UPPER(a, b) FROM t":                                       "found 2 arguments",
+		"SELECT REGEXP(a, ^'(') FROM t":                                    "(",
+		"SELECT CAST(a AS ^blob) FROM t":                                   "blob",
+		"SELECT a FROM t ORDER BY ^2":                                      "from 1 to 1",
+		`SELECT a FROM t ORDER BY ^"a"`:                                    "backticks",
+		"SELECT * FROM t JOIN ^t":                                          "give one an alias",
+		"INSERT INTO t SELECT ^*":                                          "no record to read",
+		"INSERT INTO t SELECT * FROM s WHERE ^lenght(a) > 1":               "did you mean LENGTH?",
+		`DELETE FROM t WHERE _offset < 5 OR ^"email" IS NOT NULL`:          "backticks",
+		"SELECT REGEXP(a, ^'(a{999}){1}b{999}c{999}d{999}e{999}')  FROM t": "counting its repeats",
+		"SELECT ^" + strings.Repeat("a,", 2000) + "a FROM t":               "at most 2000",
+		"SELECT a" + strings.Repeat(".a", 15) + ".^a FROM t":               "limits.nesting",
+		"SELECT * FROM t WHERE " + strings.Repeat("REGEXP_LIKE(a, 'b') OR ", 100) + "^REGEXP_LIKE(a, 'b')": "regular expressions",
+		"SELECT ^a":                                              "no record to read",
+		"SET ^max.sise=1; SELECT 1":                              "did you mean max.size?",
+		"SET max.size=^'lots'; SELECT 1":                         "a size",
+		"SET max.time=^-1; SELECT 1":                             "a duration",
+		"SET live=true; SELECT * FROM t ORDER BY ^a":             "cannot have ORDER BY",
+		"SET live=true; ^SELECT * FROM t; SELECT 1":              "must be the last",
+		"INSERT INTO t(^_key) VALUES (1)":                        "a column for the value",
+		"INSERT INTO t(^_value, a) VALUES (1, 2)":                "given whole",
+		"INSERT INTO t(a) VALUES (^b)":                           "text needs quotes",
+		"INSERT INTO t(a) ^SELECT * FROM u":                      "1 items without *",
+		"DELETE FROM t WHERE ^_vtype = JSON":                     "leave WHERE out",
+		"CREATE TABLE t PROPERTIES(partitions=1, ^Partitions=2)": "given twice",
+		"^SELECT * FROM t" + strings.Repeat(" ", 1<<20):          "limits.sqlText",
 	} {
 		_, err := Compile(strings.Replace(marked, "^", "", 1), limits, false)
 		e, ok := errors.AsType[*message.SQLError](err)
@@ -232,6 +239,25 @@ func TestColumnsCannotMultiplyARecordWithoutBound(t *testing.T) {
 	p := compile(t, text+" FROM t")
 	r := recordOf(p, []byte(order))
 	if p.Projection.AppendRow(nil, r); !errors.Is(r.Err(), message.OverLimit) {
+		t.Fatalf("got error %v", r.Err())
+	}
+}
+
+func TestLikeThatWouldTakeMinutesIsRefused(t *testing.T) {
+	roomy := limits
+	roomy.Memory = 1 << 30
+	if _, err := Compile("SELECT LPAD('', 1000000, 'a') LIKE '%' || LPAD('', 100000, '_') || 'b%'", roomy, false); err == nil || !strings.Contains(err.Error(), "too long") {
+		t.Fatalf("got error %v", err)
+	}
+}
+
+func TestSortKeysCannotMultiplyARecordWithoutBound(t *testing.T) {
+	p := compile(t, "SELECT 1 FROM t ORDER BY _value"+strings.Repeat(", _value", 100))
+	r := recordOf(p, []byte(order))
+	for _, key := range p.Order {
+		key.Expr(r)
+	}
+	if !errors.Is(r.Err(), message.OverLimit) {
 		t.Fatalf("got error %v", r.Err())
 	}
 }
@@ -264,7 +290,7 @@ func TestDeleteTrimsOnlyWhatItsConditionPicks(t *testing.T) {
 		}
 		got := int64(doesNotTrim)
 		if d := script.Statements[0].(*Delete); d.Trims {
-			got = d.Start(scan.Log{Partition: 2, Located: true, Begin: 10, End: 20})
+			got = d.Start(scan.Log{Partition: 2, Located: true, Begin: 10, End: 20}, 20)
 		}
 		if got != want {
 			t.Errorf("%s: got %d, want %d", condition, got, want)

@@ -97,7 +97,7 @@ func (c *compiler) upToColumns(s *syntax.Select, options Options) (*Select, *bin
 	}
 	for i, o := range s.OrderBy {
 		bound, e := b.orderKey(o.Expr, s.Items, columns)
-		query.Order = append(query.Order, Ordering{Expr: bound, Descending: o.Descending, NullsFirst: o.NullsFirst})
+		query.Order = append(query.Order, Ordering{Expr: eval.Kept(bound, c.env.MaxBytes), Descending: o.Descending, NullsFirst: o.NullsFirst})
 		if i == 0 && o.Descending && query.Groups == nil && !s.Distinct && !options.NoShortcuts && !query.From.Virtual {
 			query.Newest = b.newestBy(e)
 		}

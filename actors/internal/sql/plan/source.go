@@ -92,8 +92,8 @@ func (b *binder) join(j *syntax.Join, where []syntax.Expr, query *Select) (onLef
 		if c, ok := e.(*syntax.Comparison); ok && c.Operator == "=" && early {
 			for _, pair := range [][2]syntax.Expr{{c.Left, c.Right}, {c.Right, c.Left}} {
 				if side(pair[left]) == usesLeft && side(pair[right]) == usesRight {
-					join.LeftKey = append(join.LeftKey, b.expression(pair[left]))
-					join.RightKey = append(join.RightKey, within(b, scope{scanned: right}, func() eval.Expr { return b.expression(pair[right]) }))
+					join.LeftKey = append(join.LeftKey, b.kept(pair[left]))
+					join.RightKey = append(join.RightKey, within(b, scope{scanned: right}, func() eval.Expr { return b.kept(pair[right]) }))
 				}
 			}
 		}

@@ -2,6 +2,7 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -27,8 +28,11 @@ func (r *Run) Tombstones(ctx context.Context, p *plan.Delete) ([]kafka.Record, e
 		}
 		return reach
 	}
-	if err := r.statement(p.Options).read(ctx, source, scan.Request{Narrowing: toTheEnd}, func() consumer { return d }); err != nil {
-		return nil, err
+	s := r.statement(p.Options)
+	ctx, end := s.timed(ctx)
+	defer end(nil)
+	if err := s.read(ctx, source, scan.Request{Narrowing: toTheEnd}, func() consumer { return d }); err != nil {
+		return nil, cmp.Or(context.Cause(ctx), err)
 	}
 	tombstones := make([]kafka.Record, 0, len(d.byKey))
 	for _, tombstone := range d.byKey {

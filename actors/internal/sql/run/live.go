@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/scan"
+	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
 
@@ -37,11 +38,15 @@ func (q *query) follow(ctx context.Context, request scan.Request) error {
 	return q.readRows(ctx, request)
 }
 
+// sendsTotals is false for a query with an end and a LIMIT, whose last row would be a partial total.
+func sendsTotals(p *plan.Select) bool {
+	return p.Groups != nil && p.Order == nil && (p.Live || p.RunningTotals && p.Limit == nil)
+}
+
 // watch does what goes by the clock while a query reads. Nothing is sent after its result returns.
 func (q *query) watch(ctx context.Context, end context.CancelCauseFunc) (stopWatching func()) {
-	sendsTotals := q.groups != nil && q.plan.Order == nil && (q.Live || q.RunningTotals)
 	watchesIdle := q.Live && q.Idle > 0
-	if !sendsTotals && !watchesIdle {
+	if !sendsTotals(q.plan) && !watchesIdle {
 		return func() {}
 	}
 	quit, done := make(chan struct{}), make(chan struct{})
@@ -58,7 +63,7 @@ func (q *query) watch(ctx context.Context, end context.CancelCauseFunc) (stopWat
 			case <-quit:
 				return
 			case <-totals:
-				if !sendsTotals {
+				if !sendsTotals(q.plan) {
 					continue
 				} else if err := q.sendGroups(ctx); err != nil {
 					end(err)

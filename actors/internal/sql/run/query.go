@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"loupe/actors/internal/produce"
 	"loupe/actors/internal/scan"
@@ -28,7 +27,7 @@ type query struct {
 // been read. Rows that need all the records, as groups and sorts do, are then not sent.
 func (r *Run) Select(ctx context.Context, p *plan.Select) (message.StopReason, error) {
 	rowCap := r.env.Limits.Rows
-	if p.Live {
+	if sendsTotals(p) || p.Live {
 		rowCap = 0
 	}
 	if r.sent.RowLimit, r.sent.ByteCap = rowCap, cmp.Or(p.ScannedBytes, p.ReturnedBytes); p.Limit != nil {
@@ -50,7 +49,8 @@ func (r *Run) Copy(p *plan.Select) func(context.Context, func(produce.Draft) err
 	return func(ctx context.Context, take func(produce.Draft) error) error {
 		r.scanned.Store(0)
 		r.skipped.Store(0)
-		_, err := s.execute(ctx, p, 0, func(rows []row) error {
+		s.scannedBytes.Store(0)
+		reason, err := s.execute(ctx, p, 0, func(rows []row) error {
 			for _, row := range rows {
 				if err := take(*row.draft); err != nil && row.Offset >= 0 {
 					return fmt.Errorf("the row from offset %d of partition %d: %w", row.Offset, row.Partition, err)
@@ -60,6 +60,9 @@ func (r *Run) Copy(p *plan.Select) func(context.Context, func(produce.Draft) err
 			}
 			return r.send(nil)
 		})
+		if err == nil && reason != message.StopEnd && reason != message.StopLimit {
+			return stop(reason) // a part of a copy must not pass for the whole
+		}
 		return err
 	}
 }
@@ -85,11 +88,8 @@ func (s *statement) execute(ctx context.Context, p *plan.Select, rowCap int64, d
 }
 
 func (q *query) run(ctx context.Context) error {
-	reading, end := context.WithCancelCause(ctx)
+	reading, end := q.timed(ctx)
 	defer end(nil)
-	if q.Time > 0 {
-		defer time.AfterFunc(q.Time, func() { end(stop(message.StopTimeout)) }).Stop()
-	}
 	cause := func(err error) error {
 		if err != nil && reading.Err() != nil {
 			return context.Cause(reading)
@@ -106,7 +106,7 @@ func (q *query) run(ctx context.Context) error {
 	err := cause(q.readAll(reading))
 	stopWatching()
 	// A cap that the statement set itself asks for an answer from what was read by then.
-	if _, stopped := errors.AsType[stop](err); err != nil && !stopped {
+	if _, stopped := errors.AsType[stop](err); err != nil && (!stopped || q.plan.Into != nil) {
 		return err
 	}
 	if finishErr := q.finish(ctx); finishErr != nil && (err == nil || !errors.As(finishErr, new(stop))) {

@@ -195,3 +195,9 @@ func TestSearchWithoutMatchesReportsProgressAndCanBeCancelled(t *testing.T) {
 		t.Fatalf("got %+v, error %v", summary, err)
 	}
 }
+
+func TestAliasBeatsAFieldOfItsName(t *testing.T) {
+	c := newCluster(t, 1)
+	c.send(c.producer(), kgo.StringRecord(`{"q":5}`), kgo.StringRecord(`{"q":5}`))
+	equal(t, c.query("SELECT SUM(q) AS q FROM t GROUP BY q HAVING q = 10").values(), []string{`{"q":10}`})
+}

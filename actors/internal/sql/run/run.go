@@ -3,6 +3,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"sync/atomic"
 
@@ -88,4 +89,6 @@ func sizeOf(row message.Row) int64 {
 // stop is an early end that is no failure.
 type stop message.StopReason
 
-func (s stop) Error() string { return "stopped: " + string(s) }
+func (s stop) Error() string {
+	return fmt.Sprintf("the statement reached a cap that it set (%s)", string(s))
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"loupe/actors/internal/kafka/batch"
 	"loupe/actors/internal/scan"
@@ -24,6 +25,16 @@ type statement struct {
 
 func (r *Run) statement(options plan.Options) *statement {
 	return &statement{Run: r, Options: options, scans: make(map[string]*scan.Scan)}
+}
+
+// timed ends at the statement's own time limit. That is no deadline, which a socket would meet first.
+func (s *statement) timed(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	ctx, end := context.WithCancelCause(ctx)
+	if s.Time > 0 {
+		timer := time.AfterFunc(s.Time, func() { end(stop(message.StopTimeout)) })
+		context.AfterFunc(ctx, func() { timer.Stop() })
+	}
+	return ctx, end
 }
 
 func (s *statement) open(ctx context.Context, topic string) (opened *scan.Scan, err error) {

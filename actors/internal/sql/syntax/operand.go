@@ -51,7 +51,7 @@ func (p *parser) access(first token, operand Expr) Expr {
 }
 
 func (p *parser) steps(steps []Step, lastName token) ([]Step, token) {
-	for p.current.is(".", "[") {
+	for ; p.current.is(".", "["); p.checkDepth(len(steps)) {
 		if opening := p.advance(); opening.is("[") {
 			index := p.nested(p.expression)
 			p.expect("]")

@@ -18,10 +18,11 @@ var (
 )
 
 func (p *parser) query() *Select {
+	defer p.holdsContent()()
 	first := p.advance()
 	p.refuseProcessorMode()
 	s := &Select{Distinct: p.accept("DISTINCT")}
-	s.Items = list(p, p.item)
+	s.Items = columns(p, p.item)
 	if p.current.kind != tokenEnd && !p.current.is(";") {
 		p.clauses(s)
 	}
@@ -45,14 +46,14 @@ func (p *parser) clauses(s *Select) {
 	}
 	if p.accept("GROUP") {
 		p.expect("BY")
-		s.GroupBy, p.mayFollow = list(p, p.expression), "HAVING, ORDER BY, LIMIT"
+		s.GroupBy, p.mayFollow = columns(p, p.expression), "HAVING, ORDER BY, LIMIT"
 	}
 	if p.accept("HAVING") {
 		s.Having, p.mayFollow = p.expression(), "AND, OR, ORDER BY, LIMIT"
 	}
 	if p.accept("ORDER") {
 		p.expect("BY")
-		s.OrderBy, p.mayFollow = list(p, p.ordering), "ASC, DESC, LIMIT"
+		s.OrderBy, p.mayFollow = columns(p, p.ordering), "ASC, DESC, LIMIT"
 	}
 	if p.accept("LIMIT") {
 		s.Limit, p.mayFollow = p.limit(), ""
@@ -60,6 +61,18 @@ func (p *parser) clauses(s *Select) {
 	if clause, known := otherClauses[strings.ToUpper(p.current.text)]; known && p.current.kind == tokenWord {
 		p.unsupported(p.current.Span, clause)
 	}
+}
+
+// mostColumns bounds the lists whose entries are looked up in one another.
+const mostColumns = 2000
+
+func columns[T any](p *parser, rule func() T) []T {
+	first := p.current
+	all := list(p, rule)
+	if len(all) > mostColumns {
+		p.fail(p.since(first).Errorf("expected at most %d entries in this list", mostColumns))
+	}
+	return all
 }
 
 // refuseProcessorMode tells SELECT STREAM a from a field that is called stream.

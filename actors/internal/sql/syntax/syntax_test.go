@@ -135,6 +135,7 @@ var mistakes = map[string]string{
 }
 
 var kept = map[string]string{
+	"SELECT * FROM t WHERE a = 1; TRUNCATE t":                                                    "SELECT * FROM t WHERE a = ?; TRUNCATE t",
 	"SELECT * FROM t -- why\nWHERE a = 'b'":                                                      "SELECT * FROM t -- why\nWHERE a = 'b'",
 	"SET _vtype='JSON'; INSERT INTO t-1(_key, a.b) /* 'old' */ VALUES ('k', [-1.5, TRUE, NULL])": "SET _vtype='JSON'; INSERT INTO t-1(_key, a.b) VALUES (?, [-?, ?, NULL])",
 	"DELETE FROM t WHERE _key = \"k\"; CREATE TABLE IF NOT EXISTS u PROPERTIES(partitions=3)":    "DELETE FROM t WHERE _key = ?; CREATE TABLE IF NOT EXISTS u PROPERTIES(partitions=3)",

@@ -2,11 +2,11 @@ package syntax
 
 import "strings"
 
-// holdsContent marks the literals from here to the call of the result as record content.
+// holdsContent marks the literals from here to the call of the result as record content,
+// which is left out if the script writes.
 func (p *parser) holdsContent() (end func()) {
 	start := len(p.tokens)
 	return func() {
-		p.writes = true
 		for i := start; i < len(p.tokens); i++ {
 			t := &p.tokens[i]
 			t.content = t.Role == RoleString || t.Role == RoleNumber || t.Role == RoleBoolean
@@ -15,6 +15,7 @@ func (p *parser) holdsContent() (end func()) {
 }
 
 func (p *parser) insert() *Insert {
+	p.writes = true
 	defer p.holdsContent()()
 	first := p.advance()
 	s := &Insert{Topic: p.topicAfter("INTO")}
@@ -47,6 +48,7 @@ func (p *parser) row(columns int) []Expr {
 }
 
 func (p *parser) deletion() *Delete {
+	p.writes = true
 	defer p.holdsContent()()
 	s, first := new(Delete), p.current
 	if s.Truncate = first.is("TRUNCATE"); s.Truncate {
