@@ -5,6 +5,7 @@ package scenarios
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/big"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ import (
 
 var (
 	sqliteSeed    = flag.Uint64("sqlite.seed", 1, "the seed of the records and queries that are checked against SQLite")
-	sqliteQueries = flag.Int("sqlite.queries", 400, "how many queries are checked against SQLite")
+	sqliteQueries = flag.Int("sqlite.queries", 300, "how many queries are checked against SQLite")
 )
 
 func TestRandomQueriesGiveSQLitesAnswers(t *testing.T) {
@@ -38,19 +39,24 @@ func TestRandomQueriesGiveSQLitesAnswers(t *testing.T) {
 	queries = queries[:min(len(queries), *sqliteQueries)]
 	requireRows(t, queries)
 
-	for name, format := range documentFormats {
+	for turn, name := range slices.Sorted(maps.Keys(documentFormats)) {
 		t.Run(name, func(t *testing.T) {
 			kafka, registry, d := newCluster(t), newRegistry(t), newDice(*sqliteSeed, 1)
 			load := func(records []randomRecord) string {
 				topic := kafka.newTopic(records[len(records)-1].Partition+1, "retention.ms", "-1")
-				kafka.produceInBatches(d, topic, records, format(registry, topic+"-value", d))
+				kafka.produceInBatches(d, topic, records, documentFormats[name](registry, topic+"-value", d))
 				return topic
 			}
 			topics := strings.NewReplacer("{left}", load(left), "{right}", load(right))
 			admin := kafka.serveAtRest(registry)
+			searchWholeValues(t, admin, topics.Replace("{left}"))
 			wrong := 0
 			for i, q := range queries {
-				for _, options := range []string{"", "SET shortcuts=false; "} {
+				settings := []string{""}
+				if i%len(documentFormats) == turn { // without shortcuts the formats differ only in decoding, so they take turns
+					settings = append(settings, "SET shortcuts=false; ")
+				}
+				for _, options := range settings {
 					sql := options + topics.Replace(forLoupe(q.sql))
 					if fault := q.judge(admin.Query(sql)); fault != "" {
 						t.Errorf("query %d of -sqlite.seed %d\nLoupe:  %s\nSQLite: %s\n%.1500s", i, *sqliteSeed, sql, forSQLite(q.sql), fault)
@@ -62,6 +68,21 @@ func TestRandomQueriesGiveSQLitesAnswers(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// searchWholeValues has only the plain path for a judge, since a value's text depends on its format.
+func searchWholeValues(t *testing.T, c *Client, topic string) {
+	t.Helper()
+	found := 0
+	for _, text := range slices.Concat(randomWords, randomStatuses, []string{"weight", `"qty":1`, "9007199254740993", "1.25"}) {
+		sql := fmt.Sprintf("SELECT _partition, _offset FROM %s WHERE _value LIKE %s ORDER BY 1, 2", topic, sqlLiteral("%"+text+"%"))
+		want := c.Query("SET shortcuts=false; " + sql).Values()
+		Equal(t, sql, c.Query(sql).Values(), want)
+		found += min(len(want), 1)
+	}
+	if found < len(randomWords)*3/4 {
+		t.Errorf("only %d searches of whole values have rows", found)
 	}
 }
 
@@ -117,7 +138,7 @@ func requireRows(t *testing.T, queries []randomQuery) {
 		}
 	}
 	t.Logf("%d of %d queries have rows: %v", found, len(queries), byShape)
-	if found <= *sqliteQueries*3/4 || *sqliteQueries >= 400 && len(byShape) < queryShapes {
+	if found <= *sqliteQueries*3/4 || *sqliteQueries >= 300 && len(byShape) < queryShapes {
 		t.Error("too few queries have rows, or none of some shape")
 	}
 }

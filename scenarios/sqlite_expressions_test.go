@@ -184,8 +184,11 @@ func (w sqlWriter) predicate(depth int) string {
 
 // like makes its pattern from a piece of a word.
 func (w sqlWriter) like(operand string) string {
-	word := []rune(pick(w.dice, w.word(), w.word(), w.word(), pick(w.dice, randomStatuses...)))
-	from, escape := w.IntN(len(word)/2+1), pick(w.dice, "", "", "", "!", `\`)
+	word, escape := []rune(pick(w.dice, w.word(), w.word(), w.word(), pick(w.dice, randomStatuses...))), pick(w.dice, "", "", "", "!", `\`)
+	if escape != "" {
+		word = []rune(pick(w.dice, "50%", "a_b", "a!b", `back\slash`, string(word)))
+	}
+	from := w.IntN(len(word)/2 + 1)
 	to := len(word) - w.IntN((len(word)-from)/2+1)
 	pattern := ""
 	if from > 0 || w.oneIn(2) {

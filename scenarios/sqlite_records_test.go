@@ -38,6 +38,15 @@ var (
 func (d dice) word() string { return pick(d, randomWords...) }
 func (d dice) small() int64 { return d.Int64N(16) - 4 }
 
+// plainWord needs no escape in JSON, where one backslash turns off the search of a record's bytes.
+func (d dice) plainWord() string {
+	for {
+		if word := d.word(); !strings.ContainsAny(word, "\"\\\n\t") {
+			return word
+		}
+	}
+}
+
 // quarters gives a decimal that a float holds exactly, as it does their sums and products.
 func (d dice) quarters() float64 { return float64(d.IntN(80)-20) / 4 }
 
@@ -56,20 +65,21 @@ func (d dice) sparse(fields document) document {
 }
 
 func (d dice) document() document {
+	word := pick(d, d.word, d.plainWord)
 	tags, lines := []any{}, []any{}
 	for range d.IntN(4) {
-		tags = append(tags, d.word())
+		tags = append(tags, word())
 	}
 	for range d.IntN(3) {
-		lines = append(lines, d.sparse(document{"name": d.word(), "n": d.small()}))
+		lines = append(lines, d.sparse(document{"name": word(), "n": d.small()}))
 	}
 	doc := d.sparse(document{
-		"n": d.small(), "big": pick(d, randomBigs...), "price": d.quarters(), "weight": d.quarters(), "name": d.word(), "ok": d.oneIn(2),
-		"who":   d.sparse(document{"name": d.word(), "city": d.word(), "n": d.small()}),
-		"attrs": document{pick(d, "city", "city", "Oslo"): d.word()}, "lines": lines,
+		"n": d.small(), "big": pick(d, randomBigs...), "price": d.quarters(), "weight": d.quarters(), "name": word(), "ok": d.oneIn(2),
+		"who":   d.sparse(document{"name": word(), "city": word(), "n": d.small()}),
+		"attrs": document{pick(d, "city", "city", "Oslo"): word()}, "lines": lines,
 	})
 	// Protobuf cannot tell these from absent when they are zero or empty, so they are always there.
-	doc["qty"], doc["note"], doc["status"], doc["tags"] = d.Int64N(4), d.word(), pick(d, randomStatuses...), tags
+	doc["qty"], doc["note"], doc["status"], doc["tags"] = d.Int64N(4), word(), pick(d, randomStatuses...), tags
 	return doc
 }
 
