@@ -29,14 +29,22 @@ func opensObjectOrArray(data []byte) bool {
 	return i < len(source) && (source[i] == '{' || source[i] == '[')
 }
 
+// CheckJSON reports why source is not JSON, or is over the limit on nesting.
+func CheckJSON(source string, nesting int) error {
+	if nestsPast(source, nesting) { // first, because validation recurses
+		return typed.TooDeep("record", nesting)
+	}
+	if !gjson.Valid(source) || !utf8.ValidString(source) {
+		return errNotJSON
+	}
+	return nil
+}
+
 // decodeJSON leaves the bytes null as text, so that they differ from a tombstone.
 func decodeJSON(data []byte, nesting int) (value.Value, error) {
 	source := strings.TrimPrefix(typed.View(data), byteOrderMark)
-	if nestsPast(source, nesting) { // first, because validation recurses
-		return value.Value{}, typed.TooDeep("record", nesting)
-	}
-	if !gjson.Valid(source) || !utf8.ValidString(source) {
-		return value.Value{}, errNotJSON
+	if err := CheckJSON(source, nesting); err != nil {
+		return value.Value{}, err
 	}
 	if v := value.FromJSON(source); !v.IsNull() {
 		return v, nil

@@ -1,6 +1,7 @@
 package serde
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -63,7 +64,7 @@ func checkShortcuts(t *testing.T, r *Reader, data []byte, text string) (peeked, 
 	if err != nil {
 		return 0, 0
 	}
-	if source := record.AppendJSON(nil); !gjson.ValidBytes(source) || !utf8.Valid(source) {
+	if source := record.AppendJSON(nil); !json.Valid(source) || !utf8.Valid(source) {
 		t.Fatalf("%q shows as %q", data, source)
 	}
 	for _, name := range probes {

@@ -19,8 +19,7 @@ func extracting(present func(env Env, found []value.Value) (value.Value, error))
 	return withPattern(jsonpath.Parse, func(env Env, v value.Value, path *jsonpath.Path) (value.Value, error) {
 		if v.Kind() == value.KindText {
 			source := strings.TrimPrefix(v.Text(), "\ufeff")
-			// The decoder only checks the text, because it would keep a bare null as text.
-			switch _, err := (serde.Decoder{Format: serde.JSON, Nesting: env.Nesting}).Decode([]byte(source)); {
+			switch err := serde.CheckJSON(source, env.Nesting); {
 			case errors.Is(err, message.OverLimit):
 				return value.Null(), err
 			case err != nil:
