@@ -19,6 +19,14 @@ var errMalformed = errors.New("the bytes do not fit the Protobuf schema")
 
 // AppendJSON validates data and appends it to dst as JSON.
 func (m Message) AppendJSON(dst, data []byte) ([]byte, error) {
+	var spare [64]span
+	if d := m.decoder(dst, data); d.direct(m.layout, data, m.nesting, spare[:]) {
+		return d.out, nil
+	}
+	return m.appendByLibrary(dst, data)
+}
+
+func (m Message) appendByLibrary(dst, data []byte) ([]byte, error) {
 	decoded := dynamicpb.NewMessage(m.descriptor)
 	// A level of JSON takes up to three of Protobuf, so this only guards the stack.
 	if err := (proto.UnmarshalOptions{RecursionLimit: 3*m.nesting + 3}).Unmarshal(data, decoded); err != nil {
@@ -31,7 +39,7 @@ func (m Message) AppendJSON(dst, data []byte) ([]byte, error) {
 	if len(data) > 0 && len(decoded.GetUnknown()) == len(data) {
 		return nil, errMalformed
 	}
-	d := decoder{out: dst, maxOut: len(dst) + typed.MaxShown(len(data)), nesting: m.nesting}
+	d := m.decoder(dst, data)
 	err := d.message(decoded, m.nesting)
 	return d.out, err
 }
@@ -40,6 +48,10 @@ type decoder struct {
 	out     []byte
 	maxOut  int
 	nesting int
+}
+
+func (m Message) decoder(dst, data []byte) decoder {
+	return decoder{out: dst, maxOut: len(dst) + typed.MaxShown(len(data)), nesting: m.nesting}
 }
 
 // message shows a message that may nest room levels deep.

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"loupe/actors/internal/serde/value"
 )
@@ -117,6 +118,60 @@ func TestSchemasMayBeTextOrDescriptors(t *testing.T) {
 	}
 	if _, err := Compile(t.Context(), order, nil, nesting); err == nil || !strings.Contains(err.Error(), "item.proto") {
 		t.Errorf("got error %v", err)
+	}
+}
+
+func TestMapSpeltAsAMessageIsAMap(t *testing.T) {
+	m := first(t, `syntax = "proto3"; package shop;
+		message M {
+			repeated .shop.M.LabelsEntry labels = 1;
+			optional int32 n = 2;
+			message LabelsEntry { option map_entry = true; string key = 1; string value = 2; }
+		}`, nil)
+	const data, want = "\x0a\x06\x0a\x01k\x12\x01v", `{"labels":{"k":"v"},"n":null}`
+	if got, err := m.AppendJSON(nil, []byte(data)); string(got) != want {
+		t.Errorf("got %s, error %v", got, err)
+	}
+	if got, err := m.Append(nil, value.FromJSON(want)); string(got) != data {
+		t.Errorf("wrote %q, error %v", got, err)
+	}
+}
+
+// Counting the hidden entry of a map once had a B read as an A.
+func TestIndexesCountTheMessagesThatTheSourceSpells(t *testing.T) {
+	const spelt = `repeated MEntry m = 1; message MEntry { option map_entry = true; int32 key = 1; int32 value = 2; }`
+	for field, want := range map[string]string{`map<int32, int32> m = 1;`: "A B B -", spelt: "- A B -"} {
+		s, err := Compile(t.Context(), `syntax = "proto3"; message M { `+field+` message A {} message B {} }`, nil, nesting)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := []string{"-", "-", "-", "-"}
+		for i := range got {
+			if m, _, err := s.Choose([]byte{4, 0, byte(2 * i)}); err == nil {
+				got[i] = string(m.descriptor.Name())
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: got %v, want %s", field, got, want)
+		}
+	}
+}
+
+func TestDamagedSchemaIsRefusedBeforeItCanCrashAnything(t *testing.T) {
+	file := protodesc.ToFileDescriptorProto(first(t, `syntax = "proto3"; message M { map<int32, int32> m = 1; }`, nil).descriptor.ParentFile())
+	file.MessageType[0].NestedType[0].Field = []*descriptorpb.FieldDescriptorProto{}
+	keyless, _ := proto.Marshal(file)
+	references := map[string]string{"keyless.proto": base64.StdEncoding.EncodeToString(keyless)}
+	for text, want := range map[string]string{
+		`import "keyless.proto";`:                  "invalid map",
+		base64.StdEncoding.EncodeToString(keyless): "invalid map",
+		`syntax = "proto3"; message M { repeated MEntry m = 1; message MEntry { option map_entry = true; } }`: "invalid map",
+		"option (x) = {" + strings.Repeat("a<", nesting):                                                      "limits.nesting",
+		"// \"\noption (x) = {" + strings.Repeat("a{ s: '}' /* } */", nesting):                                "limits.nesting",
+	} {
+		if _, err := Compile(t.Context(), text, references, nesting); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: got error %v, want %q", text, err, want)
+		}
 	}
 }
 

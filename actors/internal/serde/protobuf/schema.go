@@ -4,16 +4,15 @@ package protobuf
 import (
 	"context"
 	"embed"
-	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/bufbuild/protocompile"
-	"google.golang.org/protobuf/proto"
+	"github.com/bufbuild/protocompile/linker"
+	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/descriptorpb"
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 // imports declares the types that registries take for granted, beyond google/protobuf.
@@ -32,65 +31,64 @@ var errBadIndexes = errors.New("the Protobuf message indexes name no message of 
 // Schema is a compiled file. It is safe for concurrent use.
 type Schema struct {
 	messages protoreflect.MessageDescriptors
+	layouts  layouts
 	nesting  int
+	// spellsEntries says that the source lists the entries of maps among its messages.
+	spellsEntries bool
 }
 
 // Message is one of a schema's types of message.
 type Message struct {
-	descriptor protoreflect.MessageDescriptor
-	nesting    int
+	*layout
+	nesting int
 }
 
 // Compile prepares a schema. references holds the files that it imports, by name.
 func Compile(ctx context.Context, text string, references map[string]string, nesting int) (*Schema, error) {
 	find := func(name string) (protocompile.SearchResult, error) {
 		if name == rootFile {
-			return parse(name, text), nil
+			return parse(name, text, nesting)
 		}
 		if source, ok := references[name]; ok && name != structFile {
-			return parse(name, source), nil
+			return parse(name, source, nesting)
 		}
 		source, err := imports.ReadFile("imports/" + name)
 		if err != nil {
 			return protocompile.SearchResult{}, fmt.Errorf("the import %q is not among the schema's references", name)
 		}
-		return parse(name, string(source)), nil
+		return parse(name, string(source), nesting)
 	}
 	compiler := protocompile.Compiler{Resolver: protocompile.WithStandardImports(protocompile.ResolverFunc(find))}
 	files, err := compiler.Compile(ctx, rootFile)
 	if err != nil {
 		return nil, err
 	}
-	return &Schema{messages: files[0].Messages(), nesting: nesting}, nil
-}
-
-// parse takes .proto text, or a FileDescriptorProto in base64, which some serialisers register.
-func parse(name, source string) protocompile.SearchResult {
-	var file descriptorpb.FileDescriptorProto
-	if data, err := base64.StdEncoding.DecodeString(source); err == nil && proto.Unmarshal(data, &file) == nil {
-		file.Name = &name
-		addJSONNames(file.MessageType)
-		return protocompile.SearchResult{Proto: &file}
+	file, err := rebuild(files[0], new(protoregistry.Files))
+	if err != nil {
+		return nil, err
 	}
-	return protocompile.SearchResult{Source: strings.NewReader(source)}
+	s := &Schema{messages: file.Messages(), layouts: layouts{}, nesting: nesting, spellsEntries: asDescriptor(text) != nil || entryOption.MatchString(text)}
+	s.layouts.addAll(s.messages)
+	return s, nil
 }
 
-// addJSONNames supplies what Python's descriptors leave out and the compiler insists on.
-func addJSONNames(messages []*descriptorpb.DescriptorProto) {
-	for _, m := range messages {
-		for _, field := range m.Field {
-			if field.JsonName == nil {
-				words := strings.Split(field.GetName(), "_")
-				for i, word := range words {
-					if i > 0 && word != "" {
-						words[i] = strings.ToUpper(word[:1]) + word[1:]
-					}
-				}
-				field.JsonName = new(strings.Join(words, ""))
-			}
+// rebuild returns a file and its imports as the runtime's own descriptors. That validates them,
+// as the compiler does only for text, so that no record meets a map without a key.
+func rebuild(file protoreflect.FileDescriptor, built *protoregistry.Files) (_ protoreflect.FileDescriptor, err error) {
+	if done, err := built.FindFileByPath(file.Path()); err == nil {
+		return done, nil
+	}
+	for i := range file.Imports().Len() {
+		if _, err := rebuild(file.Imports().Get(i).FileDescriptor, built); err != nil {
+			return nil, err
 		}
-		addJSONNames(m.NestedType)
 	}
+	if _, compiled := file.(linker.Result); compiled { // the standard imports are the runtime's already
+		if file, err = protodesc.NewFile(protodesc.ToFileDescriptorProto(file), built); err != nil {
+			return nil, err
+		}
+	}
+	return file, built.RegisterFile(file)
 }
 
 // First returns the file's first message, which is the one that is written.
@@ -98,7 +96,7 @@ func (s *Schema) First() (Message, error) {
 	if s.messages.Len() == 0 {
 		return Message{}, errors.New("the Protobuf schema has no message")
 	}
-	return Message{s.messages.Get(0), s.nesting}, nil
+	return Message{s.layouts[s.messages.Get(0)], s.nesting}, nil
 }
 
 // Choose reads the message indexes that data begins with: a count, and then a position at each
@@ -117,8 +115,24 @@ func (s *Schema) Choose(data []byte) (m Message, rest []byte, err error) {
 		if size <= 0 || i < 0 || i >= int64(level.Len()) {
 			return m, nil, errBadIndexes
 		}
-		m = Message{level.Get(int(i)), s.nesting}
+		if m = (Message{s.layouts[s.nth(level, int(i))], s.nesting}); m.descriptor.IsMapEntry() {
+			return m, nil, errBadIndexes
+		}
 		level, data = m.descriptor.Messages(), data[size:]
 	}
 	return m, data, nil
+}
+
+// nth counts the messages that the source spells, as Confluent's Java code does. Other serialisers
+// count the hidden entry of each map too, so an index that is too high is read their way.
+func (s *Schema) nth(level protoreflect.MessageDescriptors, index int) protoreflect.MessageDescriptor {
+	for i, spelt := 0, 0; i < level.Len() && !s.spellsEntries; i++ {
+		if m := level.Get(i); !m.IsMapEntry() {
+			if spelt == index {
+				return m
+			}
+			spelt++
+		}
+	}
+	return level.Get(index)
 }

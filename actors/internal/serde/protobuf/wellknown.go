@@ -73,12 +73,31 @@ const firstSecond, endSecond = -62135596800, 253402300800
 
 var errTimestampRange = errors.New("a Timestamp is outside the years 1 to 9999")
 
+// parts are the fields of a special message.
+type parts [3]protoreflect.Value
+
+func (s special) partCount() int { return [...]int{wrapper: 1, timestamp: 2, decimal: 3, date: 3}[s] }
+
 func (s special) show(dst []byte, m protoreflect.Message) ([]byte, error) {
+	if s == freeJSON {
+		shown, err := protojson.Marshal(m.Interface())
+		if err != nil {
+			return nil, errMalformed
+		}
+		return value.FromJSON(string(shown)).AppendJSON(dst), nil // the library spaces its output at random
+	}
+	var held parts
 	fields := m.Descriptor().Fields()
-	part := func(i int) protoreflect.Value { return m.Get(fields.Get(i)) }
+	for i := range s.partCount() {
+		held[i] = m.Get(fields.Get(i))
+	}
+	return s.showParts(dst, fields.Get(0), held)
+}
+
+func (s special) showParts(dst []byte, first protoreflect.FieldDescriptor, part parts) ([]byte, error) {
 	switch s {
 	case timestamp:
-		seconds, nanos := part(0).Int(), part(1).Int()
+		seconds, nanos := part[0].Int(), part[1].Int()
 		if seconds < firstSecond || seconds >= endSecond {
 			return nil, errTimestampRange
 		}
@@ -90,17 +109,11 @@ func (s special) show(dst []byte, m protoreflect.Message) ([]byte, error) {
 		}
 		return append(typed.AppendInstant(append(dst, '"'), time.Unix(seconds, nanos), digits), `Z"`...), nil
 	case date:
-		return fmt.Appendf(dst, `"%04d-%02d-%02d"`, part(0).Int(), part(1).Int(), part(2).Int()), nil
+		return fmt.Appendf(dst, `"%04d-%02d-%02d"`, part[0].Int(), part[1].Int(), part[2].Int()), nil
 	case decimal:
-		return typed.AppendDecimal(dst, part(0).Bytes(), int(part(2).Int()))
-	case freeJSON:
-		shown, err := protojson.Marshal(m.Interface())
-		if err != nil {
-			return nil, errMalformed
-		}
-		return value.FromJSON(string(shown)).AppendJSON(dst), nil // the library spaces its output at random
+		return typed.AppendDecimal(dst, part[0].Bytes(), int(part[2].Int()))
 	}
-	return appendScalar(dst, fields.Get(0), part(0))
+	return appendScalar(dst, first, part[0])
 }
 
 // fill undoes show.
