@@ -29,6 +29,10 @@ const (
 // ErrNone is what a nil [Client] answers.
 var ErrNone = message.Invalid.Errorf("no schema registry is configured (--schema-registry)")
 
+// ErrNoRoute matches a 404 that is not about a schema: the address is wrong, a proxy has lost the
+// registry, or the registry lacks the call.
+var ErrNoRoute = message.Unavailable.Errorf("HTTP 404 without a registry's error code")
+
 // Client is safe for concurrent use. A nil Client means that no registry is configured.
 type Client struct {
 	nodes     []node
@@ -113,14 +117,17 @@ func (n node) classify(err error) error {
 	}
 	// Only the registry's own message is passed on: a proxy's page may echo the request.
 	reason := fmt.Sprintf("%.*s", maxReason, cmp.Or(refusal.Message, http.StatusText(refusal.StatusCode)))
-	switch refusal.StatusCode {
-	case http.StatusNotFound:
+	// A refusal without an error code says nothing of the schema, and must not be blamed on a record.
+	switch status, own := refusal.StatusCode, refusal.ErrorCode != 0; {
+	case status == http.StatusNotFound && (!own || refusal.ErrorCode == status):
+		return message.Unavailable.Errorf("no usable answer from the schema registry at %s: %w", n.host, ErrNoRoute)
+	case status == http.StatusNotFound:
 		return message.NotFound.Errorf("%s", reason)
-	case http.StatusConflict:
+	case own && status == http.StatusConflict:
 		return message.Conflict.Errorf("%s", reason)
-	case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge:
+	case own && (status == http.StatusBadRequest || status == http.StatusUnprocessableEntity), status == http.StatusRequestEntityTooLarge:
 		return message.Invalid.Errorf("%s", reason)
-	case http.StatusUnauthorized, http.StatusForbidden:
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return message.Unavailable.Errorf("the schema registry at %s refused Loupe's login (HTTP %d)", n.host, refusal.StatusCode)
 	}
 	return message.Unavailable.Errorf("the schema registry at %s answered HTTP %d: %s", n.host, refusal.StatusCode, reason)

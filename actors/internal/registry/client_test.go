@@ -3,6 +3,7 @@ package registry
 import (
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -57,11 +58,19 @@ func TestRegisteredSchemaIsFoundEveryWay(t *testing.T) {
 func TestErrorsHaveKinds(t *testing.T) {
 	for status, want := range map[int]message.Kind{
 		404: message.NotFound, 409: message.Conflict, 422: message.Invalid, 401: message.Unavailable, 429: message.Unavailable,
-		500: message.Unavailable, 200: message.Unavailable, // the body below is no schema
+		500: message.Unavailable,
 	} {
-		c := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>", status) }))
-		if _, err := c.ByID(t.Context(), 1); message.KindOf(err) != want || strings.Contains(err.Error(), "<html>") {
+		c := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			http.Error(w, fmt.Sprintf(`{"error_code":%d01}`, status), status)
+		}))
+		if _, err := c.ByID(t.Context(), 1); message.KindOf(err) != want {
 			t.Errorf("HTTP %d: got %q: %v", status, message.KindOf(err), err)
+		}
+	}
+	for _, status := range []int{200, 400, 404, 409, 422, 502} {
+		c := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>", status) }))
+		if _, err := c.ByID(t.Context(), 1); message.KindOf(err) != message.Unavailable || strings.Contains(err.Error(), "<html>") {
+			t.Errorf("a proxy's page with HTTP %d: got %q: %v", status, message.KindOf(err), err)
 		}
 	}
 	c := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request) {

@@ -43,13 +43,13 @@ func appendNamedCells(dst []byte, cells []string, declared *schema) ([]byte, err
 	}
 	object := []byte{'{'}
 	for i, column := range columns {
-		cell := cells[i]
+		cell := value.Text(cells[i])
 		if column.Type != "string" {
-			if cell = strings.TrimSpace(cell); cell == "" {
-				continue
+			if cell = value.Text(strings.TrimSpace(cells[i])); cell.Text() == "" {
+				cell = value.Null() // left out, it would show the schema's default
 			}
 		}
-		object = value.AppendField(object, column.Path[0], value.Text(cell))
+		object = value.AppendField(object, column.Path[0], cell)
 	}
 	encoded, err := declared.avro.Append(nil, value.FromJSON(string(append(object, '}'))))
 	if err != nil {

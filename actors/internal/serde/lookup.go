@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"loupe/actors/internal/registry"
 	"loupe/actors/message"
 )
 
@@ -115,7 +116,9 @@ var errNotInSubject = message.NotFound.Errorf("the subject does not hold the sch
 func (f *Formats) askSchema(ctx context.Context, m membership) error {
 	_, err := f.members.get(ctx, m, forever, func(ctx context.Context) (struct{}, error) {
 		subjects, err := f.registry.Subjects(ctx, int(m.id))
-		if err == nil && !slices.Contains(subjects, m.subject) {
+		if errors.Is(err, registry.ErrNoRoute) { // not every registry has this call
+			err = f.askSubject(ctx, m)
+		} else if err == nil && !slices.Contains(subjects, m.subject) {
 			err = errNotInSubject
 		}
 		return struct{}{}, err

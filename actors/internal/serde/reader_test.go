@@ -194,6 +194,25 @@ func TestOutageEndsTheQueryAndIsNotRemembered(t *testing.T) {
 	expect(t, r, data, nil, `{"name":null}`)
 }
 
+// A 404 from a proxy once passed for an unknown id, so Avro was shown, searched and polled as text.
+func TestOnlyTheRegistryMaySayThatASchemaIsUnknown(t *testing.T) {
+	for missing, want := range map[string]message.Kind{"": message.Unavailable, "/subjects": ""} {
+		s := newSite(t)
+		data := prefixed(s.register(ownSubject, Avro, `"int"`), "\x80\x80\x02")
+		s.fake.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			lost := strings.HasSuffix(r.URL.Path, missing)
+			if lost {
+				http.NotFound(w, r)
+			}
+			return lost
+		})
+		v, err := reader(t, s.Formats, Detect, "").Decode(data, nil)
+		if message.KindOf(err) != want || errors.Is(err, ErrBadRecord) || err == nil && v.Text() != "16384" {
+			t.Errorf("without the routes that end in %q: got %q, error %v", missing, v.Text(), err)
+		}
+	}
+}
+
 func TestCancellingIsNotTheRecordsFault(t *testing.T) {
 	s := newSite(t)
 	ctx, cancel := context.WithCancel(t.Context())
@@ -238,6 +257,7 @@ func TestPlainFormats(t *testing.T) {
 		{CSV, "", "a\nb", "bad: one line"},
 		{CSV, columns, " 9007199254740993,Ada", `{"id":9007199254740993,"first name":"Ada"}`},
 		{CSV, columns, ",", `{"id":null,"first name":""}`},
+		{CSV, strings.Replace(columns, `["null","long"]`, `["long","null"],"default":5`, 1), ",", `{"id":null,"first name":""}`},
 		{CSV, columns, "x,Ada", "bad: field id: expected a number"},
 		{CSV, columns, "1", "bad: 1 cells"},
 		{XML, "", `<o id="1" xmlns="u"><i>a</i><p c="GBP"> 2 </p><i><![CDATA[<b>]]>&amp;</i><e/></o>`,

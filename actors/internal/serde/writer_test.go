@@ -181,3 +181,13 @@ func TestDescribeUsesTheBestSource(t *testing.T) {
 	describe(Detect, []byte(`text`), Description{String, "", columns(" string")})
 	describe(Long, nil, Description{Long, "", columns(" long")})
 }
+
+// The JSON Schema library panics when it compares such a number with a bound.
+func TestJSONSchemaRefusesAnEndlessNumber(t *testing.T) {
+	w := writer(t, NewFormats(nil, testNesting), JSONSchema, `{"properties":{"n":{"items":{"minimum":0}}}}`)
+	encode(t, w, `{"n":[1e400]}`)
+	for _, number := range []string{"1e9999999", "1e-99999"} {
+		_, err := w.Encode(value.FromJSON(`{"n":[` + number + `]}`))
+		expectError(t, err, message.Invalid, "field n: a number has more than")
+	}
+}

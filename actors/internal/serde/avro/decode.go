@@ -18,7 +18,7 @@ var (
 // AppendJSON validates data and appends it to dst as JSON.
 func (s *Schema) AppendJSON(dst, data []byte) ([]byte, error) {
 	if s.isRaw() {
-		return typed.AppendBytes(dst, data), nil
+		return s.root.appendBytes(dst, data)
 	}
 	d := s.decoder(dst, data, 0)
 	if err := d.decode(s.root, s.nesting); err != nil {

@@ -20,7 +20,7 @@ var errAmbiguous = errors.New("too many branches of nested unions had to be trie
 // Append encodes v. It takes what AppendJSON shows, and converts scalars where nothing is lost.
 func (s *Schema) Append(dst []byte, v value.Value) ([]byte, error) {
 	if s.isRaw() {
-		content, err := typed.Bytes(v)
+		content, err := s.root.content(v)
 		return append(dst, content...), err
 	}
 	e := encoder{schema: s}

@@ -72,8 +72,9 @@ type Schema struct {
 	shown   []vocabulary // what each can show
 }
 
-// isRaw reports whether records are bare bytes. Confluent's serialisers give those no length.
-func (s *Schema) isRaw() bool { return s.root.kind == kindBytes && s.root.logical == plain }
+// isRaw reports whether records are bare bytes. Confluent's serialisers give those no length,
+// even as a decimal.
+func (s *Schema) isRaw() bool { return s.root.kind == kindBytes }
 
 // nullable returns the only type that a union has besides null, or else n.
 func (n *node) nullable() *node {

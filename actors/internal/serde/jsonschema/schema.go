@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"loupe/actors/internal/serde/typed"
+	"loupe/actors/internal/serde/value"
 )
 
 const rootURL = "registry:///(schema)"
@@ -62,6 +63,9 @@ func (l loader) Load(address string) (any, error) {
 
 // Validate checks valid JSON. Its error names the field and the rule, and quotes no value.
 func (s *Schema) Validate(source string) error {
+	if err := checkNumbers(value.FromJSON(source)); err != nil {
+		return err
+	}
 	instance, err := library.UnmarshalJSON(strings.NewReader(source))
 	if err != nil {
 		return errors.New("it is not valid JSON")
@@ -86,6 +90,24 @@ func (s *Schema) Validate(source string) error {
 		err = typed.InField(step, err)
 	}
 	return err
+}
+
+// checkNumbers refuses a number such as 1e9999999, which the library would spell out or panic on.
+func checkNumbers(v value.Value) error {
+	if v.Kind() == value.KindNumber {
+		return typed.CheckLength(v)
+	}
+	for name, inner := range v.Fields() {
+		if err := checkNumbers(inner); err != nil {
+			return typed.InField(name, err)
+		}
+	}
+	for inner := range v.Elements() {
+		if err := checkNumbers(inner); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // deepest picks the most specific cause. Of equals it takes the last, since a choice between null

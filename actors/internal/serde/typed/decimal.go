@@ -75,6 +75,15 @@ func Decimal(v value.Value) (unscaled *big.Int, scale int, err error) {
 	return unscaled, -int(d.Exponent), nil
 }
 
+// CheckLength refuses a number that is too long to work with once its exponent is spelt out.
+func CheckLength(number value.Value) error {
+	_, scale, err := Decimal(number)
+	if err == nil && max(scale, -scale) > maxDigits {
+		return errLongDecimal
+	}
+	return err
+}
+
 // Unscaled returns v × 10^scale, if that is a whole number.
 func Unscaled(v value.Value, scale int) (*big.Int, error) {
 	n, has, err := Decimal(v)
