@@ -62,10 +62,11 @@ func (s *schemaText) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// of undoes schemaIn. A single word in quotes stays, since it is an Avro schema in its own right.
+// of undoes schemaIn. A single word in quotes stays if it could be an Avro schema in its own right.
 func (s schemaText) of(format string) message.Format {
 	var inner string // stays empty for null
-	if json.Unmarshal([]byte(s), &inner) == nil && (inner == "" || strings.Contains(inner, "{")) {
+	protobuf := strings.Contains(strings.ToUpper(format), "PROTO")
+	if json.Unmarshal([]byte(s), &inner) == nil && (inner == "" || protobuf || strings.Contains(inner, "{")) {
 		return message.Format{Type: format, Schema: inner}
 	}
 	return message.Format{Type: format, Schema: string(s)}

@@ -4,7 +4,19 @@ import (
 	"encoding/json"
 	"net/url"
 	"testing"
+
+	"loupe/actors/message"
 )
+
+func TestSchemaThatWasShownCanBeDeclaredAgain(t *testing.T) {
+	for _, format := range []message.Format{
+		{Type: "AVRO", Schema: `"string"`}, {Type: "PROTOBUF", Schema: "message M {}"}, {Type: "proto", Schema: "IgMKAU0="},
+	} {
+		if got := schemaText(*schemaIn(format)).of(format.Type); got != format {
+			t.Errorf("%v came back as %v", format, got)
+		}
+	}
+}
 
 func FuzzSchemaArrivesWholeEscapedOrNot(f *testing.F) {
 	for _, doc := range []string{"plain", "a&keyType=INT&valueSchema{", "100% + 1;", `"`} {

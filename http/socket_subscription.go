@@ -144,11 +144,16 @@ func (s *subscription) begin(to *socket) {
 }
 
 func (s *subscription) relay(to *socket) {
-	for {
+	for skipped := int64(0); ; {
 		select {
 		case batch := <-s.results.Batches:
 			if len(batch.Rows) > 0 && !s.unwanted.Load() {
 				send(to, clientFrame[[]recordFrame]{Type: "KAFKAMSG", CorrelationID: s.id, Content: mapped(batch.Rows, newRecordFrame)})
+			}
+			if batch.Progress.Skipped > skipped && !s.unwanted.Load() {
+				skipped = batch.Progress.Skipped
+				// Clients stop at an ERROR, and know no type for a warning.
+				send(to, clientFrame[string]{Type: heartbeatType, CorrelationID: s.id, Content: fmt.Sprintf("records skipped as unreadable: %d", skipped)})
 			}
 		case end := <-s.results.End:
 			s.cancel()

@@ -102,6 +102,16 @@ func TestSocketSubscribesToAllOrNothing(t *testing.T) {
 	Equal(t, "the running queries, and the topic's end", fmt.Sprint(admin.Get("/api/sql/queries").Body, kafka.end(topic)), "[]0")
 }
 
+func TestSubscriptionSaysThatItSkippedARecord(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	_, admin := kafka.serve()
+	s := admin.Dial(clientSocket + unique("client"))
+	s.Request("SUBSCRIBE", `{"sqls":["SELECT * FROM `+topic+` WHERE _vtype = 'JSON'"]}`).Succeeded()
+	admin.Dial(clientSocket+unique("client")).Request("PUBLISH", `{"topic":"`+topic+`","value":"not JSON"}`).Succeeded()
+	Equal(t, "the next frame", s.Next().Get("[type,correlationId,content]").Raw, `["HEARTBEAT",1,"records skipped as unreadable: 1"]`)
+}
+
 func TestSocketResumesFromItsCommit(t *testing.T) {
 	kafka := newCluster(t)
 	topic, other, group := kafka.newTopic(1), kafka.newTopic(1), unique("client")
