@@ -50,9 +50,10 @@ func Order(a, b Value) int {
 	if ranks[a.kind] != ranks[b.kind] {
 		return cmp.Compare(ranks[a.kind], ranks[b.kind])
 	}
-	if a.kind == KindArray || a.kind == KindObject {
+	switch a.kind {
+	case KindArray, KindObject:
 		return slices.CompareFunc(a.parts(), b.parts(), Order)
-	} else if a.kind == KindText {
+	case KindText:
 		return strings.Compare(a.Text(), b.Text())
 	}
 	order, _ := Compare(a, b)

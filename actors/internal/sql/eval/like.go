@@ -30,7 +30,7 @@ func Like(operand, pattern Expr, escape string) Expr {
 
 // mostTried bounds the bytes of patterns that one row tries in vain. A piece with _ is tried at
 // every place in the text, and nothing could cancel that.
-const mostTried = 64 << 20
+const mostTried = 16 << 20
 
 var errSlowPattern = message.OverLimit.Errorf("LIKE takes too long on one row; use fewer _ in its pattern")
 

@@ -47,8 +47,8 @@ var setters = map[string]func(*compiler, syntax.Name){
 	"max.size":                 func(c *compiler, v syntax.Name) { c.options.ScannedBytes = c.size(v) },
 	"max.time":                 (*compiler).setTime,
 	"max.query.time":           (*compiler).setTime,
-	"max.idle.time":            func(c *compiler, v syntax.Name) { c.options.Idle = c.duration(v, time.Millisecond) },
-	"kafka.offset.timeout":     func(c *compiler, v syntax.Name) { c.options.Patience = c.duration(v, time.Millisecond) },
+	"max.idle.time":            func(c *compiler, v syntax.Name) { c.options.Idle = c.duration(v) },
+	"kafka.offset.timeout":     func(c *compiler, v syntax.Name) { c.options.Patience = c.duration(v) },
 	"max.group.records":        func(c *compiler, v syntax.Name) { c.options.GroupedRecords = c.count(v) },
 	"query.parallel":           func(c *compiler, v syntax.Name) { c.options.Parallel = int(min(c.count(v), scan.MostParallel)) },
 	"skip.bad.records":         (*compiler).setSkipping,
@@ -93,7 +93,7 @@ func (c *compiler) setSkipping(v syntax.Name) {
 }
 
 func (c *compiler) setTime(v syntax.Name) {
-	if c.options.Time = c.duration(v, time.Millisecond); c.options.Time > c.limits.Time {
+	if c.options.Time = c.duration(v); c.options.Time > c.limits.Time {
 		c.note(v.Span, "the server stops a query after %v (limits.queryTime)", c.limits.Time)
 	}
 }
@@ -142,15 +142,14 @@ func (c *compiler) size(v syntax.Name) int64 {
 	return 0
 }
 
-// duration reads a bare number in the given unit.
-func (c *compiler) duration(v syntax.Name, unit time.Duration) time.Duration {
+// duration reads a bare number as milliseconds.
+func (c *compiler) duration(v syntax.Name) time.Duration {
 	n, err := strconv.ParseInt(strings.TrimSpace(v.Text), 10, 64)
 	if length, ok := value.ParseDuration(v.Text); ok && err != nil {
 		n, _ = length.AddTo(value.Timestamp(0), 1).AsInt()
-		unit = time.Millisecond
 	}
 	if n <= 0 {
 		c.expectedSetting(v, "a duration such as 500ms, 30s or 5m")
 	}
-	return time.Duration(min(n, math.MaxInt64/int64(unit))) * unit
+	return time.Duration(min(n, math.MaxInt64/int64(time.Millisecond))) * time.Millisecond
 }

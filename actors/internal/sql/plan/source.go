@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"time"
 
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
@@ -149,7 +148,7 @@ func (b *binder) takePseudoConditions(conditions []syntax.Expr, query *Select) [
 		case "_sample":
 			query.SampleRows = b.count(setting)
 		default:
-			query.SampleWindow = b.duration(setting, time.Millisecond)
+			query.SampleWindow = b.duration(setting)
 		}
 		if earlier, ok := given[b.shapeOf(path)]; ok && earlier != setting.Text {
 			b.fail(c.Errorf("%s is already %s", steps[0].Text, earlier))
