@@ -115,6 +115,9 @@ func runQuery(cmd *cobra.Command, c *client.Client, sql string, options output.O
 	}
 	cmd.PrintErrf("%s; %s scanned, %d skipped as unreadable.\n",
 		counted(summary.TotalRecords, "row"), counted(summary.ScannedRecords, "record"), summary.SkippedRecords)
+	if summary.WithheldOffsets > 0 {
+		cmd.PrintErrf("An open transaction hides up to %s more.\n", counted(summary.WithheldOffsets, "record"))
+	}
 	if why, expected := expectedStops[summary.Reason]; expected {
 		cmd.PrintErrf("Stopped %s.\n", why)
 		return nil

@@ -34,6 +34,7 @@ func bind(c *call, in reflect.Value) error {
 	}
 	// A change must never go ahead with an option ignored, and some reads ask for the same care.
 	if _, strict := in.Interface().(interface{ strict() }); strict || c.route.method != http.MethodGet {
+		delete(query, "_") // what browsers' libraries add to get past a cache
 		for name := range query {
 			return message.Invalid.Errorf("this route has no parameter %q", name)
 		}

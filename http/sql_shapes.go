@@ -36,6 +36,7 @@ type endFrame struct {
 	TotalRecords    int64              `json:"totalRecords"`
 	ScannedRecords  int64              `json:"scannedRecords"`
 	SkippedRecords  int64              `json:"skippedRecords"`
+	WithheldOffsets int64              `json:"withheldOffsets"`
 	RecordsLimit    int64              `json:"recordsLimit"`
 	TotalSizeRead   int64              `json:"totalSizeRead"`
 	Size            int64              `json:"size"`
@@ -49,12 +50,16 @@ type offsetSpan struct {
 }
 
 func newEndFrame(summary message.QuerySummary, withOffsets bool) endFrame {
+	var withheld int64
+	for _, r := range summary.Ranges {
+		withheld += r.Withheld
+	}
 	if !withOffsets {
 		summary.Ranges = nil
 	}
 	return endFrame{
 		Reason: summary.Reason, IsTimeRemaining: summary.Reason != message.StopTimeout, IsTopicEnd: summary.Reason == message.StopEnd,
-		IsStopped:    summary.Reason == message.StopCancelled,
+		IsStopped: summary.Reason == message.StopCancelled, WithheldOffsets: withheld,
 		TotalRecords: summary.Rows, ScannedRecords: summary.Scanned, SkippedRecords: summary.Skipped,
 		RecordsLimit: summary.RowLimit, TotalSizeRead: summary.Fetched, Size: summary.RowBytes,
 		Offsets: mapped(summary.Ranges, func(r message.OffsetRange) offsetSpan { return offsetSpan{r.Partition, r.Begin, r.End} }),

@@ -73,7 +73,7 @@ func TestQueryCommandWritesTablesLinesAndCSV(t *testing.T) {
 	Equal(t, "JSON Lines", queryCommand(t, server, "--format", "jsonl", "--environment", "default", file).Out, first+"\n"+second+"\n")
 
 	limited := queryCommand(t, server, "--token", admin.Token, "--format=csv", "--meta", "SELECT ref FROM "+topic+" LIMIT 1")
-	if !strings.HasPrefix(limited.Out, "_key,_partition,_offset,_timestamp,ref\nk,0,0,20") || !strings.Contains(limited.Err, "at its LIMIT") {
+	if !strings.HasPrefix(limited.Out, "_key,_partition,_offset,_ts,ref\nk,0,0,20") || !strings.Contains(limited.Err, "at its LIMIT") {
 		t.Errorf("with --meta: %+v", limited)
 	}
 	Equal(t, "a frame of many MB", queryCommand(t, server, "--format=jsonl", "SELECT * FROM "+big).Out == huge+"\n", true)

@@ -145,8 +145,7 @@ func TestInsertPartitionsKeysAsJavaAndLibrdkafkaDo(t *testing.T) {
 		key := fmt.Sprint(n, strings.Repeat("x", n%4), strings.Repeat("é", n%3))
 		lines, rows = append(lines, key+"\tv\n"), append(rows, fmt.Sprintf("('%s', 'v')", key))
 	}
-	const consoleProducer stack.Tool = "org.apache.kafka.tools.ConsoleProducer"
-	producer := kafka.Command(t.Context(), consoleProducer, "--topic", java, "--reader-property", "parse.key=true")
+	producer := kafka.Command(t.Context(), stack.ConsoleProducer, "--topic", java, "--reader-property", "parse.key=true")
 	producer.Stdin = strings.NewReader(strings.Join(lines, ""))
 	if output, err := producer.CombinedOutput(); err != nil {
 		t.Fatalf("the console producer: %v\n%s", err, output)

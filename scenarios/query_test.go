@@ -73,6 +73,7 @@ func TestQueryEndsAtMarkersAndHidesWhatIsNotCommitted(t *testing.T) {
 	end := kafka.transaction(topic, "open")
 	kafka.produceLines(topic, 0, "k|after")
 	Equal(t, "what precedes an open transaction", read(), []string{`"a"`, `"b"`})
+	Equal(t, "what it hides", admin.Query("SELECT * FROM "+topic+" ORDER BY _ts DESC LIMIT 1").End.Get("withheldOffsets").Int(), 2)
 	end(kgo.TryCommit)
 	Becomes(t, "everything committed", read, []string{`"a"`, `"b"`, `"open"`, `"after"`})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/sr"
 
 	. "loupe/scenarios/harness"
 )
@@ -148,6 +149,22 @@ func TestInsertSelectCopiesBytesAndHasNoRowCap(t *testing.T) {
 
 	answers(t, admin, "SET skip.bad.records=true; INSERT INTO %s SELECT city AS _key, COUNT(*) AS totals.n FROM %s WHERE n > 0 GROUP BY city", reshaped, source)
 	Equal(t, "the groups", answers(t, admin, "SELECT _key, totals FROM %s", reshaped), []string{`{"_key":"Lyon","totals":{"n":299}}`, `{"_key":"Oslo","totals":{"n":1}}`})
+}
+
+func TestInsertKeepsToTheSubjectOfAPollutedTopic(t *testing.T) {
+	kafka := newCluster(t)
+	registry, topic, created := newRegistry(t), kafka.newTopic(1), unique("created")
+	id := registry.register(topic+"-value", sr.TypeAvro, `{"type":"record","name":"R","fields":[{"name":"a","type":"int"}]}`)
+	kafka.produceLines(topic, 0, `k|{"stray":true}`)
+	_, admin := kafka.serve(registry.config())
+	answers(t, admin, "INSERT INTO %s(a) VALUES (2)", topic)
+	Equal(t, "the bytes", kafka.stored(topic)[1].Value, framed(id, []byte{4}))
+
+	copyAll := fmt.Sprintf("INSERT INTO %s SELECT * FROM %s", created, topic)
+	Equal(t, "where the missing topic is", admin.Query(copyAll).Error.Get("[fromLine,fromColumn]").Raw, "[1,13]")
+	answers(t, admin, "SET defaults.topic.autocreate=true; SET partitions=2; SET replication=1; %s", copyAll)
+	Equal(t, "the created topic", admin.Get("/api/topics/"+created).Pick("partitions"), "2")
+	Equal(t, "its records", len(kafka.stored(created)), 2)
 }
 
 func TestCreateTableDeclaresFormatsThatInsertAndDescribeUse(t *testing.T) {

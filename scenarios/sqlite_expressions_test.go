@@ -53,7 +53,7 @@ var (
 		bigKind:     {"($L % 4611686018427387904 - $I)", "($L % 4611686018427387904 + $I)"},
 		textKind: {
 			"($T || $t)", "LOWER($T)", "UPPER(REPLACE($T, 'é', 'e'))", "TRIM($T, ' a')", "LTRIM($T, 'Oo')", "RTRIM($T, 'aé')", "REPLACE($T, 'a', $t)",
-			"SUBSTR($T, «1, 3¦2, 2»)", "SUBSTR($T, «2¦3»)", "«LEFT¦SUBSTR»($T, «¦1, »2)", "CAST($I AS text)", "CAST($L AS text)",
+			"SUBSTR($T, «1¦2», 2)", "«SUBSTRING¦SUBSTR»($T, «1, 3¦2, 2»)", "SUBSTR($T, «2¦3»)", "«LEFT¦SUBSTR»($T, «¦1, »2)", "CAST($I AS text)", "CAST($L AS text)",
 		},
 		truthKind: {"($B AND $B)", "($B OR $B)", "(NOT $B)", "($B OR $B AND NOT $B)", "(($B) IS NULL)"},
 	}

@@ -52,6 +52,7 @@ type Progress struct {
 type OffsetRange struct {
 	Partition  int32
 	Begin, End int64
+	Withheld   int64 // further offsets that it wanted, and an open transaction hid
 }
 
 // QuerySummary is the last word of a query.

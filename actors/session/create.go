@@ -28,6 +28,9 @@ func (a *agent) create(ctx context.Context, s *plan.Create) (outcome, error) {
 		return outcome{}, err
 	}
 	declare := func(ctx context.Context, dryRun bool) error {
+		if key.Type+value.Type == "" {
+			return nil
+		}
 		_, err := ask(ctx, a, &message.DeclareFormats{Topic: name, Key: key, Value: value, Register: true, DryRun: dryRun})
 		return err
 	}

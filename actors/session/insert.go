@@ -42,7 +42,16 @@ func (a *agent) target(ctx context.Context, topic string, keyFormat, valueFormat
 			return nil, fmt.Errorf("find the formats of topic %q: %w", topic, err)
 		}
 		for part, detected := range map[*produce.Format]message.Format{&key: found.Key, &val: found.Value} {
-			if format := serde.Format(detected.Type); part.Format == serde.Detect && format.Registered() {
+			format := serde.Format(detected.Type)
+			if part.Format != serde.Detect {
+				continue
+			} else if !format.Registered() { // its newest records may be a stray producer's
+				subject, err := a.Formats.Describe(ctx, part.Spec, nil, nil)
+				if format = subject.Format; err != nil {
+					return nil, fmt.Errorf("topic %q has no declared formats, and its subjects cannot be looked up: %w", topic, err)
+				}
+			}
+			if format.Registered() {
 				part.Format, part.Detected = format, true
 			}
 		}
@@ -53,6 +62,11 @@ func (a *agent) target(ctx context.Context, topic string, keyFormat, valueFormat
 
 // insert encodes every record before it writes any.
 func (a *agent) insert(ctx context.Context, r *run.Run, s *plan.Insert) (outcome, error) {
+	if s.Create != nil {
+		if _, err := a.create(ctx, s.Create); err != nil {
+			return outcome{}, err
+		}
+	}
 	target, err := a.target(ctx, s.Topic.Text, s.KeyFormat, s.ValueFormat)
 	if err != nil {
 		return outcome{}, err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/plan"
@@ -48,7 +49,7 @@ func (a *agent) runScript(ctx context.Context, r *run.Run, script *plan.Script) 
 	reason := message.StopEnd
 	for i, statement := range script.Statements {
 		stopped, err := a.runStatement(ctx, r, statement)
-		if err != nil && i > 0 {
+		if err = pointAtTopic(err, statement); err != nil && i > 0 {
 			return "", fmt.Errorf("statement %d failed, and those before it are done: %w", i+1, err)
 		} else if err != nil {
 			return "", err
@@ -57,6 +58,16 @@ func (a *agent) runScript(ctx context.Context, r *run.Run, script *plan.Script) 
 		}
 	}
 	return reason, nil
+}
+
+// pointAtTopic gives the error for a topic that does not exist its place in the statement.
+func pointAtTopic(err error, statement plan.Statement) error {
+	for _, need := range statement.Needs() {
+		if errors.Is(err, message.NotFound) && strings.HasSuffix(err.Error(), message.NoSuchTopic(need.Topic.Text).Error()) {
+			return need.Topic.Errorf("%v", err)
+		}
+	}
+	return err
 }
 
 // outcome is what a statement that changes something has to say.

@@ -44,6 +44,7 @@ type Progress struct {
 type Summary struct {
 	Reason                                       message.StopReason
 	TotalRecords, ScannedRecords, SkippedRecords int64
+	WithheldOffsets                              int64
 }
 
 var errCutShort = errors.New("the answer broke off before the query's end, so the result is incomplete")

@@ -92,7 +92,7 @@ func cellsOf(r client.Record, meta bool) (cells []cell) {
 		add("_key", key)
 		add("_partition", partition)
 		add("_offset", offset)
-		add("_timestamp", timestamp)
+		add("_ts", timestamp)
 	}
 	value := gjson.Parse(r.Value)
 	if value.IsObject() {

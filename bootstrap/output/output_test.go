@@ -69,7 +69,7 @@ z                    a     n          z_2  _value
 `},
 		"csv of nothing but null": {Options{Format: CSV}, []string{`{"a":"x"}`, `{"a":null}`, `{"a":"y"}`}, "a\nx\n\"\"\ny\n"},
 		"csv with meta": {Options{Format: CSV, Meta: true}, []string{`{"_key":1}`, `{"_key":2}`},
-			"_key,_partition,_offset,_timestamp,_key_2\n'=k,0,9007199254740993,1970-01-01T00:00:01.500Z,1\n'=k,,,,2\n"},
+			"_key,_partition,_offset,_ts,_key_2\n'=k,0,9007199254740993,1970-01-01T00:00:01.500Z,1\n'=k,,,,2\n"},
 		"jsonl": {Options{Format: JSONLines}, differing[:2], differing[0] + "\n" + differing[1] + "\n"},
 		"jsonl with meta": {Options{Format: JSONLines, Meta: true}, []string{`{"z":1.50,"a":"<"}`, "null"},
 			`{"key":"=k","partition":0,"offset":9007199254740993,"timestamp":1500,"value":{"z":1.50,"a":"<"}}` + "\n" +

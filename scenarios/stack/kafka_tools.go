@@ -14,6 +14,7 @@ const (
 	Topics               Tool = "org.apache.kafka.tools.TopicCommand"
 	Configs              Tool = "org.apache.kafka.tools.ConfigCommand"
 	ConsumerGroups       Tool = "org.apache.kafka.tools.consumer.group.ConsumerGroupCommand"
+	ConsoleProducer      Tool = "org.apache.kafka.tools.ConsoleProducer"
 	ConsoleConsumer      Tool = "org.apache.kafka.tools.consumer.ConsoleConsumer"
 	ConsoleShareConsumer Tool = "org.apache.kafka.tools.consumer.ConsoleShareConsumer"
 	GetOffsets           Tool = "org.apache.kafka.tools.GetOffsetShell"

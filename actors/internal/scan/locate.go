@@ -72,6 +72,7 @@ func (r *reading) locate(ctx context.Context, topic kafka.Topic, pending []*part
 		topic.Partitions = append(topic.Partitions, layout)
 	}
 	client, topics := r.source.Client.Round(), []kafka.Topic{topic}
+	written := client.Offsets(ctx, topics, kafka.Latest) // first, so that only a transaction can keep the stable end below it
 	ends := client.Offsets(ctx, topics, kafka.LastStable)
 	starts := client.Offsets(ctx, topics, kafka.Earliest)
 	var bounded []*partition
@@ -81,7 +82,7 @@ func (r *reading) locate(ctx context.Context, topic kafka.Topic, pending []*part
 			continue
 		}
 		if p.log == nil {
-			r.bound(p, start.At, end.At)
+			r.bound(p, start.At, end.At, written[r.nameOf(p)].At)
 			bounded = append(bounded, p)
 		}
 		p.advanceTo(start.At)
@@ -94,14 +95,14 @@ func (r *reading) locate(ctx context.Context, topic kafka.Topic, pending []*part
 	}
 }
 
-func (r *reading) bound(p *partition, start, end int64) {
+func (r *reading) bound(p *partition, start, end, written int64) {
 	if r.logs[p.id] == nil {
-		r.logs[p.id] = &Log{Partition: p.id, Located: true, Begin: min(start, end), End: end}
+		r.logs[p.id] = &Log{Partition: p.id, Located: true, Begin: min(start, end), End: end, Withheld: max(written-end, 0)}
 	}
 	p.log = r.logs[p.id]
 	reach := r.request.Narrowing(*p.log)
 	if p.since, p.end = reach.Since, max(reach.To, 0); !r.request.Follow {
-		p.end = min(p.end, p.log.End)
+		p.withheld, p.end = min(p.log.Withheld, max(p.end-p.log.End, 0)), min(p.end, p.log.End)
 	}
 	p.beginAt(max(start, reach.From))
 }

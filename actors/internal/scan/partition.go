@@ -20,7 +20,7 @@ type partition struct {
 
 	log              *Log // nil until the offsets are known
 	begin, next, end int64
-	since            int64
+	since, withheld  int64
 
 	err        error     // why it is not being read
 	stuckSince time.Time // zero while it makes progress

@@ -47,12 +47,13 @@ func (r *reading) close() {
 		if p.log == nil {
 			continue
 		}
-		covered := message.OffsetRange{Partition: id, Begin: p.begin, End: p.end}
+		covered := message.OffsetRange{Partition: id, Begin: p.begin, End: p.end, Withheld: p.withheld}
 		if r.request.Follow {
 			covered.End = p.next
 		}
 		if earlier, ok := r.covered[id]; ok {
 			covered.Begin, covered.End = min(covered.Begin, earlier.Begin), max(covered.End, earlier.End)
+			covered.Withheld = max(covered.Withheld, earlier.Withheld)
 		}
 		r.covered[id] = covered
 	}

@@ -8,6 +8,7 @@ type Log struct {
 	// Located is false while the offsets are unknown.
 	Located    bool
 	Begin, End int64 // End is the last stable offset
+	Withheld   int64 // offsets past End, which an open transaction hides
 }
 
 // Reach is the part of a partition to read.

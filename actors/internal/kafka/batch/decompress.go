@@ -116,7 +116,9 @@ func (d *decompressor) fillFromZstd(data []byte) (out []byte, err error) {
 		}
 	}
 	out, err = d.zstd.DecodeAll(data, d.buffer[:0])
-	if errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+	// In a frame that does not state its size, a block without room fails as if it were damaged.
+	const largestBlock = 128<<10 + 64
+	if errors.Is(err, zstd.ErrDecoderSizeExceeded) || err != nil && len(d.buffer)-len(out) < largestBlock {
 		return nil, errBufferFull
 	}
 	return out, err

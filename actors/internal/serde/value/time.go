@@ -1,6 +1,7 @@
 package value
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -50,6 +51,20 @@ func (v Value) asMillis() Value {
 	return Add(Int(t.UnixMilli()), short(int64(t.Nanosecond()%1e6), 6))
 }
 
+var (
+	zones   = [...]string{"", "Z07:00", "Z0700", "Z07"}
+	layouts = func() (all [2][2][len(zones)]string) {
+		for i, separator := range []string{" ", "T"} {
+			for j, clock := range []string{"15:04", "15:04:05"} {
+				for k, zone := range zones {
+					all[i][j][k] = time.DateOnly + separator + clock + zone
+				}
+			}
+		}
+		return all
+	}()
+)
+
 // parseInstant picks the layout by the text's shape, because a failed parse is slow.
 // Without a zone it means UTC. Go accepts a fraction after the seconds of any layout.
 func (v Value) parseInstant() (time.Time, bool) {
@@ -63,16 +78,17 @@ func (v Value) parseInstant() (time.Time, bool) {
 	}
 	layout := time.DateOnly
 	if clock := text[dateLength:]; clock != "" {
-		switch zoned := clock[len(clock)-1] == 'Z' || strings.ContainsAny(clock, "+-"); {
-		case clock[0] == 'T' && zoned:
-			layout = time.RFC3339
-		case clock[0] == 'T':
-			layout = "2006-01-02T15:04:05"
-		case zoned:
-			layout = time.DateTime + "Z07:00"
-		default:
-			layout = time.DateTime
+		var separator, seconds, zone int
+		if clock[0] == 'T' {
+			separator = 1
 		}
+		if len(clock) > len("T15:04") && clock[len("T15:04")] == ':' {
+			seconds = 1
+		}
+		if at := strings.LastIndexAny(clock, "Z+-"); at >= 0 {
+			zone = max(1, slices.IndexFunc(zones[:], func(z string) bool { return len(z) == len(clock)-at }))
+		}
+		layout = layouts[separator][seconds][zone]
 	}
 	t, err := time.Parse(layout, text)
 	return t, err == nil

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/serde/value"
@@ -22,26 +21,30 @@ func Key(r *Record) value.Value { return r.decode(&r.key, r.KeyReader, r.Key) }
 // Value gives the whole value.
 func Value(r *Record) value.Value { return r.decode(&r.value, r.ValueReader, r.Value) }
 
-var errNoFields = fmt.Errorf("%w: it has no fields, being damaged JSON or bytes in no known format", serde.ErrBadRecord)
+var errNoFields = fmt.Errorf("%w: it has no fields, being damaged or in no known format", serde.ErrBadRecord)
 
 // Structure is Value for an expression that looks inside. Detection shows what it cannot read as
 // text, in which a search for a field would find nothing, and nobody would hear of it.
 func Structure(r *Record) value.Value {
 	v := Value(r)
-	if r.Detecting && v.Kind() == value.KindText && (r.ValueReader.Format() == serde.Bytes || isDamagedJSON(r)) {
+	if r.Detecting && v.Kind() == value.KindText && (r.ValueReader.Format() == serde.Bytes || isDamaged(r)) {
 		r.bad = errNoFields
 	}
 	return v
 }
 
-func isDamagedJSON(r *Record) bool {
-	v := Value(r)
-	return r.Detecting && v.Kind() == value.KindText && r.ValueReader.Format() == serde.String && strings.HasPrefix(v.Text(), "{")
+// isDamaged reports whether detection gave up on what begins as JSON does, or with a registry's prefix.
+func isDamaged(r *Record) bool {
+	const prefixSize, longSize = 5, 8
+	if v := Value(r); !r.Detecting || v.Kind() != value.KindText || r.ValueReader.Format().Registered() || len(r.Value) == 0 {
+		return false
+	}
+	return r.Value[0] == '{' || r.Value[0] == 0 && len(r.Value) > prefixSize && len(r.Value) != longSize
 }
 
 // Validate decodes the key and the value, whether or not anything needs them.
 func (r *Record) Validate() {
-	if Key(r); isDamagedJSON(r) {
+	if Key(r); isDamaged(r) {
 		r.bad = errNoFields
 	}
 }

@@ -96,6 +96,16 @@ func Memo(index int, e Expr) Expr {
 	}
 }
 
+// Otherwise gives a field or, if it is missing, another value.
+func Otherwise(field, other Expr) Expr {
+	return func(r *Record) value.Value {
+		if v := field(r); v.Kind() != value.KindMissing {
+			return v
+		}
+		return other(r)
+	}
+}
+
 // EitherSide gives a field from the side of a join that has it. If the two differ, it fails
 // the query with ambiguous.
 func EitherSide(left, right Expr, ambiguous error) Expr {

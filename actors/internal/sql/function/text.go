@@ -51,7 +51,8 @@ var textFunctions = []*Scalar{
 	define("POSITION(part IN s)", "number", "Where part first is, counting from 1, or 0",
 		strict(func(args []value.Value) value.Value { return value.Int(position(args[1], args[0])) })),
 
-	define("SUBSTR(s, from[, end])", "text", "The characters from one position up to another, counting from 0", strict(substring), "SUBSTRING"),
+	define("SUBSTRING(s, from[, end])", "text", "The characters from one position up to another, counting from 0", strict(substring)),
+	define("SUBSTR(s, from[, length])", "text", "So many characters from a position, counting from 0", strict(substr)),
 	define("TAKELEFT(s, n)", "text", "The first n characters", cutting(takeLeft), "LEFT", "TRUNCATE"),
 	define("TAKERIGHT(s, n)", "text", "The last n characters", cutting(takeRight), "RIGHT"),
 	define("DROPLEFT(s, n)", "text", "s without its first n characters", cutting(dropLeft)),
@@ -197,6 +198,14 @@ func substring(args []value.Value) value.Value {
 	}
 	start := offset(from)
 	return value.Text(s[start:max(start, offset(end))])
+}
+
+func substr(args []value.Value) value.Value {
+	rest := substring(args[:2])
+	if length, ok := wholeOf(optional(args, 2, value.Int(math.MaxInt64))); ok && !rest.IsNull() {
+		return value.Text(takeLeft(rest.Text(), max(length, 0)))
+	}
+	return value.Null()
 }
 
 func cutting(cut func(s string, n int64) string) binder {

@@ -67,6 +67,8 @@ type binder struct {
 	held      []eval.Expr               // what a join keeps of each record on the right
 	spelt     map[*syntax.Step]spelling // by a path's first step
 	heldAt    map[string]int
+	fallbacks map[syntax.Expr]*fallback
+	memos     int
 	constants map[syntax.Expr]eval.Expr
 	uses      map[syntax.Expr]use
 	shapes    map[syntax.Expr]int
@@ -84,7 +86,7 @@ type scope struct {
 func (c *compiler) binder(qualifiers ...string) *binder {
 	return &binder{
 		compiler: c, qualifiers: qualifiers, heldAt: map[string]int{}, spelt: map[*syntax.Step]spelling{}, constants: map[syntax.Expr]eval.Expr{},
-		uses: map[syntax.Expr]use{}, shapes: map[syntax.Expr]int{}, shapeIDs: map[string]int{},
+		fallbacks: map[syntax.Expr]*fallback{}, uses: map[syntax.Expr]use{}, shapes: map[syntax.Expr]int{}, shapeIDs: map[string]int{},
 	}
 }
 
@@ -134,7 +136,9 @@ func (b *binder) useOf(e syntax.Expr) use {
 	}
 	switch e := e.(type) {
 	case *syntax.Path:
-		u = b.useOfPath(e)
+		if u = b.useOfPath(e); b.fallbacks[e] != nil {
+			u |= b.useOf(b.fallbacks[e].item) | usesOtherPart // which rules out a peek
+		}
 	case *syntax.Call:
 		u = useOfFunction(e.Function.Text)
 	case *syntax.Star:

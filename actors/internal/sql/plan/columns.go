@@ -20,14 +20,14 @@ type column struct {
 // columns also makes the aliases known to the clauses that are bound after it.
 func (b *binder) columns(items []syntax.Item, options Options) (columns []column) {
 	aliases := make(map[string]eval.Expr)
-	for i, item := range items {
+	for _, item := range items {
 		if star, ok := item.Expr.(*syntax.Star); ok {
 			columns = append(columns, b.starColumns(star)...)
 			continue
 		}
 		c := column{at: item.Span, path: item.Alias, written: item.Written, item: item.Expr}
 		if c.Name, c.Expr = item.Label, b.expression(item.Expr); len(item.Alias) == 1 {
-			c.Expr = eval.Memo(i, c.Expr)
+			c.Expr = b.memo(c.Expr)
 			aliases[item.Alias[0].Text] = c.Expr
 		}
 		columns = append(columns, c)

@@ -31,10 +31,12 @@ func (s *Create) Needs() []Need {
 
 func (c *compiler) create(s *syntax.Create) *Create {
 	create := &Create{Topic: s.Topic, IfNotExists: s.IfNotExists, Configs: make(map[string]string)}
-	create.Key, create.Value = Layout{At: s.Span, Format: serde.String}, Layout{At: s.Span, Format: serde.JSON}
+	if s.Columns != nil {
+		create.Key.Format, create.Value.Format = serde.String, serde.JSON
+	}
 	for _, column := range s.Columns {
 		layout, path := &create.Value, column.Path
-		switch first := path[0]; first.Text {
+		switch first := path[0]; reserved(first.Text) {
 		case "_key":
 			if layout, path = &create.Key, path[1:]; len(path) > 0 {
 				layout.Format = serde.JSON

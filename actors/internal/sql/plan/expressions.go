@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"slices"
+
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
+	"loupe/actors/internal/sql/function"
 	"loupe/actors/internal/sql/syntax"
 )
 
@@ -59,6 +62,9 @@ func (b *binder) constant(e syntax.Expr) (value.Value, bool) {
 func (b *binder) node(e syntax.Expr) eval.Expr {
 	switch e := e.(type) {
 	case *syntax.Path:
+		if f := b.fallbacks[e]; f != nil {
+			return b.fieldOr(e, f)
+		}
 		return b.path(e)
 	case *syntax.Access:
 		return b.descend(b.expression(e.Operand), e.Steps)
@@ -128,6 +134,10 @@ func (b *binder) condition(e syntax.Expr) eval.Expr {
 	_, isArithmetic := e.(*syntax.Arithmetic)
 	if v, ok := b.constant(e); isArithmetic || ok && v.Kind() != value.KindBool {
 		b.fail(e.Where().Errorf("expected a condition, such as a comparison"))
+	} else if call, ok := e.(*syntax.Call); ok {
+		if f, ok := function.LookupScalar(call.Function.Text); ok && slices.Contains([]string{"array", "number", "timestamp"}, f.Returns) {
+			b.fail(call.Errorf("expected a condition, such as a comparison or REGEXP_LIKE, but %s gives a value of type %s", f.Name, f.Returns))
+		}
 	}
 	return b.expression(e)
 }

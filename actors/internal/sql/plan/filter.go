@@ -90,7 +90,7 @@ func (b *binder) equalText(field, other syntax.Expr) []eval.Test {
 
 func (b *binder) needle(field syntax.Expr, text string) []eval.Test {
 	path, ok := field.(*syntax.Path)
-	if !ok || text == "" {
+	if !ok || text == "" || b.fallbacks[field] != nil {
 		return nil
 	}
 	switch _, steps := b.canonical(path.Steps); {

@@ -16,6 +16,7 @@ type Insert struct {
 	KeyFormat, ValueFormat serde.Format
 	Rows                   []Row
 	Query                  *Select
+	Create                 *Create // of the topic, if it may be absent
 }
 
 // Row is one entry of VALUES.
@@ -33,6 +34,9 @@ type Destination struct {
 // Needs lists the topic that is written, and those that are read.
 func (s *Insert) Needs() []Need {
 	needs := []Need{{s.Topic, message.InsertData}}
+	if s.Create != nil {
+		needs = append(s.Create.Needs(), needs...)
+	}
 	if s.Query != nil {
 		needs = append(needs, s.Query.Needs()...)
 	}
@@ -41,6 +45,14 @@ func (s *Insert) Needs() []Need {
 
 func (c *compiler) insert(s *syntax.Insert) *Insert {
 	insert := &Insert{Topic: s.Topic, KeyFormat: c.options.KeyFormat, ValueFormat: c.options.ValueFormat}
+	if o := c.options; o.AutoCreate {
+		insert.Create = &Create{Topic: s.Topic, IfNotExists: true, Partitions: o.Partitions, Replication: o.Replication}
+	}
+	for _, path := range s.Columns {
+		if name := reserved(path[0].Text); name == "_offset" || name == "_topic" {
+			c.fail(path[0].Errorf("%s cannot be written; a field of that name is _value.%[1]s", name))
+		}
+	}
 	for _, values := range s.Rows {
 		if c.err != nil {
 			break
@@ -144,7 +156,7 @@ func (b *binder) partOf(path []syntax.Name) (part string, inside []syntax.Name) 
 	if path == nil {
 		return "_value", nil
 	}
-	first := path[0].Text
+	first := reserved(path[0].Text)
 	switch {
 	case first == "_meta" && len(path) == 2 && (path[1].Text == "partition" || path[1].Text == "timestamp"):
 		return path[1].Text, path[2:]

@@ -28,7 +28,10 @@ type Options struct {
 	NumericTimes                bool
 	NoShortcuts, NoNarrowing    bool
 	Live, FromStart             bool
-	RunningTotals               bool
+	// AutoCreate has INSERT create its topic, with the broker's defaults for what is nil.
+	AutoCreate              bool
+	Partitions, Replication *int64
+	RunningTotals           bool
 	// A live query gives at most SampleRows rows in each SampleWindow.
 	SampleRows   int64
 	SampleWindow time.Duration
@@ -56,6 +59,9 @@ var setters = map[string]func(*compiler, syntax.Name){
 	"format.timestamp":         func(c *compiler, v syntax.Name) { c.options.NumericTimes = !c.truth(v) },
 	"optimize.kafka.partition": func(c *compiler, v syntax.Name) { c.options.NoNarrowing = !c.truth(v) },
 	"shortcuts":                func(c *compiler, v syntax.Name) { c.options.NoShortcuts = !c.truth(v) },
+	"autocreate":               func(c *compiler, v syntax.Name) { c.options.AutoCreate = c.truth(v) },
+	"partitions":               func(c *compiler, v syntax.Name) { c.options.Partitions = new(c.count(v)) },
+	"replication":              func(c *compiler, v syntax.Name) { c.options.Replication = new(c.count(v)) },
 	"live":                     func(c *compiler, v syntax.Name) { c.options.Live = c.truth(v) },
 	"live.aggs":                func(c *compiler, v syntax.Name) { c.options.RunningTotals = c.truth(v) },
 	"auto.offset.reset":        func(c *compiler, v syntax.Name) { c.options.FromStart = c.oneOf(v, "earliest", "latest") == "earliest" },
@@ -73,7 +79,7 @@ var withoutEffect = strings.Fields(`format.decimal query.buffer max.zero.polls
 func OptionNames() []string { return slices.Sorted(maps.Keys(setters)) }
 
 func (c *compiler) set(s *syntax.Set) {
-	key := strings.ToLower(s.Key.Text)
+	key := strings.TrimPrefix(strings.ToLower(s.Key.Text), "defaults.topic.")
 	if set, ok := setters[key]; ok {
 		set(c, s.Value)
 	} else if slices.Contains(withoutEffect, key) {

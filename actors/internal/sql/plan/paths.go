@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/syntax"
@@ -31,6 +32,16 @@ var (
 	pseudoFields = []string{"_ktype", "_vtype", "_sample", "_sampleWindow"}
 )
 
+// reserved returns the usual spelling of a name that is not a field's, and any other name as it is.
+func reserved(name string) string {
+	if lower := strings.ToLower(name); oldMetaNames[lower] != "" || slices.Contains(parts, lower) {
+		return lower
+	} else if i := slices.IndexFunc(pseudoFields, func(pseudo string) bool { return strings.EqualFold(pseudo, name) }); i >= 0 {
+		return pseudoFields[i]
+	}
+	return name
+}
+
 type spelling struct {
 	side  int
 	steps []syntax.Step
@@ -55,9 +66,14 @@ func (b *binder) spell(steps []syntax.Step) (side int, _ []syntax.Step) {
 		side = left
 	}
 	named := func(text string) syntax.Step { return syntax.Step{Name: syntax.Name{Span: steps[0].Span, Text: text}} }
-	if field, ok := oldMetaNames[steps[0].Text]; ok {
+	first := reserved(steps[0].Text)
+	if field, ok := oldMetaNames[first]; ok {
 		return side, append([]syntax.Step{named("_meta"), named(field)}, steps[1:]...)
-	} else if slices.Contains(parts, steps[0].Text) || slices.Contains(pseudoFields, steps[0].Text) {
+	} else if slices.Contains(parts, first) || slices.Contains(pseudoFields, first) {
+		steps = append([]syntax.Step{named(first)}, steps[1:]...)
+		if first == "_meta" && len(steps) > 1 {
+			steps[1].Text = strings.ToLower(steps[1].Text)
+		}
 		return side, steps
 	} else if !qualified && len(b.qualifiers) > 1 {
 		side = eitherSide

@@ -83,6 +83,8 @@ var expressions = map[string][]string{
 		"price BETWEEN 40.5 AND 41", "price NOT BETWEEN NULL AND 1", "_partition NOT IN (0, 1)", "_offset <= 7",
 		"_ts = 1700000000123", "_ts > '2023-11-14'", "'2023-11-14T23:13:20.123+01:00' = _meta.timestamp",
 		"_ts < NOW() - '2h'", "_ts + '1d' - '24h' = _ts", "'2024-01-31' + '1M' = '2024-02-29'", "'2030-01-31T09:00:00Z' < '2030-01-31 10:00:00'",
+		"_KEY = 42 AND _Meta.OFFSET = _OFFSET", "_headers.trace-id = 't1'", "_headers.retries-1 = 9", "_ts < current_timestamp",
+		"_ts > '2023-11-14 22:13' AND _ts < '2023-11-14T23:14+0100' AND _ts < '2023-11-14T23:14:00+01' AND _ts < '2023-11-14T22:14Z'",
 		"EXISTS(note) AND NOT EXISTS(absent)", "_offset = LAST_OFFSET() - 2", "HeaderAsInt('retries') = 10", "'5%_' LIKE '_!%!_' ESCAPE '!'",
 		"CASE buyer.city WHEN 'Rome' THEN FALSE WHEN 'Oslo' THEN TRUE END", "[1, _partition][1] = 2", "_key || '-' || 1 = '42-1'",
 	},
@@ -202,6 +204,8 @@ func TestRefusalsPointAtTheMistake(t *testing.T) {
 		"SELECT ^" + strings.Repeat("a,", 2000) + "a FROM t":               "at most 2000",
 		"SELECT a" + strings.Repeat(".a", 15) + ".^a FROM t":               "limits.nesting",
 		"SELECT * FROM t WHERE " + strings.Repeat("REGEXP_LIKE(a, 'b') OR ", 100) + "^REGEXP_LIKE(a, 'b')": "regular expressions",
+		"SELECT * FROM t WHERE ^REGEXP(a, 'b')":    "REGEXP_LIKE",
+		"INSERT INTO t(a, ^_offset) VALUES (1, 2)": "cannot be written",
 		"SELECT ^a":                                              "no record to read",
 		"SET ^max.sise=1; SELECT 1":                              "did you mean max.size?",
 		"SET max.size=^'lots'; SELECT 1":                         "a size",
@@ -259,6 +263,19 @@ func TestSortKeysCannotMultiplyARecordWithoutBound(t *testing.T) {
 	}
 	if !errors.Is(r.Err(), message.OverLimit) {
 		t.Fatalf("got error %v", r.Err())
+	}
+}
+
+func TestNaturalSpellingsFindTheRecord(t *testing.T) {
+	for _, text := range []string{
+		"SELECT shop-orders.v2.name FROM shop-orders.v2 WHERE shop-orders.v2.buyer.city = 'Oslo'",
+		"SELECT price * 2 AS total FROM t WHERE total > 80",
+		"SELECT UPPER(buyer.city) AS place FROM t WHERE place = 'OSLO'",
+		"SELECT 1 AS price FROM t WHERE price > 40",
+	} {
+		if !passes(compile(t, text), []byte(order)) {
+			t.Errorf("%s does not find it", text)
+		}
 	}
 }
 

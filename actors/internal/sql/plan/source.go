@@ -62,6 +62,7 @@ func (c *compiler) sources(s *syntax.Select, query *Select) *binder {
 		}
 		b.qualifiers = append(b.qualifiers, qualifierOf(s.Join.Source).Text)
 	}
+	b.findFallbacks(s)
 	where := b.takePseudoConditions(conjuncts(s.Filter), query)
 	if s.Join != nil {
 		where = b.join(s.Join, where, query)

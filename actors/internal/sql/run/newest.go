@@ -30,6 +30,9 @@ func (q *query) readBackwards(ctx context.Context, request scan.Request) error {
 			if !begun {
 				to = min(log.End, q.plan.From.Narrowing(log).To)
 			}
+			if !begun { // so that the scan knows what a transaction hides
+				return scan.Reach{From: to - width, To: math.MaxInt64}
+			}
 			return scan.Reach{From: to - width, To: to}
 		}
 		request.Narrowing = func(log scan.Log) scan.Reach {

@@ -62,18 +62,18 @@ func TestOnlyCommittedRecordsAreRead(t *testing.T) {
 	transact("aborted", kgo.TryAbort)
 	transact("second", kgo.TryCommit)
 	transact("aborted last", kgo.TryAbort)
-	check := func() {
+	check := func(withheld int64) {
 		r := c.query("SELECT * FROM t")
 		must(t, r.err)
 		equal(t, r.values(), []string{`"first"`, `"second"`})
-		equal(t, r.Ranges, []message.OffsetRange{{End: 8}})
+		equal(t, r.Ranges, []message.OffsetRange{{End: 8, Withheld: withheld}})
 	}
-	check()
+	check(0)
 
 	must(t, producer.BeginTransaction())
 	c.send(producer, kgo.StringRecord("open"))
 	c.send(c.producer(), kgo.StringRecord("behind the open one"))
-	check()
+	check(2)
 }
 
 func TestCompactedGapsAreCrossed(t *testing.T) {

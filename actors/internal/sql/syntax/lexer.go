@@ -3,6 +3,7 @@ package syntax
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,6 +14,7 @@ import (
 var (
 	// Longer symbols come first.
 	symbols       = strings.Fields("<= >= <> != == || = < > + - * / % ( ) [ ] , . ;")
+	headerPattern = regexp.MustCompile(`^\pL[\pL\d_]*(-\pL[\pL\d_]*)+`)
 	numberPattern = regexp.MustCompile(`^(\d*)(?:\.(\d*))?([eE][+-]?\d+)?`)
 )
 
@@ -22,6 +24,7 @@ type lexer struct {
 	text     string
 	offset   int
 	position message.Position
+	topics   []string // of this statement, which are one name before a dot whatever they hold
 }
 
 func newLexer(text string) lexer {
@@ -33,6 +36,11 @@ func (l *lexer) next() (token, error) {
 		return token{}, err
 	}
 	rest := l.rest()
+	for _, topic := range l.topics {
+		if strings.HasPrefix(rest, topic) && strings.HasPrefix(rest[len(topic):], ".") && !strings.HasSuffix(l.text[:l.offset], ".") {
+			return l.take(tokenQuotedName, len(topic)), nil
+		}
+	}
 	first, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case rest == "":
@@ -63,6 +71,30 @@ func (l *lexer) nextTopic() (token, error) {
 		return l.take(tokenWord, size), nil
 	}
 	return l.next()
+}
+
+// nextHeader is next, except that a word goes on past a hyphen before a letter.
+func (l *lexer) nextHeader() (token, error) {
+	if name := headerPattern.FindString(l.rest()); name != "" {
+		return l.take(tokenWord, len(name)), nil
+	}
+	return l.next()
+}
+
+// findTopics looks ahead for the statement's topics, since its select list may name them first.
+func (l *lexer) findTopics() {
+	const most = 2
+	ahead := *l
+	ahead.topics, l.topics = nil, nil
+	for t, err := ahead.next(); len(l.topics) < most && (err != nil || t.kind != tokenEnd && !t.is(";")); t, err = ahead.next() {
+		if t.is("FROM", "JOIN") {
+			if t, _ = ahead.nextTopic(); t.isName() && t.text != "" {
+				l.topics = append(l.topics, t.text)
+			}
+		}
+	}
+	l.topics = slices.DeleteFunc(l.topics, func(topic string) bool { return !strings.ContainsAny(topic, "-.") })
+	slices.SortFunc(l.topics, func(a, b string) int { return len(b) - len(a) })
 }
 
 func (l *lexer) skipBlanks() error {

@@ -14,6 +14,8 @@ func (p *parser) primary() Expr {
 		return p.literal(value.Null())
 	case t.kind == tokenWord && t.isName() && p.peek(1).is("("):
 		return p.access(t, p.nested(p.call))
+	case t.is("CURRENT_TIMESTAMP"):
+		return &Call{Span: p.advance().Span, Function: Name{Span: t.Span, Text: "NOW"}}
 	case t.isName():
 		return p.path()
 	case p.accept("("):
@@ -52,7 +54,7 @@ func (p *parser) access(first token, operand Expr) Expr {
 
 func (p *parser) steps(steps []Step, lastName token) ([]Step, token) {
 	for ; p.current.is(".", "["); p.checkDepth(len(steps)) {
-		if opening := p.advance(); opening.is("[") {
+		if opening := p.advanceInPath(); opening.is("[") {
 			index := p.nested(p.expression)
 			p.expect("]")
 			steps = append(steps, Step{Name: Name{Span: p.since(opening)}, Index: index})
@@ -62,6 +64,14 @@ func (p *parser) steps(steps []Step, lastName token) ([]Step, token) {
 		}
 	}
 	return steps, lastName
+}
+
+// advanceInPath lets a header's name have hyphens, as so many do.
+func (p *parser) advanceInPath() token {
+	if p.current.is(".") && p.previous.is("_headers") {
+		return p.advanceBy(p.lexer.nextHeader)
+	}
+	return p.advance()
 }
 
 // nameAfterDot takes even a reserved word.
@@ -78,7 +88,8 @@ func (p *parser) dottedName() []Name {
 		p.expected("a name")
 	}
 	names := []Name{p.take(RoleField)}
-	for p.accept(".") {
+	for p.current.is(".") {
+		p.advanceInPath()
 		names = append(names, p.nameAfterDot())
 	}
 	p.checkDepth(len(names))

@@ -62,7 +62,7 @@ func (p *parser) expectEnd() {
 		}
 		p.expected(p.mayFollow + "the end of the statement")
 	}
-	p.mayFollow = ""
+	p.mayFollow, p.lexer.topics = "", nil
 }
 
 // setting reads key = value after the current token.

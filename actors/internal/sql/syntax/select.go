@@ -19,6 +19,7 @@ var (
 
 func (p *parser) query() *Select {
 	defer p.holdsContent()()
+	p.lexer.findTopics()
 	first := p.advance()
 	p.refuseProcessorMode()
 	s := &Select{Distinct: p.accept("DISTINCT")}
@@ -105,7 +106,7 @@ func (p *parser) item() Item {
 	}
 	if named := p.accept("AS"); named && p.current.kind == tokenString {
 		item.Alias = []Name{p.take(RoleField)}
-	} else if named || p.current.isName() && p.peek(1).is(",", "FROM") {
+	} else if named || p.current.isName() && (p.peek(1).is(",", "FROM", ";") || p.peek(1).kind == tokenEnd) {
 		item.Alias = p.dottedName()
 	}
 	item.Span = p.since(first)

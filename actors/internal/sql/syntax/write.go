@@ -50,6 +50,7 @@ func (p *parser) row(columns int) []Expr {
 func (p *parser) deletion() *Delete {
 	p.writes = true
 	defer p.holdsContent()()
+	p.lexer.findTopics()
 	s, first := new(Delete), p.current
 	if s.Truncate = first.is("TRUNCATE"); s.Truncate {
 		s.Topic = p.topicAfterTable()
