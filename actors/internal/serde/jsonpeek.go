@@ -19,6 +19,8 @@ func peekJSON(s, name string, nesting int) (v value.Value, ok bool) {
 	}
 	if i >= len(s) || s[i] != '{' || name == "" {
 		return v, false
+	} else if source, found := findFlat(s[i+1:], name); found {
+		return peeked(source, nesting)
 	}
 	for {
 		if i = skipSpace(s, i+1); i >= len(s) || s[i] != '"' {
@@ -45,6 +47,29 @@ func peekJSON(s, name string, nesting int) (v value.Value, ok bool) {
 			return v, i < len(s) && s[i] == '}'
 		}
 	}
+}
+
+// findFlat finds a field by its name alone, with searches that take many bytes at a time. That is
+// sound if nothing nests and nothing is escaped before it: no closing quote has a letter after it.
+func findFlat(s, name string) (source string, found bool) {
+	if letter := name[0] | 0x20; letter < 'a' || letter > 'z' {
+		return "", false
+	}
+	at := strings.Index(s, name)
+	colon := at + len(name) + 1
+	if at < 1 || colon+1 >= len(s) || s[at-1] != '"' || s[colon-1] != '"' || s[colon] != ':' {
+		return "", false
+	}
+	before := s[:colon-1]
+	if strings.IndexByte(before, '{') >= 0 || strings.IndexByte(before, '\\') >= 0 || strings.IndexByte(name, '"') >= 0 {
+		return "", false
+	}
+	if start := skipSpace(s, colon+1); start < len(s) {
+		if end := skipValue(s, start); end < len(s) {
+			return s[start:end], true
+		}
+	}
+	return "", false
 }
 
 // peeked refuses what code that trusts a value could trip on: a false number, and endless nesting.
