@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"loupe/actors/cluster"
+	"loupe/actors/connector"
 	"loupe/actors/cursor"
 	"loupe/actors/group"
 	"loupe/actors/internal/entity"
@@ -57,9 +58,10 @@ func (e *environment) spec(store *samples.Store, queries session.Config) entity.
 	formats := serde.NewFormats(e.registry, queries.Limits.Nesting)
 	queries.Environment, queries.Source, queries.Formats = name, source, formats
 	return entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
-		topic.Spec(name, e.client),
-		group.Spec(name, e.settings.StatusWindow),
-		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry}),
+		topic.Spec(e.settings, e.client),
+		group.Spec(name, e.client, e.settings.StatusWindow),
+		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry, Settings: e.settings.Registry}),
+		connector.Spec(e.settings),
 		session.Spec(queries),
 		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),
 		// Last, so that its first sweep finds the readers running.

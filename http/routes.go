@@ -2,6 +2,7 @@ package http
 
 import (
 	"net/http"
+	"slices"
 
 	"loupe/actors/message"
 )
@@ -10,7 +11,7 @@ import (
 // built from it. Each route is also served under environmentPrefix.
 func routes() []route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	return []route{
+	return slices.Concat(policyRoutes(), offsetRoutes(), clusterAdminRoutes(), connectRoutes(), registryRoutes(), []route{
 		{get, "/", anyone, handle(getHome), "Say what is served here"},
 		{get, "/healthz", anyone, handle(getHealth), "Say that the process lives"},
 		{get, "/readyz", anyone, handle(getReadiness), "Say whether the first sweep was tried and the journal is writable"},
@@ -73,5 +74,5 @@ func routes() []route {
 		{put, "/api/v1/license", message.LoggedIn, vendorOnly("Loupe needs no licence"), "Not implemented: licence upload"},
 		{get, "/api/v1/setup", message.LoggedIn, vendorOnly("Loupe has no set-up wizard; it is configured by flags and a file"), "Not implemented: set-up wizard"},
 		{post, "/api/v1/files", message.LoggedIn, vendorOnly("Loupe takes no uploads; name certificate files in its configuration"), "Not implemented: file upload"},
-	}
+	})
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Spec describes an environment's groups actor. window is how much of a group's past decides its status.
-func Spec(environment string, window time.Duration) entity.Spec {
+func Spec(environment string, _ *kafka.Client, window time.Duration) entity.Spec {
 	kin := entity.Kin[message.GroupView]{
 		Subject: func(id string) event.Subject { return event.GroupSubject(environment, id, nil) },
 		Recover: func(self *entity.Self, id string, last *message.GroupView) entity.Member[message.GroupView] {

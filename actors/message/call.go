@@ -17,6 +17,7 @@ const (
 	Groups   Addressee = "groups"
 	Sessions Addressee = "sessions"
 	Schemas  Addressee = "schemas"
+	Connect  Addressee = "connect"
 	Cursors  Addressee = "cursors"
 )
 

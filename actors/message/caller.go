@@ -27,6 +27,16 @@ const (
 	InsertData
 	ViewTopicMetadata
 	UpdateMetadata
+	RequestTopicCreation
+	ManageKafkaConsumers
+	ViewKafkaSettings
+	ViewConnectors
+	ManageConnectors
+	ViewSchemaRegistry
+	ManageSchemaRegistry
+	ViewLogs
+	// ViewQuotas has no name in Lenses, whose readers see quotas and not the other Kafka settings.
+	ViewQuotas
 )
 
 var permissionNames = map[Permission]string{
@@ -34,6 +44,9 @@ var permissionNames = map[Permission]string{
 	QueryTopic: "QueryTopic", DeleteData: "DeleteData", ViewKafkaConsumers: "ViewKafkaConsumers",
 	ViewAuditLogs: "ViewAuditLogs", ViewUsers: "ViewUsers", ManageKafkaSettings: "ManageKafkaSettings",
 	InsertData: "InsertData", ViewTopicMetadata: "ViewTopicMetadata", UpdateMetadata: "UpdateMetadata",
+	RequestTopicCreation: "RequestTopicCreation", ManageKafkaConsumers: "ManageKafkaConsumers", ViewKafkaSettings: "ViewKafkaSettings",
+	ViewConnectors: "ViewConnectors", ManageConnectors: "ManageConnectors", ViewSchemaRegistry: "ViewSchemaRegistry",
+	ManageSchemaRegistry: "ManageSchemaRegistry", ViewLogs: "ViewLogs", ViewQuotas: "ViewQuotas",
 }
 
 // Names lists the named permissions in the set.
@@ -60,10 +73,10 @@ const (
 )
 
 const (
-	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs
-	readGrants   = noDataGrants | QueryTopic | ViewTopicMetadata
-	writeGrants  = readGrants | CreateTopic | ConfigureTopic | InsertData | UpdateMetadata
-	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ManageKafkaSettings
+	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs | RequestTopicCreation | ViewConnectors | ViewSchemaRegistry | ViewLogs
+	readGrants   = noDataGrants | QueryTopic | ViewTopicMetadata | ViewQuotas
+	writeGrants  = readGrants | CreateTopic | ConfigureTopic | InsertData | UpdateMetadata | ManageKafkaConsumers | ManageConnectors | ManageSchemaRegistry
+	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ViewKafkaSettings | ManageKafkaSettings
 )
 
 // Grants returns the role's permissions, or none if there is no such role.
@@ -115,17 +128,25 @@ func (c Caller) RequireIntent() error {
 
 // toSee holds the permission for each kind of event. A kind that is not listed is hidden.
 var toSee = map[string]Permission{
-	"topic":   ShowTopic,
-	"records": ShowTopic,
-	"formats": ViewTopicMetadata,
-	"schema":  ViewTopicMetadata,
-	"cursor":  ViewKafkaConsumers,
-	"group":   ViewKafkaConsumers,
-	"query":   QueryTopic, // its text may quote record content
-	"user":    ViewUsers,
-	"cluster": LoggedIn,
-	"actor":   LoggedIn,
-	"journal": LoggedIn,
+	"topic":     ShowTopic,
+	"records":   ShowTopic,
+	"formats":   ViewTopicMetadata,
+	"schema":    ViewSchemaRegistry,
+	"policy":    ViewKafkaSettings,
+	"proposal":  ShowTopic,
+	"dataset":   ShowTopic,
+	"offsets":   ViewKafkaConsumers,
+	"acl":       ViewKafkaSettings,
+	"quota":     ViewQuotas,
+	"broker":    ViewKafkaSettings,
+	"connector": ViewConnectors,
+	"cursor":    ViewKafkaConsumers,
+	"group":     ViewKafkaConsumers,
+	"query":     QueryTopic, // its text may quote record content
+	"user":      ViewUsers,
+	"cluster":   LoggedIn,
+	"actor":     LoggedIn,
+	"journal":   LoggedIn,
 }
 
 // CanSee reports whether the caller may see an event of this kind, and the topics that it mentions.

@@ -14,9 +14,14 @@ type Settings struct {
 
 // EnvironmentSettings describes one Kafka cluster and how to watch it.
 type EnvironmentSettings struct {
-	Name         string
-	Kafka        KafkaSettings
-	Registry     RegistrySettings
+	Name     string
+	Kafka    KafkaSettings
+	Registry RegistrySettings
+	Connect  []ConnectSettings
+	// ReadOnly refuses every change to the environment's Kafka, registry and Connect.
+	ReadOnly bool
+	// Protected holds names, in which * is any text, of topics that may not be deleted or truncated.
+	Protected    []string
 	Streams      StreamSettings
 	PollInterval time.Duration
 	StatusWindow time.Duration // how much of a group's past decides its status

@@ -18,6 +18,7 @@ type Config struct {
 	Environment string
 	Source      scan.Source
 	Formats     *serde.Formats
+	Settings    message.RegistrySettings
 	Registry    *registry.Client // nil if there is none
 }
 

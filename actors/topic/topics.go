@@ -18,7 +18,8 @@ import (
 )
 
 // Spec describes an environment's topics actor.
-func Spec(environment string, client *kafka.Client) entity.Spec {
+func Spec(settings message.EnvironmentSettings, client *kafka.Client) entity.Spec {
+	environment := settings.Name
 	kin := entity.Kin[message.TopicView]{
 		Subject: func(name string) event.Subject { return event.TopicSubject(environment, name) },
 		Recover: func(self *entity.Self, name string, last *message.TopicView) entity.Member[message.TopicView] {

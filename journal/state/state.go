@@ -13,7 +13,7 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 2
+const Version = 3
 
 // State is the result of all events up to Seq.
 type State struct {
@@ -26,11 +26,14 @@ type State struct {
 
 // Environment is what is known of one cluster.
 type Environment struct {
-	Cluster   Cluster                  `json:"cluster"`
-	Topics    map[string]event.Topic   `json:"topics"`
-	Groups    map[string]Group         `json:"groups"`
-	Formats   map[string]event.Formats `json:"formats"` // as declared, by topic
-	LastQuery int64                    `json:"lastQuery"`
+	Cluster   Cluster                   `json:"cluster"`
+	Topics    map[string]event.Topic    `json:"topics"`
+	Groups    map[string]Group          `json:"groups"`
+	Formats   map[string]event.Formats  `json:"formats"` // as declared, by topic
+	Policy    *event.Policy             `json:"policy,omitempty"`
+	Proposals map[string]event.Proposal `json:"proposals"`
+	Notes     map[string]event.Notes    `json:"notes"`
+	LastQuery int64                     `json:"lastQuery"`
 }
 
 // New returns the state before any event.
@@ -115,6 +118,7 @@ func (s *State) of(e event.Event) *Environment {
 	if !ok {
 		environment = &Environment{
 			Topics: make(map[string]event.Topic), Groups: make(map[string]Group), Formats: make(map[string]event.Formats),
+			Proposals: make(map[string]event.Proposal), Notes: make(map[string]event.Notes),
 		}
 		s.Environments[e.Environment] = environment
 	}

@@ -1,0 +1,7 @@
+package message
+
+// ConnectSettings describes one Kafka Connect cluster.
+type ConnectSettings struct {
+	Name string
+	RegistrySettings
+}

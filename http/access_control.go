@@ -1,0 +1,3 @@
+package http
+
+func clusterAdminRoutes() []route { return nil }

@@ -1,0 +1,3 @@
+package http
+
+func connectRoutes() []route { return nil }

@@ -1,0 +1,3 @@
+package http
+
+func offsetRoutes() []route { return nil }

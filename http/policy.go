@@ -1,0 +1,3 @@
+package http
+
+func policyRoutes() []route { return nil }

@@ -1,0 +1,3 @@
+package http
+
+func registryRoutes() []route { return nil }

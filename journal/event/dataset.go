@@ -1,0 +1,4 @@
+package event
+
+// Notes is what people have written about a topic or a subject.
+type Notes struct{}
