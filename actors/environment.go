@@ -57,7 +57,7 @@ func (e *environment) spec(store *samples.Store, queries session.Config) entity.
 	source := scan.NewSource(e.client.As(queryClientID), queries.Limits)
 	formats := serde.NewFormats(e.registry, queries.Limits.Nesting)
 	queries.Environment, queries.Source, queries.Formats = name, source, formats
-	return entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
+	spec := entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
 		topic.Spec(e.settings, e.client),
 		group.Spec(name, e.client, e.settings.StatusWindow),
 		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry, Settings: e.settings.Registry}),
@@ -66,6 +66,8 @@ func (e *environment) spec(store *samples.Store, queries session.Config) entity.
 		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),
 		// Last, so that its first sweep finds the readers running.
 		cluster.Spec(cluster.Config{Settings: e.settings, BatchBytes: queries.Limits.BatchBytes, Client: e.client, Samples: store, Swept: e.markSwept}))
+	spec.Guard = &entity.Guard{ReadOnly: e.settings.ReadOnly, Protected: e.settings.Protected}
+	return spec
 }
 
 func (e *environment) awaitFirstSweep(ctx context.Context) {

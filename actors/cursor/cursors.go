@@ -82,7 +82,7 @@ func (s *cursors) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.Poll:
 		n, err := s.resolve(m.Caller, m.Stream)
-		s.pass(m, n, err, mayMove(m.Caller, n.topic))
+		s.pass(m, n, err, mayMove(m.Caller, n.topic), s.self.Writable())
 	case *message.ReadStream:
 		n, err := s.resolve(m.Caller, m.Stream)
 		s.pass(m, n, err, m.Caller.RequireOnRecords(n.topic, message.QueryTopic))
@@ -91,7 +91,7 @@ func (s *cursors) Receive(msg any) {
 		s.pass(m, n, err)
 	case *message.CommitStream:
 		n, err := s.resolve(m.Caller, m.Stream)
-		s.pass(m, n, err, mayMove(m.Caller, n.topic))
+		s.pass(m, n, err, mayMove(m.Caller, n.topic), s.self.Writable())
 	case *message.GetCommits:
 		s.pass(m, name{m.Group, m.Topic}, m.Caller.Require(message.ViewKafkaConsumers))
 	case *message.CommitGroup:

@@ -68,6 +68,8 @@ func (a *agent) extents(ctx context.Context, s *plan.Delete) (extents []extent, 
 	topic, err := client.Topic(ctx, s.From.Topic.Text)
 	if err != nil {
 		return nil, err
+	} else if err := a.sessions.Erasable(topic.Name, topic.Internal); err != nil {
+		return nil, err
 	}
 	topic.Partitions = slices.DeleteFunc(topic.Partitions, func(p kafka.Partition) bool { return s.From.Narrowing(scan.Log{Partition: p.ID}).Empty() })
 	topics := []kafka.Topic{topic}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,7 +89,7 @@ func records(n int64) string {
 }
 
 func (a *agent) insertValues(ctx context.Context, s *plan.Insert, target *produce.Target) (int64, error) {
-	held := &waiting{ledger: memory.Ledger{Budget: a.Source.Budget}}
+	held := a.newWaiting(s.Topic.Text, target)
 	defer held.clear()
 	for i, row := range s.Rows {
 		draft, err := run.Draft(row.Destination, new(eval.Record))
@@ -106,7 +107,7 @@ func (a *agent) insertValues(ctx context.Context, s *plan.Insert, target *produc
 
 // copy reads a result twice if it is too large to hold: once to check it, and once to write it.
 func (a *agent) copy(ctx context.Context, drafts func(context.Context, func(produce.Draft) error) error, topic string, target *produce.Target) (int64, error) {
-	held := &waiting{ledger: memory.Ledger{Budget: a.Source.Budget}}
+	held := a.newWaiting(topic, target)
 	defer held.clear()
 	most, count, partitions := min(heldBytes, a.Limits.Memory/4), int64(0), make(map[int32]bool)
 	err := drafts(ctx, func(d produce.Draft) error {
@@ -153,12 +154,28 @@ type waiting struct {
 	records []kafka.Record
 	bytes   int64
 	ledger  memory.Ledger
+	// noTombstones is the error for a record without a value, if such are refused.
+	noTombstones error
+}
+
+func (a *agent) newWaiting(topic string, target *produce.Target) *waiting {
+	return &waiting{ledger: memory.Ledger{Budget: a.Source.Budget}, noTombstones: a.tombstoneRefusal(topic, target)}
+}
+
+// tombstoneRefusal keeps a write from deleting where DELETE may not.
+func (a *agent) tombstoneRefusal(topic string, target *produce.Target) error {
+	if err := a.sessions.Erasable(topic, false); err != nil && (target.Compacted() || target.ConfigsErr != nil) {
+		return fmt.Errorf("a record without a value would delete its key: %w", err)
+	}
+	return nil
 }
 
 func (b *waiting) add(ctx context.Context, target *produce.Target, d produce.Draft) error {
 	record, err := target.Encode(ctx, d)
 	if err != nil {
 		return err
+	} else if record.Value == nil && b.noTombstones != nil {
+		return b.noTombstones
 	}
 	size := recordBytes + produce.Size(record)
 	b.records, b.bytes = append(b.records, record), b.bytes+size
@@ -171,7 +188,7 @@ func (b *waiting) clear() {
 }
 
 func (a *agent) publish(ctx context.Context, m *message.Publish) error {
-	if err := a.caller.RequireOnRecords(m.Topic, message.InsertData); err != nil {
+	if err := cmp.Or(a.caller.RequireOnRecords(m.Topic, message.InsertData), a.sessions.Writable()); err != nil {
 		return err
 	}
 	var draft produce.Draft
@@ -187,6 +204,9 @@ func (a *agent) publish(ctx context.Context, m *message.Publish) error {
 		return err
 	}
 	record, err := target.Encode(ctx, draft)
+	if err == nil && record.Value == nil {
+		err = a.tombstoneRefusal(m.Topic, target)
+	}
 	if err == nil {
 		_, err = a.writeAll(ctx, event.InsertRecords, m.Topic, target, []kafka.Record{record})
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,8 +14,8 @@ import (
 	"loupe/actors/message"
 )
 
-// scriptJob checks every statement's permissions before any of them runs.
-func scriptJob(m *message.StartQuery, script *plan.Script) (job, error) {
+// scriptJob checks every statement's permissions, and what the environment forbids, before any of them runs.
+func (s *sessions) scriptJob(m *message.StartQuery, script *plan.Script) (job, error) {
 	j := job{text: script.Text, topics: script.Topics(), changes: slices.ContainsFunc(script.Needs(), plan.Need.Changes)}
 	last, selects := script.Statements[len(script.Statements)-1].(*plan.Select)
 	if selects && len(script.Statements) == 1 {
@@ -25,10 +26,12 @@ func scriptJob(m *message.StartQuery, script *plan.Script) (job, error) {
 	for _, need := range script.Needs() {
 		if err := m.Caller.RequireOnRecords(need.Topic.Text, need.Permission); err != nil {
 			return j, err
+		} else if err := s.self.Erasable(need.Topic.Text, false); err != nil && need.Permission&message.DeleteData != 0 {
+			return j, err
 		}
 	}
 	if j.changes {
-		if err := m.Caller.RequireIntent(); err != nil {
+		if err := cmp.Or(m.Caller.RequireIntent(), s.self.Writable()); err != nil {
 			return j, err
 		}
 	}

@@ -97,7 +97,7 @@ func (s *sessions) Receive(msg any) {
 			return
 		}
 		s.compile(m, m.SQL, m.Live, func(script *plan.Script) {
-			job, err := scriptJob(m, script)
+			job, err := s.scriptJob(m, script)
 			s.start(&m.Call, m.Reader, job, err)
 		})
 	case *message.ReadRaw:

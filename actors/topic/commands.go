@@ -142,7 +142,7 @@ func wasGrown(request event.Request[event.Topic], now *event.Topic) finding {
 }
 
 func (e *editor) delete(ctx context.Context, c *message.DeleteTopic) error {
-	before, err := e.existing(ctx)
+	before, err := e.erasable(ctx)
 	if err != nil {
 		return err
 	}

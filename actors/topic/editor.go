@@ -134,6 +134,15 @@ func (e *editor) existing(ctx context.Context) (*event.Topic, error) {
 	return topic, err
 }
 
+// erasable is existing for a topic that is to lose records.
+func (e *editor) erasable(ctx context.Context) (*event.Topic, error) {
+	topic, err := e.existing(ctx)
+	if err == nil {
+		err = e.self.Erasable(e.name, e.seen.Internal)
+	}
+	return topic, err
+}
+
 // verdict says what a topic, as one broker shows it now, means for a request.
 type verdict func(request event.Request[event.Topic], now *event.Topic) entity.Finding[event.Topic]
 

@@ -13,7 +13,7 @@ import (
 )
 
 func (e *editor) deleteRecords(ctx context.Context, c *message.DeleteRecords) error {
-	topic, err := e.existing(ctx)
+	topic, err := e.erasable(ctx)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,9 @@ type Finding[T any] struct {
 // If the call's fate stays in doubt, the request stays open for Settle and the error is of
 // the kind Unsettled.
 func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before, intended *T, call func(context.Context) error) error {
-	if err := context.Cause(ctx); err != nil {
+	if err := s.Writable(); err != nil {
+		return err
+	} else if err := context.Cause(ctx); err != nil {
 		return message.Unavailable.Errorf("the change was not started: %w", err)
 	}
 	id, request := uuid.NewString(), event.Request[T]{Action: o.Name, Before: before, Intended: intended}
@@ -62,7 +64,9 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 
 // About returns a Self for Perform and Settle on another stream, for an actor that looks after
 // many. It is good for nothing else.
-func (s *Self) About(subject event.Subject) *Self { return &Self{Subject: subject, runtime: s.runtime} }
+func (s *Self) About(subject event.Subject) *Self {
+	return &Self{Subject: subject, guard: s.guard, runtime: s.runtime}
+}
 
 // conclude records an outcome. If it cannot, Settle gets it, and need not guess what was known.
 func (s *Self) conclude(outcome event.Draft) error {

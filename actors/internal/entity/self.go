@@ -1,6 +1,7 @@
 package entity
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -18,6 +19,7 @@ import (
 type Spec struct {
 	Name    string        // unique among its siblings
 	Subject event.Subject // its stream
+	Guard   *Guard        // for it and all below it; nil keeps its parent's
 	// Recover builds the actor, at its start and again after each crash.
 	Recover func(*Self) Receiver
 }
@@ -53,6 +55,7 @@ type Self struct {
 	// Restarted tells an incarnation that follows a crash from the first.
 	Restarted bool
 
+	guard            Guard
 	runtime          *Runtime
 	pid              *actor.PID
 	parent           *actor.PID
@@ -80,7 +83,10 @@ func (r Ref) Tell(msg any) { r.runtime.system.Root.Send(r.pid, msg) }
 func (r Ref) Put(asked message.Asked) { r.Tell(asked) }
 
 // Spawn starts a child.
-func (s *Self) Spawn(spec Spec) Ref { return s.runtime.spawn(s.ctx, s.path, spec) }
+func (s *Self) Spawn(spec Spec) Ref {
+	spec.Guard = cmp.Or(spec.Guard, &s.guard)
+	return s.runtime.spawn(s.ctx, s.path, spec)
+}
 
 // Stop stops a child.
 func (s *Self) Stop(child Ref) { s.ctx.Stop(child.pid) }

@@ -95,6 +95,9 @@ func (h *host) start(ctx actor.Context) {
 		runtime: h.runtime, pid: ctx.Self(), parent: ctx.Parent(), path: h.path(), parentPath: h.parentPath, ctx: ctx,
 		owed: make(map[message.Asked]struct{}),
 	}
+	if h.spec.Guard != nil {
+		h.self.guard = *h.spec.Guard
+	}
 	h.self.life, h.self.end = context.WithCancelCause(h.runtime.life)
 	if h.self.Restarted {
 		h.runtime.restarts.Add(1)

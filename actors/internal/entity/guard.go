@@ -1,0 +1,50 @@
+package entity
+
+import (
+	"slices"
+	"strings"
+
+	"loupe/actors/message"
+)
+
+// Guard is what an environment's settings forbid, whoever asks. The zero Guard forbids only
+// the loss of internal topics.
+type Guard struct {
+	ReadOnly  bool
+	Protected []string // names of topics, in which * is any text
+}
+
+// Writable refuses changes to the outside world in a read-only environment. Perform consults it,
+// and so must whatever writes by other means.
+func (s *Self) Writable() error {
+	if s.guard.ReadOnly {
+		return message.Forbidden.Errorf("environment %q is read-only (readOnly)", s.Subject.Environment)
+	}
+	return nil
+}
+
+// Erasable refuses the deletion of a topic, or of any of its records, if it is internal or
+// protected. flagged says that Kafka calls it internal.
+func (s *Self) Erasable(topic string, flagged bool) error {
+	if flagged || message.IsInternalTopic(topic) {
+		return message.Forbidden.Errorf("topic %q is internal, so neither it nor its records can be deleted", topic)
+	} else if slices.ContainsFunc(s.guard.Protected, func(pattern string) bool { return matches(pattern, topic) }) {
+		return message.Forbidden.Errorf("topic %q is protected (protectedTopics), so neither it nor its records can be deleted", topic)
+	}
+	return nil
+}
+
+// matches is not path.Match, which finds other characters special and fails on some patterns.
+func matches(pattern, name string) bool {
+	parts := strings.Split(pattern, "*")
+	if len(parts) == 1 {
+		return pattern == name
+	}
+	rest, found := strings.CutPrefix(name, parts[0])
+	for _, part := range parts[1 : len(parts)-1] {
+		if found {
+			_, rest, found = strings.Cut(rest, part)
+		}
+	}
+	return found && strings.HasSuffix(rest, parts[len(parts)-1])
+}
