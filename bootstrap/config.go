@@ -31,18 +31,22 @@ type config struct {
 
 type environmentConfig struct {
 	place
-	Name           string
-	Brokers        brokerList
-	TLS            *tlsConfig  `key:"tls"`
-	SASL           *saslConfig `key:"sasl"`
-	SchemaRegistry *registryConfig
-	Streams        map[string]map[string]topicName // by resource, then by object
-	PollInterval   duration
-	StatusWindow   duration
-	Timeout        duration
+	Name            string
+	Brokers         brokerList
+	TLS             *tlsConfig  `key:"tls"`
+	SASL            *saslConfig `key:"sasl"`
+	SchemaRegistry  *serviceConfig
+	Connect         map[string]serviceConfig // by cluster
+	ReadOnly        bool
+	ProtectedTopics topicPatterns
+	Streams         map[string]map[string]topicName // by resource, then by object
+	PollInterval    duration
+	StatusWindow    duration
+	Timeout         duration
 }
 
-type registryConfig struct {
+// serviceConfig says how to reach a schema registry or a Connect cluster.
+type serviceConfig struct {
 	place
 	URLs     urlList `key:"urls" short:""`
 	Username string

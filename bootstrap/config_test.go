@@ -1,6 +1,7 @@
 package bootstrap
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -166,6 +167,42 @@ func TestMistakeInARegistryOrAStreamShowsNoPassword(t *testing.T) {
 	}
 	if said := withoutLogins(`unknown command "https://key:hunter@2@host/x" for "loupe serve"`); said != `unknown command "https://[secret]@host/x" for "loupe serve"` {
 		t.Errorf("an address in the wrong place is shown as %s", said)
+	}
+}
+
+func TestConnectClustersComeFromTheFileAndTheFlag(t *testing.T) {
+	const file = `brokers: 127.0.0.1:9092
+read-only: yes
+protectedTopics: [payments, "audit.*"]
+connect:
+  dev: 127.0.0.1:8083
+  EU west: [http://127.0.0.1:8084, http://127.0.0.1:8085]
+  prod: {urls: "127.0.0.1:8086", username: loupe, password: 007, timeout: 3s}
+`
+	c, given := defaultConfig(), overrides{}
+	if err := errors.Join((yamlReader{file: "f"}).read([]byte(file), &c), given.connect.Set("PROD=127.0.0.1:1,127.0.0.1:2 new=http://u:p=@127.0.0.1:3")); err != nil {
+		t.Fatal(err)
+	}
+	given.applyTo(&c)
+	got, err := c.settings()
+	want := []message.ConnectSettings{
+		{Name: "EU west", RegistrySettings: message.RegistrySettings{URLs: []string{"http://127.0.0.1:8084", "http://127.0.0.1:8085"}}},
+		{Name: "dev", RegistrySettings: message.RegistrySettings{URLs: []string{"http://127.0.0.1:8083"}}},
+		{Name: "new", RegistrySettings: message.RegistrySettings{URLs: []string{"http://u:p=@127.0.0.1:3"}}},
+		{Name: "prod", RegistrySettings: message.RegistrySettings{URLs: []string{"http://127.0.0.1:1", "http://127.0.0.1:2"}, Username: "loupe", Password: "007", Timeout: 3 * time.Second}},
+	}
+	if err != nil {
+		t.Fatal(err)
+	} else if e := got.Environments[0]; !cmp.Equal(e.Connect, want) || !e.ReadOnly || !cmp.Equal(e.Protected, []string{"payments", "audit.*"}) {
+		t.Errorf("got %+v", e)
+	}
+	if _, err := load(t, strings.Replace(file, "audit.*", "^audit", 1)); err == nil || !strings.Contains(err.Error(), `line 3: protectedTopics is "^audit"`) {
+		t.Errorf("a regular expression: %v", err)
+	}
+	_ = given.connect.Set("http://127.0.0.1:8083")
+	given.applyTo(&c)
+	if _, err := c.settings(); err == nil || !strings.Contains(err.Error(), "NAME=URL") {
+		t.Errorf("a cluster with no name: %v", err)
 	}
 }
 

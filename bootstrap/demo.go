@@ -65,7 +65,7 @@ func runDemo(ctx context.Context, s *server, kafkaPort int) error {
 		return fmt.Errorf("start the embedded cluster: %w", err)
 	}
 	defer cluster.Close()
-	s.config.Brokers, s.config.SchemaRegistry = cluster.Brokers(), &registryConfig{URLs: urlList{cluster.Registry()}}
+	s.config.Brokers, s.config.SchemaRegistry = cluster.Brokers(), &serviceConfig{URLs: urlList{cluster.Registry()}}
 	settings, err := s.config.settings()
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -21,6 +22,7 @@ type overrides struct {
 	pollInterval duration
 	brokers      brokerList
 	registry     urlList
+	connect      clusterList
 }
 
 func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault string) {
@@ -47,8 +49,21 @@ func (o *overrides) applyTo(c *config) {
 		first.Brokers = o.brokers
 	}
 	if o.registry != nil {
-		first.SchemaRegistry = cmp.Or(first.SchemaRegistry, new(registryConfig))
+		first.SchemaRegistry = cmp.Or(first.SchemaRegistry, new(serviceConfig))
 		first.SchemaRegistry.URLs, first.SchemaRegistry.place = o.registry, place{}
+	}
+	if o.connect != nil && first.Connect == nil {
+		first.Connect = make(map[string]serviceConfig)
+	}
+	for name, urls := range o.connect {
+		for written := range first.Connect {
+			if strings.EqualFold(written, name) {
+				name = written
+			}
+		}
+		cluster := first.Connect[name]
+		cluster.URLs, cluster.place = urls, place{}
+		first.Connect[name] = cluster
 	}
 }
 
@@ -84,6 +99,7 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
 	cmd.Flags().Var(&given.brokers, "brokers", "brokers of the first environment, separated by commas")
 	cmd.Flags().Var(&given.registry, "schema-registry", "Schema Registry of the first environment; its nodes are separated by commas")
+	cmd.Flags().Var(&given.connect, "connect", "a Kafka Connect cluster of the first environment, and its workers; repeat it for each cluster")
 	given.register(cmd, defaultDataDir, defaultPollInterval.String())
 	return cmd
 }

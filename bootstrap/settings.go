@@ -5,6 +5,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -49,8 +51,9 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 	if len(described) == 0 {
 		top.Name = cmp.Or(top.Name, defaultEnvironment)
 		described = []environmentConfig{top}
-	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil || top.SchemaRegistry != nil || top.Streams != nil {
-		return nil, top.errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry and streams belong inside one of them")
+	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil || top.SchemaRegistry != nil || top.Streams != nil ||
+		top.Connect != nil || top.ReadOnly || top.ProtectedTopics != nil {
+		return nil, top.errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry, connect, readOnly, protectedTopics and streams belong inside one of them")
 	}
 	for _, e := range described {
 		switch {
@@ -63,7 +66,7 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		}
 		poll := time.Duration(cmp.Or(e.PollInterval, top.PollInterval))
 		settings := message.EnvironmentSettings{
-			Name: e.Name, PollInterval: poll, Streams: e.streams(),
+			Name: e.Name, PollInterval: poll, Streams: e.streams(), ReadOnly: e.ReadOnly, Protected: e.ProtectedTopics,
 			StatusWindow: cmp.Or(time.Duration(cmp.Or(e.StatusWindow, top.StatusWindow)), max(windowSweeps*poll, minWindow)),
 			Kafka:        message.KafkaSettings{Brokers: e.Brokers, Timeout: time.Duration(cmp.Or(e.Timeout, top.Timeout))},
 		}
@@ -73,7 +76,10 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		if settings.Kafka.TLS, err = e.TLS.load(); err != nil {
 			return nil, err
 		}
-		if settings.Registry, err = e.SchemaRegistry.load(); err != nil {
+		if settings.Registry, err = e.SchemaRegistry.load("the schema registry"); err != nil {
+			return nil, err
+		}
+		if settings.Connect, err = e.connect(); err != nil {
 			return nil, err
 		}
 		if sasl := e.SASL; sasl != nil {
@@ -98,14 +104,29 @@ func (e environmentConfig) streams() message.StreamSettings {
 	return streams
 }
 
-func (r *registryConfig) load() (settings message.RegistrySettings, err error) {
+func (e environmentConfig) connect() (clusters []message.ConnectSettings, err error) {
+	for _, name := range slices.Sorted(maps.Keys(e.Connect)) {
+		cluster := e.Connect[name]
+		if name == "" {
+			return nil, errors.New("--connect must be NAME=URL, as in dev=http://localhost:8083")
+		}
+		reach, err := cluster.load(fmt.Sprintf("the Connect cluster %q", name))
+		if err != nil {
+			return nil, err
+		}
+		clusters = append(clusters, message.ConnectSettings{Name: name, RegistrySettings: reach})
+	}
+	return clusters, nil
+}
+
+func (r *serviceConfig) load(service string) (settings message.RegistrySettings, err error) {
 	switch {
 	case r == nil:
 		return settings, nil
 	case len(r.URLs) == 0:
-		return settings, r.errorf("schemaRegistry needs a URL; leave the key out if there is no registry")
+		return settings, r.errorf("%s needs a URL; leave it out if there is none", service)
 	case (r.Username == "") != (r.Password == ""):
-		return settings, r.errorf("schemaRegistry needs both a username and a password, or neither")
+		return settings, r.errorf("%s needs both a username and a password, or neither", service)
 	}
 	settings = message.RegistrySettings{Username: r.Username, Password: r.Password, Timeout: time.Duration(r.Timeout)}
 	if settings.TLS, err = r.TLS.load(); err != nil {
@@ -118,11 +139,11 @@ func (r *registryConfig) load() (settings message.RegistrySettings, err error) {
 		address, err := webAddress(written)
 		switch {
 		case err != nil:
-			return settings, r.errorf("address %d of the schema registry %w", i+1, err)
+			return settings, r.errorf("address %d of %s %w", i+1, service, err)
 		case settings.TLS != nil && address.Scheme != "https":
-			return settings, r.errorf("address %d of the schema registry must start with https://, since tls is set", i+1)
+			return settings, r.errorf("address %d of %s must start with https://, since tls is set", i+1, service)
 		case address.User != nil && r.Username != "":
-			return settings, r.errorf("address %d of the schema registry has a login of its own; give that or username and password, not both", i+1)
+			return settings, r.errorf("address %d of %s has a login of its own; give that or username and password, not both", i+1, service)
 		}
 		settings.URLs = append(settings.URLs, address.String())
 	}

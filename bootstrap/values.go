@@ -3,9 +3,11 @@ package bootstrap
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"net"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -109,6 +111,19 @@ func (n *topicName) Set(text string) error {
 	return nil
 }
 
+// topicPatterns gains names each time that it is set. In a name, * is any text.
+type topicPatterns []string
+
+func (l *topicPatterns) Set(text string) error {
+	for _, name := range items(text) {
+		if !topicPattern.MatchString(strings.ReplaceAll(name, "*", "x")) {
+			return errors.New("must be a topic's name, in which * stands for any text; it is not a regular expression")
+		}
+		*l = append(*l, name)
+	}
+	return nil
+}
+
 type listenAddress string
 
 func (a *listenAddress) Set(text string) error {
@@ -161,6 +176,29 @@ func (l *urlList) Set(text string) error {
 
 func (*urlList) Type() string     { return "url,..." }
 func (l *urlList) String() string { return withoutLogins(strings.Join(*l, ", ")) }
+
+// clusterList gains clusters each time that it is set, from text such as "a=URL,URL b=URL".
+// Addresses with no name before them are kept under "", and refused later, as with urlList.
+type clusterList map[string]urlList
+
+var namedAddress = regexp.MustCompile(`^([^=:/]+)=(.*)$`)
+
+func (l *clusterList) Set(text string) error {
+	if *l == nil {
+		*l = make(clusterList)
+	}
+	name := ""
+	for _, address := range items(text) {
+		if parts := namedAddress.FindStringSubmatch(address); parts != nil {
+			name, address = parts[1], parts[2]
+		}
+		(*l)[name] = append((*l)[name], items(address)...)
+	}
+	return nil
+}
+
+func (*clusterList) Type() string     { return "name=url,..." }
+func (l *clusterList) String() string { return strings.Join(slices.Sorted(maps.Keys(*l)), ", ") }
 
 // roleList gains roles each time that it is set.
 type roleList []message.Role
