@@ -54,8 +54,13 @@ func (s statuses) apply(err error, method string) error {
 		return err
 	}
 	status := cmp.Or(s[kind], usualStatuses[kind])
-	if status == http.StatusBadRequest && method == http.MethodGet {
+	switch {
+	case status == http.StatusBadRequest && method == http.MethodGet:
 		status = http.StatusUnprocessableEntity // Lenses' Go clients take a 400 on GET for success
+	case kind == message.Unavailable && errors.Is(err, message.ErrUpstreamSlow):
+		status = http.StatusGatewayTimeout
+	case kind == message.Unavailable && errors.Is(err, message.ErrUpstreamDown):
+		status = http.StatusBadGateway
 	}
 	return echo.NewHTTPError(status, err.Error())
 }
