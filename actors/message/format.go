@@ -14,7 +14,8 @@ type Format struct {
 type TopicFormats struct {
 	Topic      string
 	Key, Value Format
-	Declared   bool // and not detected
+	Declared   bool  // and not detected
+	Notes      Notes // set only by GlanceAtFormats
 	// KeyFields and ValueFields are set only by GetFormats.
 	KeyFields, ValueFields []Field
 }
@@ -69,8 +70,8 @@ type ListDeclarations struct {
 	Page Page
 }
 
-// GlanceAtFormats asks for what is declared or already detected of some topics, by name. It waits
-// only a moment for the rest, and a later glance finds them.
+// GlanceAtFormats asks for what is declared or already detected of some topics, by name, and for
+// their notes. It waits only a moment for the rest, and a later glance finds them.
 type GlanceAtFormats struct {
 	Call[map[string]TopicFormats]
 	toSchemas

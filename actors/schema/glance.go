@@ -74,15 +74,15 @@ func (s *schemas) glance(m *message.GlanceAtFormats) {
 	})
 }
 
-// known has no entry for a topic of which nothing is known.
 func (s *schemas) known(topics []*message.TopicView) map[string]message.TopicFormats {
 	all, known := s.allDeclared(), make(map[string]message.TopicFormats, len(topics))
 	for _, topic := range topics {
+		formats := asDeclared(topic.Name, all[topic.Name])
 		if found := s.findings[topic.Name]; found.concerns(topic.ID, all[topic.Name]) {
-			known[topic.Name] = withoutFields(found.formats)
-		} else if declared, ok := all[topic.Name]; ok {
-			known[topic.Name] = asDeclared(topic.Name, declared)
+			formats = withoutFields(found.formats)
 		}
+		formats.Notes = s.notes(topic.Name)
+		known[topic.Name] = formats
 	}
 	return known
 }

@@ -76,6 +76,10 @@ func (s *schemas) Receive(msg any) {
 		if allowed(m, mayChange(m.Caller, m.Topic)) {
 			s.remove(m)
 		}
+	case *message.SetNotes:
+		if allowed(m, mayChange(m.Caller, m.Topic)) {
+			s.setNotes(m)
+		}
 	default:
 		entity.Unexpected(m)
 	}

@@ -28,6 +28,7 @@ func init() {
 		clear(s.of(e).Topics)
 		clear(s.of(e).Groups)
 		clear(s.of(e).Formats)
+		s.of(e).clearTopicNotes()
 	})
 	on(event.ClusterBaselined, func(s *State, e event.Event, _ event.Baseline) { s.of(e).Cluster.Baselined = true })
 	on(event.ClusterLost, func(s *State, e event.Event, _ event.Outage) { s.of(e).Cluster.Lost = true })
@@ -56,6 +57,7 @@ type topicAfter struct {
 
 func foldTopic(s *State, e event.Event, change topicAfter) {
 	s.of(e).endFormats(e.Name(), change.After)
+	s.of(e).endNotes(e.Name(), change.After)
 	if change.After == nil {
 		delete(s.of(e).Topics, e.Name())
 	} else {
