@@ -59,7 +59,7 @@ func newServer(options Options, table []route) (*Server, error) {
 	s := &Server{options: options, echo: echo.New(), routes: table}
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	s.echo.HTTPErrorHandler = s.renderError
-	s.echo.Pre(normalizePath, recoverPanics)
+	s.echo.Pre(normalizePath, escapeGroupName, recoverPanics)
 	for _, r := range table {
 		if r.permission == 0 {
 			return nil, fmt.Errorf("route %s %s has no permission", r.method, r.path)

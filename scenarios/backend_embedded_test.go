@@ -145,7 +145,9 @@ func (c *cluster) witnessLag(group, topic string) map[int64]int64 {
 	Check(c.t, err)
 	lags := make(map[int64]int64)
 	commits.Each(func(o kadm.OffsetResponse) {
-		lags[int64(o.Partition)] = c.fake.PartitionInfo(topic, o.Partition).HighWatermark - o.At
+		if o.Topic == topic {
+			lags[int64(o.Partition)] = c.fake.PartitionInfo(topic, o.Partition).HighWatermark - o.At
+		}
 	})
 	return lags
 }

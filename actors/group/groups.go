@@ -1,5 +1,5 @@
 // Package group is the groups actor, which keeps the index, and a tracker per consumer group,
-// which works out that group's lag and journals its status.
+// which works out that group's lag, journals its status and makes its changes.
 package group
 
 import (
@@ -16,11 +16,11 @@ import (
 )
 
 // Spec describes an environment's groups actor. window is how much of a group's past decides its status.
-func Spec(environment string, _ *kafka.Client, window time.Duration) entity.Spec {
+func Spec(environment string, client *kafka.Client, window time.Duration) entity.Spec {
 	kin := entity.Kin[message.GroupView]{
 		Subject: func(id string) event.Subject { return event.GroupSubject(environment, id, nil) },
 		Recover: func(self *entity.Self, id string, last *message.GroupView) entity.Member[message.GroupView] {
-			return newTracker(self, id, window, last)
+			return newTracker(self, client, id, window, last)
 		},
 	}
 	return entity.Spec{
@@ -37,7 +37,7 @@ func Spec(environment string, _ *kafka.Client, window time.Duration) entity.Spec
 type groups struct {
 	self      *entity.Self
 	trackers  *entity.Family[message.GroupView]
-	byTopic   map[string][]*message.GroupView // as of the last sweep
+	byTopic   map[string][]*message.GroupView // as of the last sweep or change
 	clusterID string
 	informed  bool  // the index has been whole, if only from the journal
 	problem   error // why the last sweep may have missed a group
@@ -48,6 +48,10 @@ func (g *groups) recover() {
 		return state.Environment{Cluster: e.Cluster, Groups: maps.Clone(e.Groups)}
 	})
 	g.clusterID, g.informed = environment.Cluster.ID, environment.Cluster.Baselined
+	// A change in doubt needs its tracker, even if the group is gone.
+	for _, open := range g.self.OpenInEnvironment(func(e event.Event) bool { return e.Type == event.ResetOffsets.Requested.Name }) {
+		g.trackers.Seed(open.Name(), nil)
+	}
 	for id, known := range environment.Groups {
 		view := &message.GroupView{Freshness: message.Freshness{Problem: sweep.ErrNotYet.Error()}, ID: id, Status: known.Status}
 		for _, topic := range known.Topics {
@@ -82,11 +86,28 @@ func (g *groups) Receive(msg any) {
 		} else if g.problem != nil {
 			m.Fail(g.problem)
 		} else {
-			m.Fail(message.NotFound.Errorf("group %q does not exist", m.ID))
+			m.Fail(message.NoSuchGroup(m.ID))
 		}
+	case message.GroupCommand:
+		if err := admit(m.Command()); err != nil {
+			m.Fail(err)
+		} else {
+			g.trackers.Send(m.Command().ID, m)
+		}
+	case edited:
+		g.indexByTopic()
 	default:
 		entity.Unexpected(m)
 	}
+}
+
+func admit(c *message.OnGroup) error {
+	if err := c.Caller.Require(message.ManageKafkaConsumers); err != nil {
+		return err
+	} else if c.ID == "" || len(c.ID) > kafka.MaxStringBytes {
+		return message.Invalid.Errorf("a group's name must have from 1 to %d bytes", kafka.MaxStringBytes)
+	}
+	return nil
 }
 
 func (g *groups) take(delivery *sweep.Delivery) {

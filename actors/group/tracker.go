@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/sweep"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -15,8 +16,9 @@ import (
 
 // tracker owns one group. Its journalled status is its durable state.
 type tracker struct {
-	self *entity.Self
-	id   string
+	self   *entity.Self
+	client *kafka.Client
+	id     string
 
 	view   *message.GroupView // nil once the group is gone
 	judge  judge
@@ -24,25 +26,103 @@ type tracker struct {
 	// proposed is the last sweep's verdict. It becomes the status when the next agrees.
 	proposed event.GroupStatus
 	absent   bool // in the last sweep
+
+	changing int // commands under way
+	// ownChange is when the last change ended, until a sweep that began later has come.
+	// Earlier ones are dropped, or they would bring back old offsets or a deleted group.
+	ownChange time.Time
 }
 
-func newTracker(self *entity.Self, id string, window time.Duration, last *message.GroupView) *tracker {
-	t := &tracker{self: self, id: id, view: last}
+// edited tells the parent that a view has changed between two sweeps.
+type edited struct{}
+
+func newTracker(self *entity.Self, client *kafka.Client, id string, window time.Duration, last *message.GroupView) *tracker {
+	t := &tracker{self: self, client: client, id: id, view: last}
+	if self.Restarted {
+		t.ownChange = time.Now() // a change may have been under way
+	}
 	t.status = t.known().Status
 	t.judge = newJudge(window, t.status)
 	return t
 }
 
-func (t *tracker) View() (*message.GroupView, bool) { return t.view, t.view == nil }
+func (t *tracker) View() (*message.GroupView, bool) {
+	return t.view, t.view == nil && t.ownChange.IsZero() && !t.editor().inDoubt()
+}
+
+func (t *tracker) editor() *editor { return &editor{self: t.self, client: t.client, id: t.id} }
 
 func (t *tracker) known() state.Group {
 	return entity.Slice(t.self, func(e state.Environment) state.Group { return e.Groups[t.id] })
 }
 
 func (t *tracker) Receive(msg any) {
-	seen, ok := msg.(*sweep.Group)
-	if !ok {
-		entity.Unexpected(msg)
+	switch m := msg.(type) {
+	case *sweep.Group:
+		t.take(m)
+	case message.GroupCommand:
+		t.edit(m)
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+func (t *tracker) edit(command message.GroupCommand) {
+	e, on := t.editor(), command.Command()
+	if !on.DryRun {
+		t.changing++
+	}
+	entity.Turn(t.self, command, func(ctx context.Context) ([]message.OffsetMove, error) {
+		return e.run(ctx, command)
+	}, func(moves []message.OffsetMove, err error) {
+		if !on.DryRun {
+			t.changing--
+		}
+		if e.called {
+			t.showOwn(e)
+			t.self.Publish()
+			t.self.Parent().Tell(edited{})
+		}
+		on.Answer(moves, err)
+	})
+}
+
+var errNotReadBack = message.Unavailable.Errorf("the group has not been read since it was changed")
+
+// showOwn takes over what the editor saw after its call, so that the caller finds its own write.
+func (t *tracker) showOwn(e *editor) {
+	t.ownChange, t.absent = time.Now(), false
+	switch {
+	case e.gone:
+		t.forget()
+	case e.seen != nil:
+		t.observe(e.seen, t.known().Status)
+	default:
+		t.doubt(&sweep.Group{Group: kafka.Group{Err: errNotReadBack}})
+	}
+}
+
+// forget leaves nothing for a new group of the same name to inherit.
+func (t *tracker) forget() {
+	t.view, t.status, t.proposed, t.judge = nil, "", "", newJudge(t.judge.window, "")
+}
+
+func (t *tracker) doubt(seen *sweep.Group) {
+	view := *cmp.Or(t.view, &message.GroupView{ID: t.id, Type: seen.Type, ProtocolType: seen.ProtocolType})
+	view.Problem = seen.Err.Error()
+	t.view, t.proposed = &view, ""
+}
+
+func (t *tracker) take(seen *sweep.Group) {
+	if t.changing > 0 || seen.Began.Before(t.ownChange) {
+		return
+	}
+	t.ownChange = time.Time{}
+	if e := t.editor(); e.inDoubt() && !t.self.Busy() {
+		// Being busy also keeps this sweep from putting a deletion of ours down to somebody else.
+		entity.Turn(t.self, nil, func(ctx context.Context) (message.Done, error) {
+			return message.Done{}, e.settle(ctx)
+		}, func(message.Done, error) {}) // the next sweep tries again
 	}
 	wasAbsent := t.absent
 	t.absent = errors.Is(seen.Err, message.NotFound)
@@ -55,9 +135,7 @@ func (t *tracker) Receive(msg any) {
 		t.view = nil
 		t.record(event.GroupDeleted, event.External, known.Topics, event.StatusChange{Before: known.Status})
 	default:
-		view := *cmp.Or(t.view, &message.GroupView{ID: t.id, Type: seen.Type, ProtocolType: seen.ProtocolType})
-		view.Problem = seen.Err.Error()
-		t.view, t.proposed = &view, ""
+		t.doubt(seen)
 	}
 }
 

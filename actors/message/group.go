@@ -45,6 +45,9 @@ type GetGroup struct {
 	ID string
 }
 
+// NoSuchGroup is the error for a group that does not exist.
+func NoSuchGroup(id string) error { return NotFound.Errorf("group %q does not exist", id) }
+
 // GroupView is a group as last seen.
 type GroupView struct {
 	Freshness

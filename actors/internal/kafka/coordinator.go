@@ -45,40 +45,64 @@ func (c *Client) Commits(ctx context.Context, group string) (map[TopicPartition]
 // The broker refuses that while the group has members, of any protocol, which gives a Conflict.
 // Unlike other changes it is retried, because making it twice does no harm.
 func (c *Client) Commit(ctx context.Context, group string, topic Topic, commits map[int32]Commit) error {
+	return c.CommitAll(ctx, group, []TopicCommits{{topic, commits}})
+}
+
+// TopicCommits is what to commit in one topic, by partition.
+type TopicCommits struct {
+	Topic   Topic
+	Commits map[int32]Commit
+}
+
+// CommitAll is Commit for many topics, in one request. Its error is a Refusal only if no
+// attempt can have stored anything.
+func (c *Client) CommitAll(ctx context.Context, group string, topics []TopicCommits) error {
+	wanted, touched := 0, false
+	for _, t := range topics {
+		wanted += len(t.Commits)
+	}
 	err := c.atCoordinator(ctx, group, func(broker int32) error {
-		response, err := ask[*kmsg.OffsetCommitResponse](ctx, c, broker, commitRequest(group, topic, commits))
+		response, err := ask[*kmsg.OffsetCommitResponse](ctx, c, broker, commitRequest(group, topics))
 		if err != nil {
+			touched = true
 			return err
 		}
 		answered := 0
 		for _, t := range response.Topics {
 			for _, p := range t.Partitions {
 				answered++
-				err = cmp.Or(err, commitError(p.ErrorCode))
+				problem := commitError(p.ErrorCode)
+				err, touched = cmp.Or(err, problem), touched || problem == nil || errors.Is(problem, message.Unavailable)
 			}
 		}
-		if answered < len(commits) {
+		if answered < wanted {
+			touched = true
 			return cmp.Or(err, errUnanswered)
 		}
 		return err
 	})
-	if err != nil {
-		return fmt.Errorf("commit for group %q: %w", group, err)
+	if err == nil {
+		return nil
+	} else if err = fmt.Errorf("commit for group %q: %w", group, err); touched {
+		return inDoubt{err}
 	}
-	return nil
+	return refusal{err}
 }
 
-func commitRequest(group string, topic Topic, commits map[int32]Commit) kmsg.Request {
+func commitRequest(group string, topics []TopicCommits) kmsg.Request {
 	// An empty group refuses generation 0, and a Java consumer can take leader epoch 0 for a
 	// sign that the log was truncated.
 	const none = -1
 	request := kmsg.NewPtrOffsetCommitRequest()
 	request.Group, request.Generation = group, none
-	request.Topics = []kmsg.OffsetCommitRequestTopic{{Topic: topic.Name, TopicID: topic.ID}}
-	for _, id := range slices.Sorted(maps.Keys(commits)) {
-		p := kmsg.NewOffsetCommitRequestTopicPartition()
-		p.Partition, p.Offset, p.LeaderEpoch, p.Metadata = id, commits[id].Offset, none, new(commits[id].Metadata)
-		request.Topics[0].Partitions = append(request.Topics[0].Partitions, p)
+	for _, t := range topics {
+		topic := kmsg.OffsetCommitRequestTopic{Topic: t.Topic.Name, TopicID: t.Topic.ID}
+		for _, id := range slices.Sorted(maps.Keys(t.Commits)) {
+			p := kmsg.NewOffsetCommitRequestTopicPartition()
+			p.Partition, p.Offset, p.LeaderEpoch, p.Metadata = id, t.Commits[id].Offset, none, new(t.Commits[id].Metadata)
+			topic.Partitions = append(topic.Partitions, p)
+		}
+		request.Topics = append(request.Topics, topic)
 	}
 	return request
 }

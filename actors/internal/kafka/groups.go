@@ -59,7 +59,7 @@ func (m *Member) nameTopics(names map[TopicID]string) {
 // The error says that some broker's list is missing; the groups are valid all the same.
 func (c *Client) Groups(ctx context.Context, topics []Topic, expected []string) (map[string]Group, error) {
 	listings := PerBroker(c.knownBrokers(), func(broker int32, _ Broker) map[int32]listing {
-		return map[int32]listing{broker: c.groupsAt(ctx, broker)}
+		return map[int32]listing{broker: c.groupsAt(ctx, broker, func(string) bool { return true })}
 	})
 	groups := make(map[string]Group)
 	names := make(map[TopicID]string, len(topics))
@@ -97,7 +97,7 @@ type listing struct {
 }
 
 // groupsAt relies on a broker listing exactly the groups that it coordinates.
-func (c *Client) groupsAt(ctx context.Context, broker int32) listing {
+func (c *Client) groupsAt(ctx context.Context, broker int32, wanted func(id string) bool) listing {
 	response, err := ask[*kmsg.ListGroupsResponse](ctx, c, broker, kmsg.NewPtrListGroupsRequest())
 	if err == nil {
 		err = ErrorFor(response.ErrorCode, nil)
@@ -108,6 +108,9 @@ func (c *Client) groupsAt(ctx context.Context, broker int32) listing {
 	groups := make(map[string]*Group, len(response.Groups))
 	byType := make(map[string][]string)
 	for _, listed := range response.Groups {
+		if !wanted(listed.Group) {
+			continue
+		}
 		group := &Group{
 			ID: listed.Group, Coordinator: broker, Type: strings.ToLower(listed.GroupType),
 			ProtocolType: listed.ProtocolType, State: listed.GroupState,

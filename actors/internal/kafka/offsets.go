@@ -23,8 +23,11 @@ var (
 )
 
 // Since is the first record whose timestamp is at least millis, which must be positive.
-// If there is none, its offset is past any that a log can reach.
+// If there is none, its offset is NoneSince.
 func Since(millis int64) Edge { return Edge{timestamp: millis} }
+
+// NoneSince is past any offset that a log can reach.
+const NoneSince = math.MaxInt64
 
 // Offset is an offset, or the reason why it is unknown.
 type Offset struct {
@@ -79,7 +82,7 @@ func (c *Client) offsetsFrom(ctx context.Context, leader int32, partitions []Top
 	for _, t := range response.Topics {
 		for _, p := range t.Partitions {
 			if p.Offset < 0 && edge.timestamp > 0 {
-				p.Offset = math.MaxInt64
+				p.Offset = NoneSince
 			}
 			if p.ErrorCode != 0 || p.Offset >= 0 {
 				offsets[TopicPartition{t.Topic, p.Partition}] = Offset{At: p.Offset, Err: ErrorFor(p.ErrorCode, nil)}

@@ -1,0 +1,154 @@
+package group
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"loupe/actors/internal/kafka"
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+func (e *editor) planPartitionReset(ctx context.Context, group kafka.Group, c *message.ResetPartition) (plan, error) {
+	if err := requireMovable(group); err != nil {
+		return plan{}, err
+	}
+	topics, err := e.topics(ctx, []string{c.Topic})
+	if err != nil {
+		return plan{}, err
+	}
+	topic := topics[0]
+	if topic.Err != nil {
+		return plan{}, topic.Err
+	} else if c.Partition < 0 || c.Partition >= int64(len(topic.Partitions)) {
+		return plan{}, message.NotFound.Errorf("topic %q has partitions 0 to %d, and no partition %d", c.Topic, len(topic.Partitions)-1, c.Partition)
+	}
+	topic.Partitions = topic.Partitions[c.Partition : c.Partition+1]
+	return e.planReset(ctx, group, []kafka.Topic{topic}, c.Target)
+}
+
+func (e *editor) planGroupReset(ctx context.Context, group kafka.Group, c *message.ResetGroup) (plan, error) {
+	if err := requireMovable(group); err != nil {
+		return plan{}, err
+	}
+	names := slices.Clone(c.Topics)
+	if c.Topics == nil {
+		for name := range group.Commits {
+			names = append(names, name.Topic)
+		}
+	}
+	topics, err := e.topics(ctx, names)
+	if err != nil {
+		return plan{}, err
+	}
+	if c.Topics == nil { // a commit can outlive its topic
+		topics = slices.DeleteFunc(topics, func(t kafka.Topic) bool { return errors.Is(t.Err, message.NotFound) })
+	}
+	if len(topics) == 0 {
+		return plan{}, message.Invalid.Errorf("group %q has no offsets in any topic that exists; name the topics", e.id)
+	}
+	for _, t := range topics {
+		if t.Err != nil {
+			return plan{}, t.Err
+		}
+	}
+	return e.planReset(ctx, group, topics, c.Target)
+}
+
+func requireMovable(group kafka.Group) error {
+	if err := requireIdle(group); err != nil {
+		return err
+	} else if group.Type == kafka.ShareGroup {
+		return message.Conflict.Errorf("%q is a share group, which commits no offsets", group.ID)
+	}
+	return nil
+}
+
+// topics describes each of the named topics once, in order of name.
+func (e *editor) topics(ctx context.Context, names []string) ([]kafka.Topic, error) {
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, name := range names {
+		if name == "" || len(name) > kafka.MaxStringBytes {
+			return nil, message.Invalid.Errorf("%.80q cannot be a topic's name", name)
+		}
+	}
+	metadata, err := e.client.Topics(ctx, names)
+	if err != nil {
+		return nil, err
+	} else if len(metadata.Topics) != len(names) {
+		return nil, message.Unavailable.Errorf("Kafka described %d of %d topics; try again", len(metadata.Topics), len(names))
+	}
+	slices.SortFunc(metadata.Topics, func(a, b kafka.Topic) int { return cmp.Compare(a.Name, b.Name) })
+	return metadata.Topics, nil
+}
+
+// planReset finds every new offset before anything is committed, so that one partition which
+// cannot be read refuses the whole reset.
+func (e *editor) planReset(ctx context.Context, group kafka.Group, topics []kafka.Topic, target message.Target) (plan, error) {
+	find := e.locate(ctx, topics, target)
+	p := plan{action: event.ResetOffsets}
+	var (
+		changes []kafka.TopicCommits
+		changed []string
+	)
+	for _, t := range topics {
+		commits := make(map[int32]kafka.Commit)
+		for _, partition := range t.Partitions {
+			move, err := find(kafka.TopicPartition{Topic: t.Name, Partition: partition.ID})
+			if err != nil {
+				return plan{}, err
+			}
+			if move.Old = commitIn(group.Commits, t.Name, partition.ID); move.Changes() {
+				commits[partition.ID] = kafka.Commit{Offset: *move.New}
+			}
+			p.moves = append(p.moves, move)
+		}
+		if len(commits) > 0 {
+			changes, changed = append(changes, kafka.TopicCommits{Topic: t, Commits: commits}), append(changed, t.Name)
+		}
+	}
+	p.call = func(ctx context.Context) error { return e.client.CommitAll(ctx, e.id, changes) }
+	return p, e.client.RequireRead(ctx, changed)
+}
+
+// locate reads the logs, and returns the function that says where the target is in each.
+func (e *editor) locate(ctx context.Context, topics []kafka.Topic, target message.Target) func(kafka.TopicPartition) (message.OffsetMove, error) {
+	client := e.client.Round() // a frozen leader costs one time-out
+	begins := client.Offsets(ctx, topics, kafka.Earliest)
+	// Before the search by time, so that a record which arrives between the two is not skipped.
+	ends := client.Offsets(ctx, topics, kafka.Latest)
+	var stamped map[kafka.TopicPartition]kafka.Offset
+	if target.Kind == message.ToTime && target.Time.UnixMilli() > 0 {
+		stamped = client.Offsets(ctx, topics, kafka.Since(target.Time.UnixMilli()))
+	} else if target.Kind == message.ToTime {
+		target.Kind = message.ToStart // to Kafka, negative times mean other things
+	}
+	return func(name kafka.TopicPartition) (message.OffsetMove, error) {
+		move := message.OffsetMove{Topic: name.Topic, Partition: name.Partition}
+		begin, end, found := begins[name], ends[name], stamped[name]
+		if err := cmp.Or(begin.Err, end.Err, found.Err); err != nil {
+			return move, message.KindOf(err).Errorf("nothing was reset, because partition %d of topic %q cannot be read: %w", name.Partition, name.Topic, err)
+		}
+		switch target.Kind {
+		case message.ToStart:
+			move.New = &begin.At
+		case message.ToEnd:
+			move.New = &end.At
+		case message.ToTime:
+			if move.New = &found.At; found.At == kafka.NoneSince {
+				move.New, move.Note = &end.At, message.MoveFellBackToEnd
+			}
+		case message.ToOffset:
+			if move.New = new(target.Offset); target.Offset < begin.At || target.Offset > end.At {
+				return move, message.Invalid.Errorf("offset %d is outside partition %d of topic %q, which allows %d to %d",
+					target.Offset, name.Partition, name.Topic, begin.At, end.At)
+			}
+		default:
+			return move, message.Invalid.Errorf("a reset cannot lead to %q", target.Kind)
+		}
+		return move, nil
+	}
+}

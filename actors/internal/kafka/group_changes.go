@@ -1,0 +1,156 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+// Group describes one group of any protocol as it is now, or fails with NotFound.
+func (c *Client) Group(ctx context.Context, id string) (group Group, err error) {
+	if _, err := c.Topics(ctx, nil); err != nil { // learns the brokers, and checks whose they are
+		return Group{}, err
+	}
+	err = c.atCoordinator(ctx, id, func(broker int32) error {
+		// Only the list says which protocol's call describes the group.
+		listed := c.groupsAt(ctx, broker, func(listed string) bool { return listed == id })
+		if found, ok := listed.groups[id]; ok {
+			group = *found
+			return group.Err
+		}
+		return c.explainMissing(ctx, []string{id}, map[int32]listing{broker: listed})[id]
+	})
+	if errors.Is(err, message.NotFound) {
+		return Group{}, message.NoSuchGroup(id)
+	} else if err != nil {
+		return Group{}, fmt.Errorf("describe group %q: %w", id, err)
+	}
+	return group, nil
+}
+
+// NameTopics completes the assignments that name these topics only by their ids.
+func (g Group) NameTopics(topics []Topic) {
+	names := make(map[TopicID]string, len(topics))
+	for _, t := range topics {
+		names[t.ID] = t.Name
+	}
+	for i := range g.Members {
+		g.Members[i].nameTopics(names)
+	}
+}
+
+// Reads reports whether a member has been given a partition of the topic.
+func (g Group) Reads(topic Topic) bool {
+	for _, m := range g.Members {
+		for _, name := range m.Assigned {
+			if name.Topic == topic.Name {
+				return true
+			}
+		}
+		if len(m.assignedByID[topic.ID]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// RequireRead fails if Kafka's ACLs keep us from reading one of the topics. A commit needs that
+// right, and Kafka would store the other topics' offsets while refusing that one's.
+func (c *Client) RequireRead(ctx context.Context, topics []string) error {
+	response, err := askAny[*kmsg.MetadataResponse](ctx, c, func() kmsg.Request {
+		request := metadataRequest(append([]string{}, topics...)).(*kmsg.MetadataRequest)
+		request.IncludeTopicAuthorizedOperations = true
+		return request
+	})
+	if err != nil {
+		return err
+	}
+	const untold = math.MinInt32
+	for _, t := range response.Topics {
+		if rights := t.AuthorizedOperations; t.ErrorCode == 0 && rights != untold && rights&(1<<kmsg.ACLOperationRead) == 0 {
+			return message.Forbidden.Errorf("Kafka's ACLs do not let Loupe read topic %q, which a commit needs", text(t.Topic))
+		}
+	}
+	return nil
+}
+
+// DeleteGroup deletes a group that has no members. It is sent once.
+func (c *Client) DeleteGroup(ctx context.Context, group Group) error {
+	request := kmsg.NewPtrDeleteGroupsRequest()
+	request.Groups = []string{group.ID}
+	response, err := tellCoordinator[*kmsg.DeleteGroupsResponse](ctx, c, group, request)
+	if err != nil {
+		return err
+	}
+	for _, g := range response.Groups {
+		return deletionError(g.ErrorCode)
+	}
+	return errUnanswered
+}
+
+// DeleteOffsets deletes a group's commits in a topic that none of its members subscribes to. It is sent once.
+func (c *Client) DeleteOffsets(ctx context.Context, group Group, topic string, partitions []int32) error {
+	request := kmsg.NewPtrOffsetDeleteRequest()
+	request.Group, request.Topics = group.ID, []kmsg.OffsetDeleteRequestTopic{{Topic: topic}}
+	for _, id := range partitions {
+		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.OffsetDeleteRequestTopicPartition{Partition: id})
+	}
+	response, err := tellCoordinator[*kmsg.OffsetDeleteResponse](ctx, c, group, request)
+	if err != nil {
+		return err
+	} else if response.ErrorCode != 0 {
+		return deletionError(response.ErrorCode)
+	}
+	deleted := 0
+	for _, t := range response.Topics {
+		for _, p := range t.Partitions {
+			if err = cmp.Or(err, deletionError(p.ErrorCode)); p.ErrorCode == 0 {
+				deleted++
+			}
+		}
+	}
+	if deleted == len(partitions) {
+		return nil
+	} else if deleted > 0 {
+		return inDoubt{orUnanswered(err)}
+	}
+	return orUnanswered(err)
+}
+
+func tellCoordinator[R kmsg.Response](ctx context.Context, c *Client, group Group, request kmsg.Request) (none R, err error) {
+	address, err := c.address(group.Coordinator)
+	if err != nil {
+		return none, unsentError{err}
+	}
+	return sendOnce[R](ctx, c, address, request)
+}
+
+func deletionError(code int16) error {
+	switch err := ErrorFor(code, nil); code {
+	case kerr.NonEmptyGroup.Code:
+		return refusal{message.Conflict.Errorf("the group has live members; stop them first")}
+	case kerr.GroupSubscribedToTopic.Code:
+		return refusal{message.Conflict.Errorf("live members of the group subscribe to the topic; stop them first")}
+	default:
+		return err
+	}
+}
+
+// refusal is a broker's no, in our own words.
+type refusal struct{ error }
+
+func (e refusal) Unwrap() error { return e.error }
+func (refusal) Refused() bool   { return true }
+
+// inDoubt keeps a refusal from passing for proof that nothing changed, when part may have.
+type inDoubt struct{ error }
+
+func (e inDoubt) Unwrap() error { return e.error }
+func (inDoubt) Refused() bool   { return false }

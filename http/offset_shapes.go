@@ -1,0 +1,82 @@
+package http
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+type offsetMoves struct {
+	Group      string       `json:"group"`
+	DryRun     bool         `json:"dryRun"`
+	Partitions []offsetMove `json:"partitions"`
+}
+
+type offsetMove struct {
+	Topic     string           `json:"topic"`
+	Partition int32            `json:"partition"`
+	Old       *int64           `json:"old"`
+	New       *int64           `json:"new"`
+	Note      message.MoveNote `json:"note,omitempty"`
+}
+
+func newOffsetMove(move message.OffsetMove) offsetMove { return offsetMove(move) }
+
+// resetTime is a time as it was written, in a string or as a bare number.
+type resetTime string
+
+func (t *resetTime) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, (*string)(t)) != nil {
+		*t = resetTime(data)
+	}
+	return nil
+}
+
+// isoLayouts are the spellings of ISO 8601 that RFC 3339 lacks.
+var isoLayouts = []string{"2006-01-02T15:04Z07:00", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "20060102T150405Z0700"}
+
+func (t resetTime) parse() (time.Time, error) {
+	for _, layout := range isoLayouts {
+		if at, err := time.Parse(layout, rfc3339(strings.TrimSpace(string(t)))); err == nil {
+			return at, nil
+		}
+	}
+	var m moment
+	if err := m.UnmarshalText([]byte(t)); err != nil {
+		return time.Time{}, message.Invalid.Errorf("target is %.80q, and %w", string(t), err)
+	}
+	return m.first, nil
+}
+
+func init() {
+	maps.Copy(audited, map[string]auditKind{
+		event.ResetOffsets.Succeeded.Name:  {"CONSUMER_OFFSETS", "UPDATE", offsetsContent},
+		event.DeleteOffsets.Succeeded.Name: {"CONSUMER_OFFSETS", "REMOVE", offsetsContent},
+		event.DeleteGroup.Succeeded.Name:   {"CONSUMER_GROUP", "REMOVE", offsetsContent},
+	})
+}
+
+func offsetsContent(e event.Event, content map[string]string) error {
+	change, err := event.ResetOffsets.Succeeded.Data(e)
+	flat := func(offsets *event.Commits) map[string]string {
+		if offsets == nil {
+			return nil
+		}
+		fields := make(map[string]string)
+		for topic, partitions := range *offsets {
+			for partition, offset := range partitions {
+				fields[fmt.Sprintf("%s:%d", topic, partition)] = strconv.FormatInt(offset, 10)
+			}
+		}
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)
+	content["group"] = e.Name()
+	return err
+}
