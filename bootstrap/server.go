@@ -31,13 +31,16 @@ type server struct {
 	config   config
 	out      io.Writer
 	log      *slog.Logger
+	stderr   slog.Handler
+	infoLog  *logRing
 	journal  *journal.Journal
 	samples  *samples.Store
 	listener net.Listener
 }
 
 func openServer(c config, out io.Writer) (_ *server, err error) {
-	s := &server{config: c, out: out, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	s := &server{config: c, out: out, stderr: slog.NewTextHandler(os.Stderr, nil), infoLog: new(logRing)}
+	s.log = slog.New(slog.NewMultiHandler(s.stderr, ringHandler{ring: s.infoLog}))
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.close())
@@ -96,9 +99,18 @@ func (s *server) run(ctx context.Context, settings message.Settings, greet func(
 	if generated != "" {
 		_, _ = fmt.Fprintf(s.out, "Generated password for admin: %s\nIt is shown only this once. %s overrides it.\n", string(generated), adminPasswordVar)
 	}
+	metricsLog := new(logRing)
+	measurements := slog.New(ringHandler{ring: metricsLog})
+	measuring, stopMeasuring := context.WithCancel(ctx)
+	defer stopMeasuring()
+	go s.measureProcess(measuring, measurements, system)
+	for _, environment := range settings.Environments {
+		go measureSweeps(measuring, measurements, system, environment)
+	}
 	limits := s.config.Limits
 	handler, err := api.New(api.Options{
 		Actors: system, Journal: s.journal, Samples: s.samples, Version: version(), Log: s.log,
+		Environments: settings.Environments, Address: s.listener.Addr().String(), InfoLog: s.infoLog, MetricsLog: metricsLog,
 		Limits: api.Limits{BodyBytes: int64(limits.RequestBody), Subscribers: int64(limits.FeedSubscribers), StallTimeout: time.Duration(limits.FeedStall)},
 	})
 	if err != nil {
@@ -121,7 +133,7 @@ func (s *server) serveHTTP(ctx context.Context, handler *api.Server) error {
 		IdleTimeout:       2 * time.Minute,
 		// SQL comes in the URL, where escaping can triple it.
 		MaxHeaderBytes: int(min(3*int64(s.config.Limits.SQLText), 1<<30)) + http.DefaultMaxHeaderBytes,
-		ErrorLog:       slog.NewLogLogger(s.log.Handler(), slog.LevelWarn),
+		ErrorLog:       slog.NewLogLogger(s.stderr, slog.LevelWarn), // its messages are free text, and so not for the ring
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()

@@ -95,6 +95,9 @@ type authInfo struct {
 
 func getAuth(c *call, _ nothing) (authInfo, error) {
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-	caller := c.caller()
-	return authInfo{Token: string(tokenOf(c.Request())), User: caller.User, Roles: caller.Roles, Permissions: caller.Grants.Names()}, nil
+	caller, settings := c.caller(), c.settings()
+	return authInfo{
+		Token: string(tokenOf(c.Request())), User: caller.User, Roles: caller.Roles, Permissions: caller.Grants.Names(),
+		SchemaRegistryDelete: caller.Can(message.ManageSchemaRegistry) && len(settings.Registry.URLs) > 0 && !settings.ReadOnly,
+	}, nil
 }

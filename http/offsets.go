@@ -14,12 +14,12 @@ import (
 
 func offsetRoutes() []route {
 	const put, del, manage = http.MethodPut, http.MethodDelete, message.ManageKafkaConsumers
-	return []route{
+	return slices.Concat(factRoutes(), connectionRoutes(), []route{
 		{put, "/api/consumers/:group/offsets", manage, handle(resetGroup), "Move a group to the start, the end or a time"},
 		{put, "/api/consumers/:group/offsets/topics/:topic/partitions/:partition", manage, handle(resetPartition), "Move a group in one partition"},
 		{del, "/api/consumers/:group/offsets/topics/:topic", manage, handle(deleteOffsets), "Delete a group's offsets in one topic"},
 		{del, "/api/consumers/:group", manage, handle(deleteGroup), "Delete a group"},
-	}
+	})
 }
 
 var resetPath = regexp.MustCompile(`^((?:/api/v1/environments/[^/]+/proxy)?/api/consumers/)(.+)(/offsets(?:/topics/[^/]+/partitions/[^/]+)?)$`)

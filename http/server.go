@@ -28,6 +28,10 @@ type Options struct {
 	Limits  Limits
 	Version string
 	Log     *slog.Logger
+
+	Environments        []message.EnvironmentSettings // those that Actors was started with
+	Address             string                        // where the server listens, as host:port
+	InfoLog, MetricsLog Log
 }
 
 // Limits bounds what one client can cost.

@@ -1,0 +1,125 @@
+package http
+
+import (
+	"math"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"loupe/actors/message"
+)
+
+func factRoutes() []route {
+	const get, put, del = http.MethodGet, http.MethodPut, http.MethodDelete
+	noFavourites := vendorOnly("Loupe keeps no favourites")
+	return []route{
+		{get, "/api/config", message.LoggedIn, handle(getConfig), "Describe the server and the environment's services"},
+		{get, "/api/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits (older path)"},
+		{get, "/api/v1/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits"},
+		{get, "/api/user/profile", message.LoggedIn, handle(getProfile), "The user's favourites, of which Loupe keeps none"},
+		{put, "/api/user/profile/:property/:value", message.LoggedIn, noFavourites, "Not implemented: add a favourite"},
+		{del, "/api/user/profile/:property/:value", message.LoggedIn, noFavourites, "Not implemented: remove a favourite"},
+		{get, "/api/logs/:log", message.ViewLogs, handle(getLogs), "The latest lines of the log INFO or METRICS, oldest first"},
+	}
+}
+
+// settings describes the addressed environment, which admit has shown to exist.
+func (c *call) settings() message.EnvironmentSettings {
+	all := c.server.options.Environments
+	return all[slices.IndexFunc(all, func(e message.EnvironmentSettings) bool { return e.Name == c.environment })]
+}
+
+type serverConfig struct {
+	Version       string `json:"lenses.version"`
+	IP            string `json:"lenses.ip"`
+	Port          int    `json:"lenses.port"`
+	SecurityMode  string `json:"lenses.security.mode"`
+	ExecutionMode string `json:"lenses.sql.execution.mode"`
+	Brokers       string `json:"lenses.kafka.brokers"`
+	Registry      []node `json:"lenses.schema.registry.urls"`
+	ZooKeeper     []node `json:"lenses.zookeeper.hosts"`
+	// Each generation of client reads its own key for the Connect clusters.
+	Connect      []configuredConnect `json:"lenses.connect.clusters"`
+	KafkaConnect []configuredConnect `json:"lenses.kafka.connect.clusters"`
+	Environment  string              `json:"loupe.environment"`
+	ReadOnly     bool                `json:"loupe.readOnly"`
+}
+
+type node struct {
+	URL string `json:"url"`
+	JMX string `json:"jmx"`
+}
+
+type configuredConnect struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	URLs []node `json:"urls"`
+}
+
+func getConfig(c *call, _ nothing) (serverConfig, error) {
+	settings := c.settings()
+	nodes := func(urls []string) []node {
+		return mapped(urls, func(address string) node { return node{URL: withoutLogin(address)} })
+	}
+	clusters := mapped(settings.Connect, func(cluster message.ConnectSettings) configuredConnect {
+		return configuredConnect{Name: cluster.Name, URL: withoutLogin(cluster.URLs[0]), URLs: nodes(cluster.URLs)}
+	})
+	ip, written, _ := net.SplitHostPort(c.server.options.Address)
+	port, _ := strconv.Atoi(written) // a listener's address has both
+	return serverConfig{
+		Version: c.server.options.Version, IP: ip, Port: port, SecurityMode: "BASIC", ExecutionMode: "IN_PROC",
+		Brokers: strings.Join(bootstrapServers(settings.Kafka), ","), Registry: nodes(settings.Registry.URLs), ZooKeeper: []node{},
+		Connect: clusters, KafkaConnect: clusters, Environment: settings.Name, ReadOnly: settings.ReadOnly,
+	}, nil
+}
+
+// withoutLogin also drops the query, where some gateways want a key.
+func withoutLogin(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return (&url.URL{Scheme: parsed.Scheme, Host: parsed.Host, Path: parsed.Path}).String()
+}
+
+func securityProtocol(kafka message.KafkaSettings) string {
+	protocol := "PLAINTEXT"
+	if kafka.TLS != nil {
+		protocol = "SSL"
+	}
+	if kafka.SASL.Mechanism != "" {
+		return "SASL_" + protocol
+	}
+	return protocol
+}
+
+func bootstrapServers(kafka message.KafkaSettings) []string {
+	return mapped(kafka.Brokers, func(address string) string { return securityProtocol(kafka) + "://" + address })
+}
+
+type licence struct {
+	ClientID    string `json:"clientId"`
+	IsRespected bool   `json:"isRespected"`
+	MaxBrokers  int32  `json:"maxBrokers"`
+	Expiry      int64  `json:"expiry"`
+}
+
+// getLicence says "no limit" in numbers, because the shape has no other way.
+func getLicence(*call, nothing) (licence, error) {
+	never := time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	return licence{ClientID: "Loupe", IsRespected: true, MaxBrokers: math.MaxInt32, Expiry: never.UnixMilli()}, nil
+}
+
+type profile struct {
+	Topics       []string `json:"topics"`
+	Schemas      []string `json:"schemas"`
+	Transformers []string `json:"transformers"`
+}
+
+func getProfile(*call, nothing) (profile, error) {
+	return profile{Topics: []string{}, Schemas: []string{}, Transformers: []string{}}, nil
+}
