@@ -1,3 +1,171 @@
 package http
 
-func connectRoutes() []route { return nil }
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loupe/actors/message"
+)
+
+func connectRoutes() []route {
+	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
+	const view, manage = message.ViewConnectors, message.ManageConnectors
+	const cluster = "/api/proxy-connect/:cluster"
+	const connector = cluster + "/connectors/:connector"
+	created, accepted, empty := statuses{"": http.StatusCreated}, statuses{"": http.StatusAccepted}, statuses{"": http.StatusNoContent}
+	return []route{
+		{get, cluster + "/connectors", view, handle(listConnectors), "List a Connect cluster's connectors"},
+		{post, cluster + "/connectors", manage, handle(createConnector).answering(created), "Create a connector"},
+		{get, connector, view, handle(getConnector(message.ConnectorInfo)), "Describe a connector"},
+		{del, connector, manage, handle(deleteConnector).answering(empty), "Delete a connector"},
+		{get, connector + "/config", view, handle(getConnector(message.ConnectorConfig)), "Get a connector's config"},
+		{put, connector + "/config", manage, handle(putConnector), "Replace a connector's config, or create it"},
+		{get, connector + "/status", view, handle(getConnector(message.ConnectorStatus)), "Get the state of a connector and its tasks"},
+		{put, connector + "/pause", manage, handle(pauseConnector).answering(accepted), "Pause a connector"},
+		{put, connector + "/resume", manage, handle(resumeConnector).answering(accepted), "Resume a connector"},
+		{post, connector + "/restart", manage, handle(restartConnector).answering(empty), "Restart a connector"},
+		{get, connector + "/tasks", view, handle(getConnector(message.ConnectorTasks)), "List a connector's tasks"},
+		{get, connector + "/tasks/:task/status", view, handle(getConnectorTask), "Get a task's state"},
+		{post, connector + "/tasks/:task/restart", manage, handle(restartConnectorTask).answering(empty), "Restart a task"},
+		{get, cluster + "/connector-plugins", view, handle(listConnectorPlugins), "List a Connect cluster's plugins"},
+		{get, "/api/static/supported-connectors", view, handle(listSupportedConnectors), "List the plugins of all Connect clusters"},
+	}
+}
+
+type connectPath struct {
+	Cluster string `path:"cluster"`
+}
+
+type connectorPath struct {
+	connectPath
+	Connector string `path:"connector"`
+}
+
+func (p connectorPath) on() message.OnConnector {
+	return message.OnConnector{Cluster: p.Cluster, Name: p.Connector}
+}
+
+type connectorTaskPath struct {
+	connectorPath
+	Task int64 `path:"task"`
+}
+
+// listConnectors reads expand itself, since it may be repeated.
+func listConnectors(c *call, in connectPath) (relayed, error) {
+	question := &message.ListConnectors{Cluster: in.Cluster}
+	for name, values := range c.QueryParams() {
+		if !strings.EqualFold(name, "expand") {
+			continue
+		}
+		for part := range strings.SplitSeq(strings.Join(values, ","), ",") {
+			switch strings.ToLower(strings.TrimSpace(part)) {
+			case "":
+			case "info":
+				question.Info = true
+			case "status":
+				question.Status = true
+			default:
+				return relayed{}, message.Invalid.Errorf("expand is %.80q, and must be info or status", part)
+			}
+		}
+	}
+	return relay(ask(c, question))
+}
+
+func getConnector(part message.ConnectorPart) func(*call, connectorPath) (relayed, error) {
+	return func(c *call, in connectorPath) (relayed, error) {
+		return relay(ask(c, &message.GetConnector{OnConnector: in.on(), Part: part}))
+	}
+}
+
+func getConnectorTask(c *call, in connectorTaskPath) (relayed, error) {
+	return relay(ask(c, &message.GetConnector{OnConnector: in.on(), Part: message.ConnectorTaskStatus, Task: in.Task}))
+}
+
+type createConnectorRequest struct {
+	connectPath
+	Body struct {
+		Name         string    `json:"name"`
+		Config       configSet `json:"config"`
+		InitialState string    `json:"initial_state,omitempty"`
+	}
+}
+
+func createConnector(c *call, in createConnectorRequest) (relayed, error) {
+	name := strings.TrimSpace(cmp.Or(in.Body.Name, in.Body.Config["name"]))
+	if name == "" || in.Body.Config == nil {
+		return relayed{}, message.Invalid.Errorf(`a connector needs a name and a config; send {"name": ..., "config": {"connector.class": ...}}`)
+	}
+	return relay(ask(c, &message.PutConnector{
+		OnConnector: message.OnConnector{Cluster: in.Cluster, Name: name},
+		Config:      in.Body.Config, MustBeNew: true, InitialState: strings.ToUpper(in.Body.InitialState),
+	}))
+}
+
+// connectorConfig is a config, bare or in the envelope that creates and describes a connector.
+type connectorConfig map[string]string
+
+func (c *connectorConfig) UnmarshalJSON(data []byte) error {
+	if inner := gjson.GetBytes(data, "config"); inner.IsObject() {
+		data = []byte(inner.Raw)
+	}
+	return json.Unmarshal(data, (*configSet)(c))
+}
+
+type putConnectorRequest struct {
+	connectorPath
+	Body connectorConfig
+}
+
+func putConnector(c *call, in putConnectorRequest) (relayed, error) {
+	return relay(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body}))
+}
+
+func deleteConnector(c *call, in connectorPath) (relayed, error) {
+	return relay(ask(c, &message.DeleteConnector{OnConnector: in.on()}))
+}
+
+func pauseConnector(c *call, in connectorPath) (relayed, error) {
+	return relay(ask(c, &message.PauseConnector{OnConnector: in.on()}))
+}
+
+func resumeConnector(c *call, in connectorPath) (relayed, error) {
+	return relay(ask(c, &message.PauseConnector{OnConnector: in.on(), Resume: true}))
+}
+
+type restartConnectorRequest struct {
+	connectorPath
+	IncludeTasks bool `query:"includeTasks"`
+	OnlyFailed   bool `query:"onlyFailed"`
+}
+
+func restartConnector(c *call, in restartConnectorRequest) (relayed, error) {
+	return relay(ask(c, &message.RestartConnector{OnConnector: in.on(), IncludeTasks: in.IncludeTasks, OnlyFailed: in.OnlyFailed}))
+}
+
+func restartConnectorTask(c *call, in connectorTaskPath) (relayed, error) {
+	return relay(ask(c, &message.RestartConnector{OnConnector: in.on(), Task: &in.Task}))
+}
+
+func listConnectorPlugins(c *call, in connectPath) (relayed, error) {
+	return relay(ask(c, &message.ListConnectorPlugins{Cluster: in.Cluster}))
+}
+
+type supportedConnector struct {
+	Class     string `json:"class"`
+	Name      string `json:"name"`
+	Type      string `json:"type"`
+	Version   string `json:"version"`
+	UIEnabled bool   `json:"uiEnabled"`
+}
+
+func listSupportedConnectors(c *call, _ nothing) ([]supportedConnector, error) {
+	plugins, err := ask(c, &message.SupportedConnectors{})
+	return mapped(plugins, func(p message.ConnectorPlugin) supportedConnector {
+		return supportedConnector{Class: p.Class, Name: p.Class[strings.LastIndex(p.Class, ".")+1:], Type: p.Type, Version: p.Version, UIEnabled: true}
+	}), err
+}

@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"context"
+	"errors"
 	"log"
 	"os"
 	"regexp"
@@ -21,6 +22,15 @@ import (
 // kafka is shared by all scenarios.
 var kafka *stack.Kafka
 
+// sharedConnect starts Kafka Connect for the first scenario that needs it.
+var (
+	startedConnect *stack.Connect
+	sharedConnect  = sync.OnceValues(func() (_ *stack.Connect, err error) {
+		startedConnect, err = kafka.StartConnect(context.Background(), "connect-cluster")
+		return startedConnect, err
+	})
+)
+
 func TestMain(m *testing.M) {
 	BecomeLoupeIfChild()
 	dir, err := os.MkdirTemp("", "loupe-stack-")
@@ -32,7 +42,10 @@ func TestMain(m *testing.M) {
 	}
 	runTogether(3)
 	code := m.Run()
-	if err := kafka.Close(); err != nil || code != 0 {
+	if startedConnect != nil {
+		err = startedConnect.Close()
+	}
+	if err := errors.Join(err, kafka.Close()); err != nil || code != 0 {
 		log.Fatalf("Kafka's logs are in %s; closing it gave %v", dir, err)
 	}
 	_ = os.RemoveAll(dir)

@@ -1,13 +1,136 @@
-// Package connector is the connect actor, which stands between users and Kafka Connect.
+// Package connector is the connect actor, which stands between users and Kafka Connect. It
+// answers reads itself, and has a child for each connector that is being changed.
 package connector
 
 import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"loupe/actors/internal/connect"
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
 
 // Spec describes an environment's connect actor.
 func Spec(settings message.EnvironmentSettings) entity.Spec {
-	return entity.Supervising(string(message.Connect), event.Subject{Environment: settings.Name, Stream: "connect/" + settings.Name})
+	all := &clusters{}
+	for _, one := range settings.Connect {
+		all.names = append(all.names, one.Name)
+		all.clients = append(all.clients, sync.OnceValues(func() (*connect.Cluster, error) { return connect.New(one) }))
+	}
+	return entity.Spec{
+		Name:    string(message.Connect),
+		Subject: event.Subject{Environment: settings.Name, Stream: "connect/" + settings.Name},
+		Recover: func(self *entity.Self) entity.Receiver {
+			p := &proxy{self: self, clusters: all, connectors: entity.NewFamily(self, entity.Kin[struct{}]{
+				Subject: func(stream string) event.Subject { return event.Subject{Environment: settings.Name, Stream: stream} },
+				Recover: func(self *entity.Self, _ string, _ *struct{}) entity.Member[struct{}] { return newConnector(self, all) },
+			})}
+			for _, open := range self.OpenInEnvironment(func(e event.Event) bool { return e.Kind() == "connector" }) {
+				p.connectors.Send(open.Stream, wake{})
+			}
+			return p
+		},
+	}
+}
+
+// clusters may be used from work.
+type clusters struct {
+	names   []string
+	clients []func() (*connect.Cluster, error)
+	// lagging holds the streams of connectors whose status has yet to show a pause or a resume.
+	lagging sync.Map
+}
+
+// find forgives another letter case, and returns the name as it is configured.
+func (c *clusters) find(name string) (string, *connect.Cluster, error) {
+	i := slices.IndexFunc(c.names, func(known string) bool { return strings.EqualFold(known, name) })
+	if i < 0 {
+		return "", nil, message.NotFound.Errorf("there is no Connect cluster %q; this environment has %s", name, cmp.Or(strings.Join(c.names, ", "), "none"))
+	}
+	client, err := c.clients[i]()
+	return c.names[i], client, err
+}
+
+type proxy struct {
+	self       *entity.Self
+	clusters   *clusters
+	connectors *entity.Family[struct{}]
+}
+
+func (p *proxy) Receive(msg any) {
+	switch m := msg.(type) {
+	case *message.ListConnectors:
+		p.read(m, &m.Call, m.Cluster, func(ctx context.Context, c *connect.Cluster) (message.Reply, error) {
+			return c.List(ctx, m.Info, m.Status)
+		})
+	case *message.GetConnector:
+		p.read(m, &m.Call, m.Cluster, func(ctx context.Context, c *connect.Cluster) (message.Reply, error) {
+			return c.Show(ctx, m.Name, m.Part, m.Task)
+		})
+	case *message.ListConnectorPlugins:
+		p.read(m, &m.Call, m.Cluster, func(ctx context.Context, c *connect.Cluster) (message.Reply, error) { return c.Plugins(ctx) })
+	case *message.SupportedConnectors:
+		if err := m.Caller.Require(message.ViewConnectors); err != nil {
+			m.Fail(err)
+			return
+		}
+		entity.Go(p.self, m, p.clusters.plugins, m.Answer)
+	case *message.PutConnector:
+		p.route(m, m.Caller, m.OnConnector)
+	case *message.DeleteConnector:
+		p.route(m, m.Caller, m.OnConnector)
+	case *message.PauseConnector:
+		p.route(m, m.Caller, m.OnConnector)
+	case *message.RestartConnector:
+		p.route(m, m.Caller, m.OnConnector)
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+func (p *proxy) read(asked message.Asked, call *message.Call[message.Reply], cluster string, work func(context.Context, *connect.Cluster) (message.Reply, error)) {
+	_, client, err := p.clusters.find(cluster)
+	if err = cmp.Or(call.Caller.Require(message.ViewConnectors), err); err != nil {
+		asked.Fail(err)
+		return
+	}
+	entity.Go(p.self, asked, func(ctx context.Context) (message.Reply, error) { return work(ctx, client) }, call.Answer)
+}
+
+func (p *proxy) route(asked message.Asked, caller message.Caller, on message.OnConnector) {
+	cluster, _, err := p.clusters.find(on.Cluster)
+	if err = cmp.Or(caller.Require(message.ManageConnectors), caller.RequireIntent(), err); err != nil {
+		asked.Fail(err)
+		return
+	}
+	p.connectors.Send(event.ConnectorStream(cluster, on.Name), asked)
+}
+
+// plugins fails only if no cluster answers.
+func (c *clusters) plugins(ctx context.Context) ([]message.ConnectorPlugin, error) {
+	lists, errs := make([][]message.ConnectorPlugin, len(c.names)), make([]error, len(c.names))
+	var asking sync.WaitGroup
+	for i, open := range c.clients {
+		asking.Go(func() {
+			var client *connect.Cluster
+			if client, errs[i] = open(); errs[i] == nil {
+				lists[i], errs[i] = upstream.Decode[[]message.ConnectorPlugin](client.Plugins(ctx))
+			}
+		})
+	}
+	asking.Wait()
+	if !slices.Contains(errs, nil) {
+		return nil, cmp.Or(errs...)
+	}
+	all := slices.Concat(lists...)
+	slices.SortFunc(all, func(a, b message.ConnectorPlugin) int {
+		return cmp.Or(cmp.Compare(a.Class, b.Class), cmp.Compare(a.Version, b.Version))
+	})
+	return slices.Compact(all), nil
 }

@@ -1,7 +1,7 @@
 // Package stack runs real Apache Kafka on loopback, for tests and for trying Loupe by hand.
 //
 // It needs java and kcat on the PATH, and mvn until Kafka's jars are in the user's cache
-// directory. Start with [StartKafka].
+// directory. Kafka Connect needs javac too. Start with [StartKafka].
 package stack
 
 import (

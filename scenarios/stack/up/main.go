@@ -48,11 +48,18 @@ func run() (err error) {
 	}
 	defer func() { err = errors.Join(err, kafka.Close()) }()
 
+	fmt.Println("Starting Kafka Connect.")
+	connect, err := kafka.StartConnect(ctx, "connect-cluster")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, connect.Close()) }()
+
 	bin := filepath.Join(dir, "bin")
 	if err := writeScripts(ctx, kafka, bin); err != nil {
 		return fmt.Errorf("write tool scripts: %w", err)
 	}
-	describe(kafka, dir, bin)
+	describe(kafka, connect, dir, bin)
 	<-ctx.Done()
 	return nil
 }
@@ -78,7 +85,7 @@ func shellQuote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-func describe(kafka *stack.Kafka, dir, bin string) {
+func describe(kafka *stack.Kafka, connect *stack.Connect, dir, bin string) {
 	brokers := func(l stack.Listener) string { return strings.Join(kafka.Brokers(l), ",") }
 	row := func(name, value string) { fmt.Printf("  %-16s%s\n", name, value) }
 
@@ -91,6 +98,11 @@ func describe(kafka *stack.Kafka, dir, bin string) {
 	row(stack.AdminUser, "password "+stack.AdminPassword+"; PLAIN, SCRAM-SHA-256 or SCRAM-SHA-512; super user")
 	row(stack.LimitedUser, "password "+stack.LimitedPassword+"; SCRAM-SHA-512; no ACLs")
 
+	fmt.Println("\nKafka Connect")
+	workers := strings.Join(connect.URLs(), ",")
+	row("workers", workers)
+	row("test connector", stack.FlakyConnector+"; its tasks fail when the file named by fail.file exists")
+
 	fmt.Println("\nFiles")
 	certificates := kafka.Certificates()
 	row("CA", certificates.CAFile)
@@ -99,7 +111,7 @@ func describe(kafka *stack.Kafka, dir, bin string) {
 	row("broker logs", filepath.Join(dir, "broker-*", "server.log"))
 
 	// A journal belongs to one cluster id, and every stack has a new one.
-	fmt.Printf("\nLoupe\n  loupe serve --brokers %s --data-dir %s\n", brokers(stack.Plaintext), shellQuote(filepath.Join(dir, "loupe")))
+	fmt.Printf("\nLoupe\n  loupe serve --brokers %s --connect dev=%s --data-dir %s\n", brokers(stack.Plaintext), workers, shellQuote(filepath.Join(dir, "loupe")))
 
 	fmt.Println("\nKafka's tools, with --bootstrap-server already set")
 	fmt.Printf("  export PATH=%s:\"$PATH\"\n", shellQuote(bin))

@@ -1,0 +1,50 @@
+package http
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"loupe/journal/event"
+)
+
+func init() {
+	maps.Copy(audited, map[string]auditKind{
+		event.CreateConnector.Succeeded.Name:  {"CONNECTOR", "ADD", connectorContent},
+		event.UpdateConnector.Succeeded.Name:  {"CONNECTOR", "UPDATE", connectorContent},
+		event.DeleteConnector.Succeeded.Name:  {"CONNECTOR", "REMOVE", connectorContent},
+		event.PauseConnector.Succeeded.Name:   {"CONNECTOR", "UPDATE", connectorContent},
+		event.ResumeConnector.Succeeded.Name:  {"CONNECTOR", "UPDATE", connectorContent},
+		event.RestartConnector.Succeeded.Name: {"CONNECTOR", "UPDATE", connectorContent},
+		event.RestartTask.Succeeded.Name:      {"CONNECTOR", "UPDATE", connectorContent},
+	})
+}
+
+// connectorContent puts config keys under "config.", since a plugin may call them anything.
+func connectorContent(e event.Event, content map[string]string) error {
+	change, err := event.UpdateConnector.Succeeded.Data(e)
+	describeChange(content, flatConnector(change.Before), flatConnector(change.After), change.Inferred)
+	content["cluster"], content["connector"] = event.ConnectorOf(e.Stream)
+	content["event"] = strings.TrimPrefix(e.Type, "connector.")
+	if change.After != nil && change.After.Task != nil {
+		content["task"] = strconv.FormatInt(*change.After.Task, 10)
+	}
+	return err
+}
+
+func flatConnector(c *event.Connector) map[string]string {
+	if c == nil {
+		return nil
+	}
+	fields := map[string]string{"state": c.State, "changedSecrets": strings.Join(c.ChangedSecrets, ",")}
+	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
+	for name, set := range map[string]bool{"includeTasks": c.IncludeTasks, "onlyFailed": c.OnlyFailed} {
+		if set {
+			fields[name] = "true"
+		}
+	}
+	for key, value := range c.Config {
+		fields["config."+key] = value
+	}
+	return fields
+}

@@ -1,0 +1,56 @@
+package loupe.stack;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.Importance;
+import org.apache.kafka.common.config.ConfigDef.Type;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceConnector;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.source.SourceTask;
+
+/** A source whose tasks fail on demand, and are as careless with secrets as real ones can be. */
+public class FlakyConnector extends SourceConnector {
+  private Map<String, String> config;
+
+  @Override public String version() { return "1.0"; }
+  @Override public Class<? extends Task> taskClass() { return FlakyTask.class; }
+  @Override public void start(Map<String, String> config) { this.config = config; }
+  @Override public void stop() {}
+  @Override public List<Map<String, String>> taskConfigs(int tasks) { return Collections.nCopies(tasks, config); }
+
+  @Override public ConfigDef config() {
+    return new ConfigDef()
+        .define("topic", Type.STRING, "", Importance.HIGH, "Gets the handshake, once from each task that starts.")
+        .define("fail.file", Type.STRING, "", Importance.HIGH, "Tasks fail when this file exists.")
+        .define("handshake", Type.PASSWORD, "", Importance.HIGH, "A secret that only its type gives away.");
+  }
+
+  public static class FlakyTask extends SourceTask {
+    private Map<String, String> config;
+    private boolean greeted;
+
+    @Override public String version() { return "1.0"; }
+    @Override public void start(Map<String, String> config) { this.config = config; }
+    @Override public void stop() {}
+
+    @Override public List<SourceRecord> poll() throws InterruptedException {
+      Thread.sleep(100);
+      String file = config.getOrDefault("fail.file", ""), topic = config.getOrDefault("topic", "");
+      if (!file.isEmpty() && Files.exists(Path.of(file))) {
+        throw new ConnectException("told to fail, with " + config.values());
+      }
+      if (greeted || topic.isEmpty()) {
+        return null;
+      }
+      greeted = true;
+      return List.of(new SourceRecord(null, null, topic, Schema.OPTIONAL_STRING_SCHEMA, config.get("handshake")));
+    }
+  }
+}
