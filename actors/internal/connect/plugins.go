@@ -47,10 +47,12 @@ func (c *Cluster) SecretsOf(ctx context.Context, config Config) (Secrets, error)
 	}
 	for prefix, class := range plugins {
 		passwords, err := c.passwordKeys(ctx, strings.TrimSpace(class), prefix == "")
-		if _, undefined := errors.AsType[*message.Rejection](err); undefined {
-			s.all = s.all || prefix == "" // older workers cannot describe the other plugins at all
-		} else if err != nil {
+		switch _, rejected := errors.AsType[*message.Rejection](err); {
+		case err == nil:
+		case !rejected:
 			return Secrets{}, err
+		case prefix == "" || errors.Is(err, message.Unavailable): // older workers describe only connectors
+			s.undefined = append(s.undefined, prefix)
 		}
 		for _, key := range passwords {
 			s.typed[prefix+key] = true

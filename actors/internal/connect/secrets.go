@@ -25,19 +25,24 @@ var (
 type Secrets struct {
 	config Config
 	typed  map[string]bool // the keys of type PASSWORD
-	all    bool            // the plugin is unknown, so any key may be one
-	values []string
+	// undefined holds the key prefixes of plugins that Connect could not describe. Any such key may be a secret.
+	undefined []string
+	values    []string
 }
 
 func (s Secrets) named(key string) bool {
 	return s.typed[key] || secretName.MatchString(key) && !aboutSecret.MatchString(key)
 }
 
+func (s Secrets) unknown(key string) bool {
+	return slices.ContainsFunc(s.undefined, func(prefix string) bool { return strings.HasPrefix(key, prefix) }) && !helperKey.MatchString(key)
+}
+
 func (s Secrets) spans(key, value string) []span {
 	switch {
 	case neverSecret.MatchString(key), onlyReferences(value):
 		return nil
-	case s.all || s.named(key):
+	case s.named(key), s.unknown(key):
 		return []span{{0, len(value)}}
 	}
 	return credentialsIn(value, s.named)
@@ -96,8 +101,8 @@ func (s Secrets) Restore(stored Secrets) (Config, error) {
 			return nil, message.Invalid.Errorf("%q holds the mask %s, and there is no stored value to keep; send the real value", key, message.ConnectorMask)
 		case sent != stored.mask(key, value):
 			return nil, message.Invalid.Errorf("%q holds the mask %s, but is not as it was shown; send it unchanged, or with the real value", key, message.ConnectorMask)
-		case sent != s.mask(key, value):
-			return nil, message.Invalid.Errorf("%q holds the mask %s, and the new plugin would not keep it secret; send the real value", key, message.ConnectorMask)
+		case sent != s.mask(key, value), s.unknown(key) && !stored.unknown(key):
+			return nil, message.Invalid.Errorf("%q holds the mask %s, and the new plugin might not keep it secret; send the real value", key, message.ConnectorMask)
 		}
 		restored[key] = value
 	}
