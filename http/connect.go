@@ -55,7 +55,7 @@ type connectorTaskPath struct {
 }
 
 // listConnectors reads expand itself, since it may be repeated.
-func listConnectors(c *call, in connectPath) (relayed, error) {
+func listConnectors(c *call, in connectPath) (passedOn, error) {
 	question := &message.ListConnectors{Cluster: in.Cluster}
 	for name, values := range c.QueryParams() {
 		if !strings.EqualFold(name, "expand") {
@@ -69,21 +69,21 @@ func listConnectors(c *call, in connectPath) (relayed, error) {
 			case "status":
 				question.Status = true
 			default:
-				return relayed{}, message.Invalid.Errorf("expand is %.80q, and must be info or status", part)
+				return passedOn{}, message.Invalid.Errorf("expand is %.80q, and must be info or status", part)
 			}
 		}
 	}
-	return relay(ask(c, question))
+	return passOn(ask(c, question))
 }
 
-func getConnector(part message.ConnectorPart) func(*call, connectorPath) (relayed, error) {
-	return func(c *call, in connectorPath) (relayed, error) {
-		return relay(ask(c, &message.GetConnector{OnConnector: in.on(), Part: part}))
+func getConnector(part message.ConnectorPart) func(*call, connectorPath) (passedOn, error) {
+	return func(c *call, in connectorPath) (passedOn, error) {
+		return passOn(ask(c, &message.GetConnector{OnConnector: in.on(), Part: part}))
 	}
 }
 
-func getConnectorTask(c *call, in connectorTaskPath) (relayed, error) {
-	return relay(ask(c, &message.GetConnector{OnConnector: in.on(), Part: message.ConnectorTaskStatus, Task: in.Task}))
+func getConnectorTask(c *call, in connectorTaskPath) (passedOn, error) {
+	return passOn(ask(c, &message.GetConnector{OnConnector: in.on(), Part: message.ConnectorTaskStatus, Task: in.Task}))
 }
 
 type createConnectorRequest struct {
@@ -95,25 +95,28 @@ type createConnectorRequest struct {
 	}
 }
 
-func createConnector(c *call, in createConnectorRequest) (relayed, error) {
+func createConnector(c *call, in createConnectorRequest) (passedOn, error) {
 	name := strings.TrimSpace(cmp.Or(in.Body.Name, in.Body.Config["name"]))
 	if name == "" || in.Body.Config == nil {
-		return relayed{}, message.Invalid.Errorf(`a connector needs a name and a config; send {"name": ..., "config": {"connector.class": ...}}`)
+		return passedOn{}, message.Invalid.Errorf(`a connector needs a name and a config; send {"name": ..., "config": {"connector.class": ...}}`)
 	}
-	return relay(ask(c, &message.PutConnector{
+	return passOn(ask(c, &message.PutConnector{
 		OnConnector: message.OnConnector{Cluster: in.Cluster, Name: name},
 		Config:      in.Body.Config, MustBeNew: true, InitialState: strings.ToUpper(in.Body.InitialState),
 	}))
 }
 
 // connectorConfig is a config, bare or in the envelope that creates and describes a connector.
-type connectorConfig map[string]string
+type connectorConfig struct {
+	// The name stands for any key. A real one would have a plugin's keys taken for misspellings of it.
+	Keys configSet `json:"*,omitempty"`
+}
 
 func (c *connectorConfig) UnmarshalJSON(data []byte) error {
 	if inner := gjson.GetBytes(data, "config"); inner.IsObject() {
 		data = []byte(inner.Raw)
 	}
-	return json.Unmarshal(data, (*configSet)(c))
+	return json.Unmarshal(data, &c.Keys)
 }
 
 type putConnectorRequest struct {
@@ -121,20 +124,20 @@ type putConnectorRequest struct {
 	Body connectorConfig
 }
 
-func putConnector(c *call, in putConnectorRequest) (relayed, error) {
-	return relay(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body}))
+func putConnector(c *call, in putConnectorRequest) (passedOn, error) {
+	return passOn(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body.Keys}))
 }
 
-func deleteConnector(c *call, in connectorPath) (relayed, error) {
-	return relay(ask(c, &message.DeleteConnector{OnConnector: in.on()}))
+func deleteConnector(c *call, in connectorPath) (passedOn, error) {
+	return passOn(ask(c, &message.DeleteConnector{OnConnector: in.on()}))
 }
 
-func pauseConnector(c *call, in connectorPath) (relayed, error) {
-	return relay(ask(c, &message.PauseConnector{OnConnector: in.on()}))
+func pauseConnector(c *call, in connectorPath) (passedOn, error) {
+	return passOn(ask(c, &message.PauseConnector{OnConnector: in.on()}))
 }
 
-func resumeConnector(c *call, in connectorPath) (relayed, error) {
-	return relay(ask(c, &message.PauseConnector{OnConnector: in.on(), Resume: true}))
+func resumeConnector(c *call, in connectorPath) (passedOn, error) {
+	return passOn(ask(c, &message.PauseConnector{OnConnector: in.on(), Resume: true}))
 }
 
 type restartConnectorRequest struct {
@@ -143,16 +146,16 @@ type restartConnectorRequest struct {
 	OnlyFailed   bool `query:"onlyFailed"`
 }
 
-func restartConnector(c *call, in restartConnectorRequest) (relayed, error) {
-	return relay(ask(c, &message.RestartConnector{OnConnector: in.on(), IncludeTasks: in.IncludeTasks, OnlyFailed: in.OnlyFailed}))
+func restartConnector(c *call, in restartConnectorRequest) (passedOn, error) {
+	return passOn(ask(c, &message.RestartConnector{OnConnector: in.on(), IncludeTasks: in.IncludeTasks, OnlyFailed: in.OnlyFailed}))
 }
 
-func restartConnectorTask(c *call, in connectorTaskPath) (relayed, error) {
-	return relay(ask(c, &message.RestartConnector{OnConnector: in.on(), Task: &in.Task}))
+func restartConnectorTask(c *call, in connectorTaskPath) (passedOn, error) {
+	return passOn(ask(c, &message.RestartConnector{OnConnector: in.on(), Task: &in.Task}))
 }
 
-func listConnectorPlugins(c *call, in connectPath) (relayed, error) {
-	return relay(ask(c, &message.ListConnectorPlugins{Cluster: in.Cluster}))
+func listConnectorPlugins(c *call, in connectPath) (passedOn, error) {
+	return passOn(ask(c, &message.ListConnectorPlugins{Cluster: in.Cluster}))
 }
 
 type supportedConnector struct {
