@@ -61,7 +61,7 @@ func TestConnectorLivesAndDiesWithoutShowingASecret(t *testing.T) {
 	nora.Get("/api/proxy-connect/nope/connectors").Refused(404, "this environment has dev, other")
 	nora.Get(devConnectors+"/nope").Refused(404, "Connector nope not found")
 	nora.Get(devConnectors+"/%2E%2E/config").Refused(422, "cannot be a name")
-	nora.Get(path+"/tasks/1/status").Refused(422, "no such task") // Go clients take a 400 on GET for success
+	Equal(t, "the error", nora.Get(path+"/tasks/1/status").Expect(422).Value("error").Str, "no such task") // Go clients take a 400 on GET for success
 	nora.Get(path+"/offsets").Refused(404, "there is no route")
 	wanda.Do(post, path+"/restart?forward=true", "").Refused(400, "no parameter")
 	wanda.Do(put, path+"/pause", "").Expect(202)
