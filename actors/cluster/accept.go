@@ -38,10 +38,18 @@ func (c *cluster) accept(m *message.AcceptCluster) {
 	})
 }
 
+// abandoned holds, by the type of each request that is put to Kafka, the type that closes it as unknown.
+var abandoned = map[string]event.Type[event.Failure]{
+	event.CreateTopic.Requested.Name:  event.CreateTopic.Unknown,
+	event.CreateACL.Requested.Name:    event.CreateACL.Unknown,
+	event.CreateQuota.Requested.Name:  event.CreateQuota.Unknown,
+	event.ElectLeaders.Requested.Name: event.ElectLeaders.Unknown,
+}
+
 // abandonRequests closes the changes that are in doubt, since the new cluster cannot tell.
 func (c *cluster) abandonRequests() (outcomes []event.Draft) {
-	for _, open := range c.self.OpenInEnvironment(func(e event.Event) bool { return e.Type == event.CreateTopic.Requested.Name }) {
-		outcomes = append(outcomes, event.CreateTopic.Unknown.New(open.Subject(), open.User, event.Failure{
+	for _, open := range c.self.OpenInEnvironment(func(e event.Event) bool { return abandoned[e.Type].Name != "" }) {
+		outcomes = append(outcomes, abandoned[open.Type].New(open.Subject(), open.User, event.Failure{
 			Action: event.ActionOf(open), Outcome: event.Unknown, Inferred: true, Reason: "the cluster was replaced",
 		}).For(open.Request))
 	}

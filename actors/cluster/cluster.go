@@ -1,5 +1,6 @@
 // Package cluster is the cluster actor, which knows whether an environment's Kafka is reachable
-// and is the one that the journal describes, and its poller, which sweeps it.
+// and is the one that the journal describes, and its children: the poller, which sweeps it,
+// and one actor each for its ACLs, quotas and brokers.
 package cluster
 
 import (
@@ -43,6 +44,9 @@ func Spec(config Config) entity.Spec {
 			c.view = message.ClusterView{Condition: message.Starting, ID: c.known().ID}
 			config.Client.Pin(c.view.ID)
 			c.poller = self.Spawn(pollerSpec(config))
+			c.acls = self.Spawn(deskSpec(config, "acl", func(d desk) clerk { return acls{d} }))
+			c.quotas = self.Spawn(deskSpec(config, "quota", func(d desk) clerk { return quotas{d} }))
+			c.brokers = self.Spawn(deskSpec(config, "broker", func(d desk) clerk { return brokers{d} }))
 			return c
 		},
 	}
@@ -55,6 +59,8 @@ type cluster struct {
 	view   message.ClusterView
 	// accepting holds callers until a sweep of their cluster has filled the indexes.
 	accepting []*message.AcceptCluster
+
+	acls, quotas, brokers entity.Ref
 }
 
 func (c *cluster) known() state.Cluster {
@@ -69,9 +75,20 @@ func (c *cluster) Receive(msg any) {
 		m.Reply(c.view)
 	case *message.AcceptCluster:
 		c.accept(m)
+	case message.ACLQuestion:
+		c.pass(m, c.acls)
+	case message.QuotaQuestion:
+		c.pass(m, c.quotas)
+	case message.BrokerQuestion:
+		c.pass(m, c.brokers)
 	default:
 		entity.Unexpected(m)
 	}
+}
+
+func (c *cluster) pass(asked message.Asked, child entity.Ref) {
+	c.self.Owe(asked) // a child that is stopped drops its mailbox in silence
+	child.Put(asked)
 }
 
 func (c *cluster) take(delivery *sweep.Delivery) {

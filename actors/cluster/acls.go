@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+// acls is the actor for a cluster's access control list.
+type acls struct{ desk }
+
+func (a acls) Receive(msg any) {
+	switch m := msg.(type) {
+	case *message.ListACLs:
+		read(a.desk, m, &m.Call, message.ViewKafkaSettings, a.list)
+	case *message.CreateACL:
+		change(a.desk, m, &m.Call, func(ctx context.Context) (bool, error) { return a.create(ctx, m) })
+	case *message.DeleteACL:
+		change(a.desk, m, &m.Call, func(ctx context.Context) (message.Done, error) { return message.Done{}, a.delete(ctx, m) })
+	default:
+		entity.Unexpected(m)
+	}
+}
+
+func (a acls) list(ctx context.Context) ([]event.ACL, error) {
+	all, err := a.client.ACLs(ctx)
+	order := func(acl event.ACL) []string {
+		return []string{acl.ResourceType, acl.ResourceName, acl.PatternType, acl.Principal, acl.Host, acl.Operation, acl.PermissionType}
+	}
+	slices.SortFunc(all, func(x, y event.ACL) int { return slices.Compare(order(x), order(y)) })
+	return all, err
+}
+
+func (a acls) create(ctx context.Context, m *message.CreateACL) (added bool, err error) {
+	acl, err := spellACL(m.ACL)
+	if err != nil {
+		return false, err
+	}
+	acl = trimACL(acl)
+	if err := checkNewACL(acl); err != nil {
+		return false, err
+	}
+	about, exists, err := a.find(ctx, acl)
+	if err != nil || exists {
+		return false, err
+	}
+	return true, a.operation(event.CreateACL).Perform(ctx, about, m.Caller.User, nil, &acl, func(ctx context.Context) error {
+		return a.client.CreateACL(ctx, acl)
+	})
+}
+
+// delete does not apply the rules for a new ACL, since other tools may have made one that breaks them.
+func (a acls) delete(ctx context.Context, m *message.DeleteACL) error {
+	typed, err := spellACL(m.ACL)
+	if err != nil {
+		return err
+	}
+	for _, acl := range slices.Compact([]event.ACL{typed, trimACL(typed)}) {
+		if about, exists, err := a.find(ctx, acl); err != nil {
+			return err
+		} else if exists {
+			return a.operation(event.DeleteACL).Perform(ctx, about, m.Caller.User, &acl, nil, func(ctx context.Context) error {
+				return a.client.DeleteACL(ctx, acl)
+			})
+		}
+	}
+	return message.NotFound.Errorf("there is no ACL to %s %.200q %s on %s %.200q (%s) from host %.80q; every field must match, and * matches only itself",
+		typed.PermissionType, typed.Principal, typed.Operation, typed.ResourceType, typed.ResourceName, typed.PatternType, typed.Host)
+}
+
+func (a acls) find(ctx context.Context, acl event.ACL) (about *entity.Self, exists bool, err error) {
+	if about, err = a.begin(ctx, event.ACLSubject(a.environment(), acl), a.operations()); err == nil {
+		exists, err = a.exists(acl).agreed(ctx, func(x, y bool) bool { return x == y })
+	}
+	return about, exists, err
+}
+
+func (a acls) exists(acl event.ACL) opinions[bool] {
+	return func(ctx context.Context) ([]bool, error) { return a.client.ACLOpinions(ctx, acl) }
+}
+
+func (a acls) operations() []entity.Settler {
+	return []entity.Settler{a.operation(event.CreateACL), a.operation(event.DeleteACL)}
+}
+
+func (a acls) operation(action event.Action[event.ACL]) entity.Operation[event.ACL] {
+	look := func(ctx context.Context, request event.Request[event.ACL]) (entity.Finding[event.ACL], error) {
+		return judged(ctx, a.exists(*cmp.Or(request.Before, request.Intended)), func(exists bool) entity.Finding[event.ACL] {
+			return verdict(exists == (request.Intended != nil), true, request.Intended)
+		})
+	}
+	return entity.Operation[event.ACL]{Action: action, Look: look}
+}

@@ -1,0 +1,176 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/internal/kafka"
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+// slipOfThePen is how many letters a key may be from a known one and count as a misspelling.
+const slipOfThePen = 2
+
+// overrides has nil for a sensitive value.
+type overrides = map[string]*string
+
+func (b brokers) configs(ctx context.Context, m *message.GetBrokerConfigs) (overrides, error) {
+	if m.Broker != nil && !m.OverridesOnly {
+		configs, err := b.client.BrokerConfigs(ctx, *m.Broker)
+		return configs.Effective, err
+	}
+	heard, err := b.client.OverrideOpinions(ctx, m.Broker)
+	if err != nil {
+		return nil, err
+	}
+	return heard[0], nil
+}
+
+func (b brokers) setConfigs(ctx context.Context, m *message.SetBrokerConfigs) error {
+	if len(m.Configs) == 0 {
+		return message.Invalid.Errorf("no config is given")
+	}
+	about, before, err := b.findOverrides(ctx, m.Broker)
+	if err != nil {
+		return err
+	}
+	known, err := b.knownKeys(ctx, m.Broker)
+	if err != nil {
+		return err
+	}
+	intended := &event.BrokerOverrides{Broker: m.Broker, Configs: maps.Clone(before.Configs)}
+	set, sensitive := make(map[string]message.Secret), false
+	for _, key := range slices.Sorted(maps.Keys(m.Configs)) {
+		value := string(m.Configs[key])
+		if err := errors.Join(checkName("a config's name", key), checkLength(key, value)); err != nil {
+			return err
+		} else if err := checkSpelling(key, known); err != nil {
+			return err
+		}
+		if !known[key] { // a key that the broker has not called harmless may hold a secret
+			intended.Configs[key], sensitive = nil, true
+		} else if sameShown(before.Configs[key], &value) {
+			continue
+		} else {
+			intended.Configs[key] = &value
+		}
+		intended.Changed, set[key] = append(intended.Changed, key), m.Configs[key]
+	}
+	if len(set) == 0 {
+		return nil
+	}
+	return b.reconfiguration(event.SetBrokerConfigs).Perform(ctx, about, m.Caller.User, before, intended, func(ctx context.Context) error {
+		return b.client.AlterBrokerConfigs(ctx, m.Broker, set, nil, sensitive)
+	})
+}
+
+func (b brokers) removeConfigs(ctx context.Context, m *message.RemoveBrokerConfigs) error {
+	if len(m.Keys) == 0 {
+		return message.Invalid.Errorf("no config is named; send a list of the keys to remove")
+	}
+	about, before, err := b.findOverrides(ctx, m.Broker)
+	if err != nil {
+		return err
+	}
+	intended := &event.BrokerOverrides{Broker: m.Broker, Configs: maps.Clone(before.Configs)}
+	for _, key := range m.Keys {
+		if _, has := intended.Configs[key]; has {
+			delete(intended.Configs, key)
+			intended.Changed = append(intended.Changed, key)
+		}
+	}
+	if len(intended.Changed) == 0 {
+		return message.NotFound.Errorf("%s has no override of %.200s", about.Subject.Stream, strings.Join(m.Keys, ", "))
+	}
+	return b.reconfiguration(event.RemoveBrokerConfigs).Perform(ctx, about, m.Caller.User, before, intended, func(ctx context.Context) error {
+		return b.client.AlterBrokerConfigs(ctx, m.Broker, nil, intended.Changed, false)
+	})
+}
+
+// knownKeys returns the keys that a broker describes, and whether it shows their values.
+// For the defaults, any broker will do.
+func (b brokers) knownKeys(ctx context.Context, broker *int32) (map[string]bool, error) {
+	metadata, err := b.client.Topics(ctx, nil)
+	for _, live := range metadata.Brokers {
+		if broker == nil || *broker == live.ID {
+			var configs kafka.BrokerConfigs
+			if configs, err = b.client.BrokerConfigs(ctx, live.ID); err == nil {
+				return configs.Public, nil
+			}
+		}
+	}
+	return nil, err
+}
+
+// checkSpelling exists because Kafka stores any key, in case it is a plug-in's, and says nothing.
+func checkSpelling(key string, known map[string]bool) error {
+	if _, ok := known[key]; ok {
+		return nil
+	}
+	for _, other := range slices.Sorted(maps.Keys(known)) {
+		if len(key) <= len(other)+slipOfThePen && levenshtein.ComputeDistance(strings.ToLower(key), other) <= slipOfThePen {
+			return message.Invalid.Errorf("brokers have no config %q; did you mean %q?", key, other)
+		}
+	}
+	return nil
+}
+
+func (b brokers) findOverrides(ctx context.Context, broker *int32) (*entity.Self, *event.BrokerOverrides, error) {
+	about, err := b.begin(ctx, event.BrokerSubject(b.environment(), broker), b.operations())
+	if err != nil {
+		return nil, nil, err
+	}
+	configs, err := b.overrides(broker).agreed(ctx, func(x, y overrides) bool { return maps.EqualFunc(x, y, sameShown) })
+	return about, &event.BrokerOverrides{Broker: broker, Configs: configs}, err
+}
+
+func (b brokers) overrides(broker *int32) opinions[overrides] {
+	return func(ctx context.Context) ([]overrides, error) { return b.client.OverrideOpinions(ctx, broker) }
+}
+
+func (b brokers) reconfiguration(action event.Action[event.BrokerOverrides]) entity.Operation[event.BrokerOverrides] {
+	look := func(ctx context.Context, request event.Request[event.BrokerOverrides]) (entity.Finding[event.BrokerOverrides], error) {
+		return judged(ctx, b.overrides(request.Before.Broker), func(now overrides) entity.Finding[event.BrokerOverrides] {
+			return wasReconfigured(request, now)
+		})
+	}
+	return entity.Operation[event.BrokerOverrides]{Action: action, Look: look}
+}
+
+// wasReconfigured looks only at the keys that were to change. A secret that replaces another
+// leaves no trace, so it proves nothing either way.
+func wasReconfigured(request event.Request[event.BrokerOverrides], now overrides) entity.Finding[event.BrokerOverrides] {
+	applied, untouched, traced := true, true, false
+	after := *request.Intended
+	after.Configs = maps.Clone(after.Configs)
+	for _, key := range after.Changed {
+		old, had := request.Before.Configs[key]
+		intended, wanted := request.Intended.Configs[key]
+		actual, has := now[key]
+		if had && wanted && has && intended == nil && sameShown(old, actual) {
+			continue
+		}
+		traced = true
+		applied = applied && has == wanted && (intended == nil || sameShown(actual, intended))
+		untouched = untouched && has == had && sameShown(actual, old)
+		if has && wanted {
+			after.Configs[key] = actual // Kafka may show what we dared not journal
+		}
+	}
+	return verdict(traced && applied, traced && untouched, &after)
+}
+
+// sameShown allows for Kafka trimming what it stores.
+func sameShown(a, b *string) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return strings.TrimSpace(*a) == strings.TrimSpace(*b)
+}

@@ -1,0 +1,145 @@
+package kafka
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+// In this file a nil broker stands for the defaults of every broker.
+
+// BrokerConfigs is a broker's configuration. A sensitive value is nil.
+type BrokerConfigs struct {
+	Effective map[string]*string
+	Overrides map[string]*string // those that were set while it ran, on it alone
+	Public    map[string]bool    // the keys that the broker knows, and whether it shows their values
+}
+
+// BrokerConfigs asks one broker for its configuration.
+func (c *Client) BrokerConfigs(ctx context.Context, broker int32) (BrokerConfigs, error) {
+	address, err := c.liveAddress(ctx, broker)
+	if err != nil {
+		return BrokerConfigs{}, err
+	}
+	response, err := askAt[*kmsg.DescribeConfigsResponse](ctx, c, address, brokerConfigsRequest(&broker))
+	if err != nil {
+		return BrokerConfigs{}, err
+	}
+	return readBrokerConfigs(response)
+}
+
+// OverrideOpinions asks a broker for its overrides, or every broker for the defaults.
+func (c *Client) OverrideOpinions(ctx context.Context, broker *int32) ([]map[string]*string, error) {
+	if broker != nil {
+		configs, err := c.BrokerConfigs(ctx, *broker)
+		if err != nil {
+			return nil, err
+		}
+		return []map[string]*string{configs.Overrides}, nil
+	}
+	return canvass(ctx, c, func() kmsg.Request { return brokerConfigsRequest(nil) }, func(response *kmsg.DescribeConfigsResponse) (map[string]*string, error) {
+		configs, err := readBrokerConfigs(response)
+		return configs.Overrides, err
+	})
+}
+
+func (c *Client) liveAddress(ctx context.Context, broker int32) (string, error) {
+	metadata, err := c.Topics(ctx, nil)
+	if err != nil {
+		return "", err
+	}
+	var live []int32
+	for _, b := range metadata.Brokers {
+		if b.ID == broker {
+			return b.Address(), nil
+		}
+		live = append(live, b.ID)
+	}
+	return "", message.NotFound.Errorf("broker %d is not among the live brokers, which are %v", broker, live)
+}
+
+func brokerResource(broker *int32) string {
+	if broker == nil {
+		return ""
+	}
+	return strconv.Itoa(int(*broker))
+}
+
+func brokerConfigsRequest(broker *int32) kmsg.Request {
+	return &kmsg.DescribeConfigsRequest{IncludeSynonyms: true, Resources: []kmsg.DescribeConfigsRequestResource{
+		{ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: brokerResource(broker)},
+	}}
+}
+
+func readBrokerConfigs(response *kmsg.DescribeConfigsResponse) (BrokerConfigs, error) {
+	if len(response.Resources) == 0 {
+		return BrokerConfigs{}, errUnanswered
+	}
+	resource := response.Resources[0]
+	overrides := func(source kmsg.ConfigSource) bool {
+		return source == kmsg.ConfigSourceDynamicBrokerConfig || resource.ResourceName == "" && source == kmsg.ConfigSourceDynamicDefaultBrokerConfig
+	}
+	configs := BrokerConfigs{Effective: make(map[string]*string), Overrides: make(map[string]*string), Public: make(map[string]bool)}
+	for _, entry := range resource.Configs {
+		shown := func(value *string) *string {
+			if entry.IsSensitive {
+				return nil
+			}
+			return value
+		}
+		configs.Effective[entry.Name], configs.Public[entry.Name] = shown(entry.Value), !entry.IsSensitive
+		// An entry takes the source of its first synonym, so log.retention.hours looks overridden
+		// when only log.retention.ms is. The synonyms have the keys and values as they were set.
+		own := overrides(entry.Source)
+		for _, synonym := range entry.ConfigSynonyms {
+			if overrides(synonym.Source) {
+				configs.Overrides[synonym.Name], own = shown(synonym.Value), false
+			}
+		}
+		if own {
+			configs.Overrides[entry.Name] = shown(entry.Value)
+		}
+	}
+	return configs, ErrorFor(resource.ErrorCode, resource.ErrorMessage)
+}
+
+// AlterBrokerConfigs sets and removes some overrides. It is sent once. If it is sensitive, an
+// error leaves out Kafka's explanation, which may quote a value.
+func (c *Client) AlterBrokerConfigs(ctx context.Context, broker *int32, set map[string]message.Secret, remove []string, sensitive bool) error {
+	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: brokerResource(broker)}
+	for _, key := range slices.Sorted(maps.Keys(set)) {
+		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(string(set[key]))})
+	}
+	for _, key := range remove {
+		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpDelete})
+	}
+	var (
+		address string
+		err     error
+	)
+	if broker == nil {
+		address, err = c.controller(ctx)
+	} else {
+		address, err = c.liveAddress(ctx, *broker) // only it can check its own configs
+	}
+	if err != nil {
+		return unsentError{err}
+	}
+	response, err := sendOnce[*kmsg.IncrementalAlterConfigsResponse](ctx, c, address,
+		&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{resource}})
+	if err != nil {
+		return err
+	}
+	for _, r := range response.Resources {
+		if sensitive {
+			r.ErrorMessage = new("its explanation is withheld, because it may quote a sensitive value; see the broker's log")
+		}
+		return ErrorFor(r.ErrorCode, r.ErrorMessage)
+	}
+	return errUnanswered
+}

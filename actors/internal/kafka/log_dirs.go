@@ -1,0 +1,55 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
+)
+
+// LogDirs is a broker's data directories, or the reason why they are unknown.
+type LogDirs struct {
+	Dirs []message.LogDir // in order of Path
+	Err  error
+}
+
+// LogDirs asks every live broker for its disk use. The result has an entry for each.
+func (c *Client) LogDirs(ctx context.Context) map[int32]LogDirs {
+	ctx, cancel := context.WithTimeout(ctx, c.prompt())
+	defer cancel()
+	return PerBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]LogDirs {
+		response, err := ask[*kmsg.DescribeLogDirsResponse](ctx, c, id, kmsg.NewPtrDescribeLogDirsRequest())
+		if err == nil {
+			err = ErrorFor(response.ErrorCode, nil)
+		}
+		if err != nil {
+			return map[int32]LogDirs{id: {Err: err}}
+		}
+		dirs := make([]message.LogDir, len(response.Dirs))
+		for i, dir := range response.Dirs {
+			dirs[i] = readLogDir(dir)
+		}
+		slices.SortFunc(dirs, func(a, b message.LogDir) int { return cmp.Compare(a.Path, b.Path) })
+		return map[int32]LogDirs{id: {Dirs: dirs}}
+	})
+}
+
+func readLogDir(dir kmsg.DescribeLogDirsResponseDir) message.LogDir {
+	if err := ErrorFor(dir.ErrorCode, nil); err != nil {
+		return message.LogDir{Path: dir.Dir, Problem: err.Error()}
+	}
+	var used int64
+	for _, topic := range dir.Topics {
+		for _, partition := range topic.Partitions {
+			used += partition.Size
+		}
+	}
+	read := message.LogDir{Path: dir.Dir, UsedBytes: &used}
+	if dir.TotalBytes >= 0 && dir.UsableBytes >= 0 { // older brokers do not say
+		read.TotalBytes, read.UsableBytes = &dir.TotalBytes, &dir.UsableBytes
+	}
+	return read
+}

@@ -1,0 +1,81 @@
+package http
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+func init() {
+	maps.Copy(audited, map[string]auditKind{
+		event.CreateACL.Succeeded.Name: {"ACL", "ADD", aclContent},
+		event.DeleteACL.Succeeded.Name: {"ACL", "REMOVE", aclContent},
+	})
+}
+
+type acl struct {
+	ResourceType   string `json:"resourceType"`
+	ResourceName   string `json:"resourceName"`
+	PatternType    string `json:"patternType,omitempty"`
+	Principal      string `json:"principal"`
+	Host           string `json:"host,omitempty"`
+	Operation      string `json:"operation"`
+	PermissionType string `json:"permissionType"`
+}
+
+var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)
+
+func listACLs(c *call, _ nothing) ([]acl, error) {
+	all, err := ask(c, &message.ListACLs{})
+	if errors.Is(err, message.ErrNoAuthorizer) {
+		return nil, echo.NewHTTPError(http.StatusBadRequest, err.Error()) // Lenses' Go clients read any 400 here as this
+	}
+	// The newer command line sends back only what is in upper snake case.
+	shouting := strings.HasPrefix(c.Request().UserAgent(), "lenses-cli/")
+	c.Response().Header().Add("Vary", "User-Agent")
+	return mapped(all, func(stored event.ACL) acl {
+		shown := acl(stored)
+		if shouting {
+			for _, word := range []*string{&shown.ResourceType, &shown.PatternType, &shown.Operation, &shown.PermissionType} {
+				*word = strings.ToUpper(wordBoundary.ReplaceAllString(*word, "${1}_$2"))
+			}
+		}
+		return shown
+	}), err
+}
+
+type aclRequest struct{ Body acl }
+
+func createACL(c *call, in aclRequest) (text, error) {
+	added, err := ask(c, &message.CreateACL{ACL: event.ACL(in.Body)})
+	if !added {
+		return "The ACL exists already.", err
+	}
+	return "The ACL was added.", err
+}
+
+func deleteACL(c *call, in aclRequest) (text, error) {
+	_, err := ask(c, &message.DeleteACL{ACL: event.ACL(in.Body)})
+	return "The ACL was deleted.", err
+}
+
+func aclContent(e event.Event, content map[string]string) error {
+	change, err := event.CreateACL.Succeeded.Data(e)
+	if err != nil {
+		return err
+	}
+	a := cmp.Or(change.After, change.Before)
+	describeChange(content, nil, map[string]string{
+		"resourceType": a.ResourceType, "resourceName": a.ResourceName, "patternType": a.PatternType,
+		"principal": a.Principal, "host": a.Host, "operation": a.Operation, "permissionType": a.PermissionType,
+	}, change.Inferred)
+	return nil
+}

@@ -1,0 +1,142 @@
+package http
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+func init() {
+	maps.Copy(audited, map[string]auditKind{
+		event.CreateQuota.Succeeded.Name: {"QUOTAS", "ADD", quotaContent},
+		event.UpdateQuota.Succeeded.Name: {"QUOTAS", "UPDATE", quotaContent},
+		event.RemoveQuota.Succeeded.Name: {"QUOTAS", "REMOVE", quotaContent},
+	})
+}
+
+// defaultName stands for the default, in paths and in answers.
+const defaultName = "*"
+
+var everyName = event.QuotaName{Default: true}
+
+// errEmptyName keeps a script whose variable is unset from changing another quota than it means.
+var errEmptyName = message.Invalid.Errorf("a name in the path is empty; for the default, write *")
+
+func quotaName(inPath string) event.QuotaName {
+	if inPath == defaultName || inPath == "<default>" {
+		return everyName
+	}
+	return event.QuotaName{Name: inPath}
+}
+
+type quotaEntity struct {
+	EntityType string `json:"entityType"`
+	EntityName string `json:"entityName"`
+	Child      string `json:"child,omitempty"`
+	// URL is empty if no path can address the entity, because another tool really named it "*".
+	URL string `json:"url"`
+}
+
+func newQuotaEntity(e event.QuotaEntity) (shown quotaEntity) {
+	user, client := cmp.Or(e.User.Name, defaultName), cmp.Or(e.Client.Name, defaultName)
+	segment := func(name event.QuotaName) string { return "/" + cmp.Or(url.PathEscape(name.Name), defaultName) }
+	switch {
+	case e.User.Given() && e.Client.Given():
+		shown = quotaEntity{"USERCLIENT", user, client, "/api/quotas/users" + segment(e.User) + "/clients" + segment(e.Client)}
+	case e.User.Default:
+		shown = quotaEntity{EntityType: "USERS DEFAULT", URL: "/api/quotas/users"}
+	case e.User.Given():
+		shown = quotaEntity{EntityType: "USER", EntityName: user, URL: "/api/quotas/users" + segment(e.User)}
+	case e.Client.Default:
+		shown = quotaEntity{EntityType: "CLIENTS DEFAULT", URL: "/api/quotas/clients"}
+	default:
+		shown = quotaEntity{EntityType: "CLIENT", EntityName: client, URL: "/api/quotas/clients" + segment(e.Client)}
+	}
+	for _, name := range []string{e.User.Name, e.Client.Name} {
+		if quotaName(name).Default {
+			shown.URL = ""
+		}
+	}
+	return shown
+}
+
+type quota struct {
+	quotaEntity
+	Properties   map[string]string `json:"properties"`
+	IsAuthorized bool              `json:"isAuthorized"` // to change it
+}
+
+func listQuotas(c *call, _ nothing) ([]quota, error) {
+	all, err := ask(c, &message.ListQuotas{})
+	return mapped(all, func(q event.Quota) quota {
+		return quota{newQuotaEntity(q.Entity), q.Limits, c.caller().Can(message.ManageKafkaSettings)}
+	}), err
+}
+
+func setQuota(c *call, whose event.QuotaEntity, limits limitSet) (text, error) {
+	if slices.Contains(c.ParamValues(), "") {
+		return "", errEmptyName
+	}
+	_, err := ask(c, &message.SetQuota{Entity: whose, Limits: limits.Config})
+	return text(fmt.Sprintf("The quota for %s was set.", whose)), err
+}
+
+func removeQuota(c *call, whose event.QuotaEntity, list keyList) (text, error) {
+	if slices.Contains(c.ParamValues(), "") {
+		return "", errEmptyName
+	}
+	_, err := ask(c, &message.RemoveQuota{Entity: whose, Keys: list.Keys, All: len(list.Keys) == 0})
+	return text(fmt.Sprintf("The quota for %s no longer has those limits.", whose)), err
+}
+
+type resolveQuotaRequest struct {
+	User     string `query:"user"`
+	ClientID string `query:"clientId"`
+}
+
+func (resolveQuotaRequest) strict() {}
+
+type effectiveQuota struct {
+	User     string                    `json:"user"`
+	ClientID string                    `json:"clientId"`
+	Limits   map[string]effectiveLimit `json:"limits"`
+}
+
+type effectiveLimit struct {
+	quotaLimit
+	Overrides []quotaLimit `json:"overrides"` // the less specific ones that it hides
+}
+
+type quotaLimit struct {
+	Value string `json:"value"`
+	quotaEntity
+}
+
+func resolveQuota(c *call, in resolveQuotaRequest) (effectiveQuota, error) {
+	// That is the name of whoever connects without logging in.
+	effective := effectiveQuota{User: cmp.Or(in.User, "ANONYMOUS"), ClientID: in.ClientID, Limits: make(map[string]effectiveLimit)}
+	byKey, err := ask(c, &message.ResolveQuota{User: effective.User, ClientID: in.ClientID})
+	for key, quotas := range byKey {
+		limits := mapped(quotas, func(q event.Quota) quotaLimit { return quotaLimit{q.Limits[key], newQuotaEntity(q.Entity)} })
+		effective.Limits[key] = effectiveLimit{limits[0], limits[1:]}
+	}
+	return effective, err
+}
+
+func quotaContent(e event.Event, content map[string]string) error {
+	change, err := event.UpdateQuota.Succeeded.Data(e)
+	if err != nil {
+		return err
+	}
+	describeChange(content, cmp.Or(change.Before, &event.Quota{}).Limits, cmp.Or(change.After, &event.Quota{}).Limits, change.Inferred)
+	whose := newQuotaEntity(cmp.Or(change.After, change.Before).Entity)
+	if content["entityType"], content["entityName"] = whose.EntityType, whose.EntityName; whose.Child != "" {
+		content["child"] = whose.Child
+	}
+	return nil
+}
