@@ -20,7 +20,7 @@ func TestBrokerConfigsAreSetAndRemoved(t *testing.T) {
 		admin.Do(del, path, `["log.retention.ms","message.max.bytes"]`).Expect(200)
 		admin.Do(del, path, `["log.retention.ms"]`).Refused(404, "no override")
 	}
-	Equal(t, "a broker's own configs", admin.Get("/api/configs/brokers/1").Pick(`[broker\.id,log\.retention\.ms]|0`), `"1"`)
+	Equal(t, "a broker's own configs", admin.Get("/api/configs/brokers/1").Pick(`broker\.id`), `"1"`)
 	admin.Get("/api/configs/brokers/77").Refused(404, "not among the live brokers")
 	admin.Get("/api/configs/brokers/one").Refused(422, "whole number")
 	trail := `["UPDATE",%[1]q],["UPDATE",%[1]q,"2000000"],["REMOVE",%[1]q,"604800001"]`
