@@ -1,3 +1,159 @@
 package http
 
-func policyRoutes() []route { return nil }
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"strconv"
+
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+func policyRoutes() []route {
+	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
+	return []route{
+		{get, "/api/v1/kafka/topic/policy", message.ViewKafkaSettings, handle(getPolicy), "The topic policy, and whether the cluster can meet it"},
+		{put, "/api/v1/kafka/topic/policy", message.ManageKafkaSettings, handle(setPolicy), "Replace the topic policy"},
+
+		{del, "/api/configs/topics/:topic", message.ConfigureTopic, handle(removeTopicConfigs), "Remove some of a topic's overrides"},
+		{get, "/api/configs/default/topics", message.ShowTopic, handle(listTopicDefaults), "The configs of a topic that is created without any"},
+		{get, "/api/configs/default/topics/keys", message.ShowTopic, handle(listTopicConfigNames), "The names of topic configs"},
+
+		{get, "/api/v1/topic-requests", message.ShowTopic, handle(listProposals), "List requests for topics, newest first"},
+		{post, "/api/v1/topic-requests", message.RequestTopicCreation, handle(proposeTopic).answering(proposalStatuses), "Ask for a topic"},
+		{get, "/api/v1/topic-requests/:id", message.ShowTopic, handle(getProposal), "Describe a request for a topic"},
+		{post, "/api/v1/topic-requests/:id/approve", message.CreateTopic, handle(approveProposal), "Create the topic that another user asked for"},
+		{post, "/api/v1/topic-requests/:id/reject", message.CreateTopic, handle(rejectProposal), "Reject another user's request, with a reason"},
+		{post, "/api/v1/topic-requests/:id/withdraw", message.RequestTopicCreation, handle(withdrawProposal), "Withdraw your own request"},
+	}
+}
+
+func init() {
+	usualStatuses[message.AgainstPolicy] = http.StatusUnprocessableEntity
+	audited[event.PolicyChanged.Name] = auditKind{"TOPIC", "UPDATE", policyContent}
+}
+
+type topicPolicy struct {
+	Config policyConfig  `json:"config"`
+	Naming *policyNaming `json:"naming"`
+}
+
+type policyConfig struct {
+	Partitions  policyBounds `json:"partitions"`
+	Replication policyBounds `json:"replication"`
+	Retention   struct {
+		Size policyRetention `json:"size"`
+		Time policyRetention `json:"time"`
+	} `json:"retention"`
+}
+
+type policyBounds struct {
+	Min integer  `json:"min"`
+	Max optional `json:"max,omitempty"`
+}
+
+type policyRetention struct {
+	Default optional `json:"default,omitempty"`
+	Max     integer  `json:"max"`
+}
+
+type policyNaming struct {
+	Pattern     string `json:"pattern"`
+	Description string `json:"description"`
+}
+
+// optional is an integer that is zero if it is null.
+type optional integer
+
+func (o *optional) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	return (*integer)(o).UnmarshalJSON(data)
+}
+
+func (p *policyConfig) UnmarshalJSON(data []byte) error {
+	type plain policyConfig
+	return decodeRules(data, (*plain)(p))
+}
+
+func (p *policyNaming) UnmarshalJSON(data []byte) error {
+	type plain policyNaming
+	return decodeRules(data, (*plain)(p))
+}
+
+// decodeRules refuses unknown fields, since a misspelt rule would quietly be no rule.
+func decodeRules[T any](data []byte, into *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
+func (p topicPolicy) rules() event.Policy {
+	bounds := func(b policyBounds) event.Bounds { return event.Bounds{Min: int64(b.Min), Max: int64(b.Max)} }
+	retention := func(r policyRetention) event.Retention {
+		return event.Retention{Default: int64(r.Default), Max: int64(r.Max)}
+	}
+	rules := event.Policy{
+		Partitions: bounds(p.Config.Partitions), Replication: bounds(p.Config.Replication),
+		RetentionSize: retention(p.Config.Retention.Size), RetentionTime: retention(p.Config.Retention.Time),
+	}
+	if p.Naming != nil {
+		rules.Naming = event.Naming(*p.Naming)
+	}
+	return rules
+}
+
+type policyInForce struct {
+	topicPolicy
+	IsApplicable bool   `json:"isApplicable"`
+	Reason       string `json:"reason,omitempty"` // why it is not
+}
+
+func newPolicyInForce(view message.PolicyView) policyInForce {
+	bounds := func(b event.Bounds) policyBounds { return policyBounds{Min: integer(b.Min), Max: optional(b.Max)} }
+	retention := func(r event.Retention) policyRetention {
+		return policyRetention{Default: optional(r.Default), Max: integer(r.Max)}
+	}
+	p := policyInForce{IsApplicable: view.Problem == "", Reason: view.Problem}
+	p.Config.Partitions, p.Config.Replication = bounds(view.Partitions), bounds(view.Replication)
+	p.Config.Retention.Size, p.Config.Retention.Time = retention(view.RetentionSize), retention(view.RetentionTime)
+	if view.Naming != (event.Naming{}) {
+		p.Naming = new(policyNaming(view.Naming))
+	}
+	return p
+}
+
+func getPolicy(c *call, _ nothing) (policyInForce, error) {
+	view, err := ask(c, &message.GetPolicy{})
+	return newPolicyInForce(view), err
+}
+
+func setPolicy(c *call, in struct{ Body topicPolicy }) (policyInForce, error) {
+	view, err := ask(c, &message.SetPolicy{Policy: in.Body.rules()})
+	return newPolicyInForce(view), err
+}
+
+func policyContent(e event.Event, content map[string]string) error {
+	change, err := event.PolicyChanged.Data(e)
+	if err != nil {
+		return err
+	}
+	flat := func(p *event.Policy) map[string]string {
+		fields := map[string]string{"naming.pattern": p.Naming.Pattern, "naming.description": p.Naming.Description}
+		for name, value := range map[string]int64{
+			"partitions.min": p.Partitions.Min, "partitions.max": p.Partitions.Max,
+			"replication.min": p.Replication.Min, "replication.max": p.Replication.Max,
+			"retention.size.default": p.RetentionSize.Default, "retention.size.max": p.RetentionSize.Max,
+			"retention.time.default": p.RetentionTime.Default, "retention.time.max": p.RetentionTime.Max,
+		} {
+			if value != 0 {
+				fields[name] = strconv.FormatInt(value, 10)
+			}
+		}
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), false)
+	return nil
+}

@@ -1,7 +1,10 @@
 package http
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"strings"
 
 	"loupe/actors/message"
 )
@@ -9,8 +12,6 @@ import (
 type topicPath struct {
 	Topic string `path:"topic"`
 }
-
-func (p topicPath) on() message.OnTopic { return message.OnTopic{Name: p.Topic} }
 
 func listTopics(c *call, in paging) (listing[topic], error) { return listTopicsAs(c, in, newTopic) }
 
@@ -47,67 +48,130 @@ func getTopic(c *call, in topicPath) (topic, error) {
 	return newTopic(view, extras), err
 }
 
-type createTopicRequest struct {
-	Body struct {
-		TopicName   string    `json:"topicName"`
-		Partitions  *integer  `json:"partitions,omitempty"`
-		Replication *integer  `json:"replication,omitempty"`
-		Configs     configSet `json:"configs,omitempty"`
-	}
+type topicToCreate struct {
+	TopicName   string    `json:"topicName"`
+	Partitions  *integer  `json:"partitions,omitempty"`
+	Replication *integer  `json:"replication,omitempty"`
+	Configs     configSet `json:"configs,omitempty"`
+	Description string    `json:"description,omitempty"`
 }
 
-func createTopic(c *call, in createTopicRequest) (text, error) {
-	_, err := ask(c, &message.NewTopic{
-		OnTopic:    message.OnTopic{Name: in.Body.TopicName},
-		Partitions: (*int64)(in.Body.Partitions), Replication: (*int64)(in.Body.Replication), Configs: in.Body.Configs,
-	})
-	return text(fmt.Sprintf("Topic '%s' was created.", in.Body.TopicName)), err
+func (t topicToCreate) layout() message.TopicLayout {
+	return message.TopicLayout{Partitions: (*int64)(t.Partitions), Replication: (*int64)(t.Replication), Configs: t.Configs}
+}
+
+type createTopicRequest struct {
+	topicDryRun
+	Body topicToCreate
+}
+
+// createTopic tries the description first, so that a mistake in it leaves no topic behind.
+func createTopic(c *call, in createTopicRequest) (topicAnswer, error) {
+	on := in.on(c, in.Body.TopicName)
+	if in.Body.Description != "" {
+		if _, err := ask(c, &message.SetNotes{Topic: on.Name, Description: &in.Body.Description, DryRun: true}); err != nil {
+			return topicAnswer{}, err
+		}
+	}
+	answer, err := changeTopic(c, &message.NewTopic{OnTopic: on, TopicLayout: in.Body.layout()}, fmt.Sprintf("Topic '%s' was created.", on.Name))
+	if err == nil && !on.DryRun {
+		err = describeNewTopic(c, on.Name, in.Body.Description)
+	}
+	return answer, err
+}
+
+func describeNewTopic(c *call, name, description string) error {
+	if description == "" {
+		return nil
+	} else if _, err := ask(c, &message.SetNotes{Topic: name, Description: &description}); err != nil {
+		return fmt.Errorf("topic %q was created, but its description is not stored: %w", name, err)
+	}
+	return nil
+}
+
+// topicChangePath is the input of a change to an existing topic.
+type topicChangePath struct {
+	topicPath
+	topicDryRun
 }
 
 type setConfigsRequest struct {
-	topicPath
+	topicChangePath
 	Body struct {
 		Configs configSet `json:"configs"`
 	}
 }
 
-func setTopicConfigs(c *call, in setConfigsRequest) (text, error) {
+func setTopicConfigs(c *call, in setConfigsRequest) (topicAnswer, error) {
 	if in.Body.Configs == nil {
-		return "", message.Invalid.Errorf(`configs is missing; send {"configs": [{"key": ..., "value": ...}]}`)
+		return topicAnswer{}, message.Invalid.Errorf(`configs is missing; send {"configs": [{"key": ..., "value": ...}]}`)
 	}
-	_, err := ask(c, &message.SetTopicConfigs{OnTopic: in.on(), Configs: in.Body.Configs})
-	return text(fmt.Sprintf("The configs of topic '%s' were set.", in.Topic)), err
+	return changeTopic(c, &message.SetTopicConfigs{OnTopic: in.on(c, in.Topic), Configs: in.Body.Configs},
+		fmt.Sprintf("The configs of topic '%s' were set.", in.Topic))
+}
+
+// overrideKeys also comes as a bare array, as the keys of brokers' configs do.
+type overrideKeys struct {
+	Keys []string `json:"keys"`
+}
+
+func (k *overrideKeys) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &k.Keys) == nil {
+		return nil
+	}
+	type plain overrideKeys
+	if json.Unmarshal(data, (*plain)(k)) != nil || k.Keys == nil {
+		return errors.New(`it must be an array of config names, such as ["retention.ms"]`)
+	}
+	return nil
+}
+
+type removeConfigsRequest struct {
+	topicChangePath
+	Body overrideKeys
+}
+
+func removeTopicConfigs(c *call, in removeConfigsRequest) (topicAnswer, error) {
+	return changeTopic(c, &message.RemoveTopicConfigs{OnTopic: in.on(c, in.Topic), Keys: mapped(in.Body.Keys, strings.TrimSpace)},
+		fmt.Sprintf("The overrides were removed from topic '%s'.", in.Topic))
+}
+
+func listTopicConfigNames(c *call, _ nothing) ([]string, error) {
+	return ask(c, &message.ListConfigNames{})
+}
+
+func listTopicDefaults(c *call, _ nothing) ([]configEntry, error) {
+	defaults, err := ask(c, &message.GetTopicDefaults{})
+	return mapped(defaults, newConfigEntry), err
 }
 
 type addPartitionsRequest struct {
-	topicPath
+	topicChangePath
 	Body struct {
 		Partitions *integer `json:"partitions"`
 	}
 }
 
-func addPartitions(c *call, in addPartitionsRequest) (text, error) {
+func addPartitions(c *call, in addPartitionsRequest) (topicAnswer, error) {
 	if in.Body.Partitions == nil {
-		return "", message.Invalid.Errorf("partitions is missing; it is the new total")
+		return topicAnswer{}, message.Invalid.Errorf("partitions is missing; it is the new total")
 	}
-	_, err := ask(c, &message.AddPartitions{OnTopic: in.on(), Total: int64(*in.Body.Partitions)})
-	return text(fmt.Sprintf("Topic '%s' now has %d partitions.", in.Topic, *in.Body.Partitions)), err
+	return changeTopic(c, &message.AddPartitions{OnTopic: in.on(c, in.Topic), Total: int64(*in.Body.Partitions)},
+		fmt.Sprintf("Topic '%s' now has %d partitions.", in.Topic, *in.Body.Partitions))
 }
 
-func deleteTopic(c *call, in topicPath) (text, error) {
-	_, err := ask(c, &message.DeleteTopic{OnTopic: in.on()})
-	return text(fmt.Sprintf("Topic '%s' was deleted.", in.Topic)), err
+func deleteTopic(c *call, in topicChangePath) (topicAnswer, error) {
+	return changeTopic(c, &message.DeleteTopic{OnTopic: in.on(c, in.Topic)}, fmt.Sprintf("Topic '%s' was deleted.", in.Topic))
 }
 
 type deleteRecordsRequest struct {
-	topicPath
+	topicChangePath
 	Partition int64 `path:"partition"`
 	Offset    int64 `path:"offset"`
 }
 
 // deleteRecords answers in Lenses' words, which scripts may match, although the work is done by then.
-func deleteRecords(c *call, in deleteRecordsRequest) (text, error) {
-	_, err := ask(c, &message.DeleteRecords{OnTopic: in.on(), Partition: in.Partition, Offset: in.Offset})
-	return text(fmt.Sprintf("Records from topic '%s' and partition '%d' up to offset '%d', are being deleted.",
-		in.Topic, in.Partition, in.Offset)), err
+func deleteRecords(c *call, in deleteRecordsRequest) (topicAnswer, error) {
+	return changeTopic(c, &message.DeleteRecords{OnTopic: in.on(c, in.Topic), Partition: in.Partition, Offset: in.Offset},
+		fmt.Sprintf("Records from topic '%s' and partition '%d' up to offset '%d', are being deleted.", in.Topic, in.Partition, in.Offset))
 }

@@ -3,6 +3,8 @@ package message
 import (
 	"slices"
 	"strings"
+
+	"loupe/journal/event"
 )
 
 // IsInternalTopic tells the topics of Kafka, Connect and the registry by their usual names.
@@ -33,21 +35,46 @@ type GetTopic struct {
 type TopicCommand interface {
 	Asked
 	Topic() string
+	IsDryRun() bool
 }
 
 // OnTopic makes a question a TopicCommand.
 type OnTopic struct {
 	toTopics
-	Name string
+	Name   string
+	DryRun bool // check the change and describe it, but do not make it
 }
 
 // Topic returns the topic's name.
 func (o OnTopic) Topic() string { return o.Name }
 
+// IsDryRun reports whether the change is only to be checked.
+func (o OnTopic) IsDryRun() bool { return o.DryRun }
+
+// TopicChange is what a command changes, or in a dry run would change.
+type TopicChange struct {
+	Changes       bool           // false if the topic is as wanted already
+	Before, After *event.Topic   // nil where the topic does not exist
+	Configs       []ConfigChange // only in a dry run
+	Lost          []OffsetRange  // the records that go; for a whole topic, only in a dry run
+	Problem       string         // why Lost is incomplete
+}
+
+// ConfigChange gives a config's values, whether they are overrides or the broker's. Nil is unknown.
+type ConfigChange struct {
+	Name          string
+	Before, After *string
+}
+
 // NewTopic creates a topic.
 type NewTopic struct {
-	Call[Done]
+	Call[TopicChange]
 	OnTopic
+	TopicLayout
+}
+
+// TopicLayout is what a new topic should be like.
+type TopicLayout struct {
 	Partitions  *int64 // nil or -1 for the broker's default
 	Replication *int64 // likewise
 	Configs     map[string]string
@@ -55,27 +82,46 @@ type NewTopic struct {
 
 // SetTopicConfigs sets some overrides and keeps the others.
 type SetTopicConfigs struct {
-	Call[Done]
+	Call[TopicChange]
 	OnTopic
 	Configs map[string]string
 }
 
+// RemoveTopicConfigs removes some overrides, so that the broker's values apply.
+type RemoveTopicConfigs struct {
+	Call[TopicChange]
+	OnTopic
+	Keys []string
+}
+
+// ListConfigNames asks for the names of the configs that a topic can have.
+type ListConfigNames struct {
+	Call[[]string]
+	toTopics
+}
+
+// GetTopicDefaults asks for the configs of a topic that is created without any.
+type GetTopicDefaults struct {
+	Call[[]ConfigView]
+	toTopics
+}
+
 // AddPartitions raises a topic's partition count.
 type AddPartitions struct {
-	Call[Done]
+	Call[TopicChange]
 	OnTopic
 	Total int64
 }
 
 // DeleteTopic deletes a topic.
 type DeleteTopic struct {
-	Call[Done]
+	Call[TopicChange]
 	OnTopic
 }
 
 // DeleteRecords deletes a partition's records below an offset.
 type DeleteRecords struct {
-	Call[Done]
+	Call[TopicChange]
 	OnTopic
 	Partition int64
 	Offset    int64

@@ -39,7 +39,8 @@ func (a *agent) create(ctx context.Context, s *plan.Create) (outcome, error) {
 	}
 	ctx, cancel := toTheEnd(ctx)
 	defer cancel()
-	_, err = ask(ctx, a, &message.NewTopic{OnTopic: message.OnTopic{Name: name}, Partitions: s.Partitions, Replication: s.Replication, Configs: s.Configs})
+	layout := message.TopicLayout{Partitions: s.Partitions, Replication: s.Replication, Configs: s.Configs}
+	_, err = ask(ctx, a, &message.NewTopic{OnTopic: message.OnTopic{Name: name}, TopicLayout: layout})
 	if errors.Is(err, message.Conflict) && s.IfNotExists {
 		return exists, nil
 	} else if err != nil {

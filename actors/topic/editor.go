@@ -31,6 +31,10 @@ type editor struct {
 	lag      *brokerLag
 	seen     *kafka.Opinion // the newest that agrees with the journal
 	accepted bool           // Kafka has said yes to this turn's change
+	defaults brokerDefaults // nil until they are needed
+
+	dryRun bool
+	change message.TopicChange // what the turn does, or would do
 }
 
 // brokerLag is set when some broker has not been seen to know of our last change. For a while,
@@ -131,6 +135,7 @@ func (e *editor) existing(ctx context.Context) (*event.Topic, error) {
 	if err == nil && topic == nil {
 		err = message.NoSuchTopic(e.name)
 	}
+	e.change.Before, e.change.After = topic, topic
 	return topic, err
 }
 

@@ -59,24 +59,44 @@ func (m *monitor) Receive(msg any) {
 	case *sweep.Topic:
 		m.observe(c)
 	case *message.NewTopic:
-		command(m, c, &c.Call, (*editor).create)
+		command(m, c, &c.Call, message.CreateTopic, (*editor).create)
 	case *message.SetTopicConfigs:
-		command(m, c, &c.Call, (*editor).reconfigure)
+		command(m, c, &c.Call, message.ConfigureTopic, (*editor).reconfigure)
+	case *message.RemoveTopicConfigs:
+		command(m, c, &c.Call, message.ConfigureTopic, (*editor).removeOverrides)
 	case *message.AddPartitions:
-		command(m, c, &c.Call, (*editor).addPartitions)
+		command(m, c, &c.Call, message.ConfigureTopic, (*editor).addPartitions)
 	case *message.DeleteTopic:
-		command(m, c, &c.Call, (*editor).delete)
+		command(m, c, &c.Call, message.DropTopic, (*editor).delete)
 	case *message.DeleteRecords:
-		command(m, c, &c.Call, (*editor).deleteRecords)
+		command(m, c, &c.Call, message.DeleteData, (*editor).deleteRecords)
+	case *message.ProposeTopic:
+		m.propose(c)
+	case *message.DecideProposal:
+		m.decide(c)
 	default:
 		entity.Unexpected(c)
 	}
 }
 
-func command[C message.Asked](m *monitor, asked C, call *message.Call[message.Done], run func(*editor, context.Context, C) error) {
-	m.edit(asked, func(ctx context.Context, e *editor) error { return run(e, ctx, asked) }, func(err error) {
+func command[C message.TopicCommand](m *monitor, asked C, call *message.Call[message.TopicChange], needs message.Permission, run func(*editor, context.Context, C) error) {
+	err := call.Caller.Require(needs)
+	if err == nil && !asked.IsDryRun() {
+		err = m.self.Writable() // Perform would say so too, but only after lesser objections
+	}
+	if err != nil {
+		call.Fail(err)
+		return
+	}
+	var change message.TopicChange
+	m.edit(asked, func(ctx context.Context, e *editor) error {
+		e.dryRun = asked.IsDryRun()
+		err := run(e, ctx, asked)
+		change = e.change
+		return err
+	}, func(err error) {
 		m.self.Publish()
-		call.Answer(message.Done{}, err)
+		call.Answer(change, err)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
@@ -31,11 +32,23 @@ func (e *editor) deleteRecords(ctx context.Context, c *message.DeleteRecords) er
 	case c.Offset <= log.Begin:
 		return nil
 	}
+	e.change.Lost, e.change.Changes = []message.OffsetRange{{Partition: partition.ID, Begin: log.Begin, End: c.Offset}}, true
+	if e.dryRun {
+		return e.checkTrimmable()
+	}
 	before := &event.LogStart{TopicID: topic.ID, Partition: partition.ID, Offset: log.Begin}
 	intended := &event.LogStart{TopicID: topic.ID, Partition: partition.ID, Offset: c.Offset}
 	return e.truncation().Perform(ctx, e.self, c.Caller.User, before, intended, func(ctx context.Context) error {
 		return e.client.DeleteRecords(ctx, e.name, partition, c.Offset)
 	})
+}
+
+// checkTrimmable stands in for the broker's own check, which cannot be asked for alone.
+func (e *editor) checkTrimmable() error {
+	if cleanup, known := e.seen.Configs.Find("cleanup.policy"); known && strings.TrimSpace(cleanup.Value) == "compact" {
+		return message.Invalid.Errorf("Kafka does not delete records from topic %q, which is only compacted", e.name)
+	}
+	return nil
 }
 
 func (e *editor) readLog(ctx context.Context, partition kafka.Partition) sweep.Log {

@@ -1,4 +1,4 @@
-// Package topic is the topics actor, which keeps the index, and a monitor per topic, which
+// Package topic is the topics actor, which keeps the index and the policy, and a monitor per topic, which
 // makes that topic's changes and journals those that others make.
 package topic
 
@@ -30,7 +30,7 @@ func Spec(settings message.EnvironmentSettings, client *kafka.Client) entity.Spe
 		Name:    string(message.Topics),
 		Subject: event.Subject{Environment: environment, Stream: "topics/" + environment},
 		Recover: func(self *entity.Self) entity.Receiver {
-			t := &topics{self: self, monitors: entity.NewFamily(self, kin), problem: sweep.ErrNotYet}
+			t := &topics{self: self, client: client, monitors: entity.NewFamily(self, kin), problem: sweep.ErrNotYet}
 			t.recover()
 			return t
 		},
@@ -39,6 +39,7 @@ func Spec(settings message.EnvironmentSettings, client *kafka.Client) entity.Spe
 
 type topics struct {
 	self      *entity.Self
+	client    *kafka.Client
 	monitors  *entity.Family[message.TopicView]
 	clusterID string
 	informed  bool  // the index has been whole, if only from the journal
@@ -73,6 +74,24 @@ func (t *topics) Receive(msg any) {
 			m.Fail(t.problem) // it may have been created since
 		} else {
 			m.Fail(message.NoSuchTopic(m.Name))
+		}
+	case *message.ListConfigNames:
+		m.Reply(configNames())
+	case *message.GetTopicDefaults:
+		t.getDefaults(m)
+	case *message.GetPolicy:
+		t.getPolicy(m)
+	case *message.SetPolicy:
+		t.setPolicy(m)
+	case *message.ListProposals:
+		m.Reply(message.Cut(proposalsWith(t.self, m.Status), m.Page))
+	case *message.GetProposal:
+		m.Answer(findProposal(t.self, m.ID))
+	case *message.DecideProposal:
+		if proposal, err := findProposal(t.self, m.ID); err != nil {
+			m.Fail(err)
+		} else {
+			t.monitors.Send(proposal.Topic.Name, m)
 		}
 	case message.TopicCommand:
 		if err := checkName(m.Topic()); err != nil {

@@ -8,6 +8,8 @@ type Topic struct {
 	Replication int16 `json:"replication"`
 	// Configs holds explicit overrides. It is nil while Loupe may not read them.
 	Configs map[string]string `json:"configs"`
+	// Proposal is set in a request to create the topic that a proposal asked for.
+	Proposal string `json:"proposal,omitempty"`
 }
 
 // LogStart is the first offset that a partition still holds.
@@ -27,6 +29,7 @@ func TopicSubject(environment, topic string) Subject {
 var (
 	CreateTopic      = defineAction[Topic]("topic", "create", "created")
 	ReconfigureTopic = defineAction[Topic]("topic", "reconfigure", "reconfigured")
+	RemoveOverrides  = defineAction[Topic]("topic", "remove_overrides", "reconfigured")
 	AddPartitions    = defineAction[Topic]("topic", "add_partitions", "partitions_added")
 	DeleteTopic      = defineAction[Topic]("topic", "delete", "deleted")
 	DeleteRecords    = defineAction[LogStart]("topic", "delete_records", "records_deleted")

@@ -20,6 +20,15 @@ type Operation[T any] struct {
 	event.Action[T]
 	// Look may wait a little for the world to catch up. An error means that it could not look.
 	Look func(ctx context.Context, request event.Request[T]) (Finding[T], error)
+	// Along, which may be nil, returns events to journal in one transaction with a success.
+	Along func(user string, request event.Request[T]) []event.Draft
+}
+
+func (o Operation[T]) along(user string, request event.Request[T]) []event.Draft {
+	if o.Along == nil {
+		return nil
+	}
+	return o.Along(user, request)
 }
 
 // Finding is what a look at the world says about a request.
@@ -56,7 +65,7 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 	} else if callErr != nil {
 		return message.Unsettled.Errorf("the change may still take effect; the journal will give the outcome of request %s: %w", id, callErr)
 	}
-	if err := s.conclude(o.Succeeded.New(s.Subject, user, success).For(id)); err != nil {
+	if err := s.conclude(o.Succeeded.New(s.Subject, user, success).For(id), o.along(user, request)...); err != nil {
 		return message.Unsettled.Errorf("the change was made, but the outcome of request %s is not journalled yet: %w", id, err)
 	}
 	return nil
@@ -69,23 +78,24 @@ func (s *Self) About(subject event.Subject) *Self {
 }
 
 // conclude records an outcome. If it cannot, Settle gets it, and need not guess what was known.
-func (s *Self) conclude(outcome event.Draft) error {
-	err := s.Record(outcome)
+func (s *Self) conclude(outcome event.Draft, along ...event.Draft) error {
+	drafts := append([]event.Draft{outcome}, along...)
+	err := s.Record(drafts...)
 	if err == nil {
 		s.runtime.unrecorded.Delete(outcome.Request)
 	} else {
-		s.runtime.unrecorded.Store(outcome.Request, outcome)
+		s.runtime.unrecorded.Store(outcome.Request, drafts)
 	}
 	return err
 }
 
 // Settler is an Operation of any type.
 type Settler interface {
-	// infer returns the outcome of an open request, or nil if it is another operation's.
-	infer(ctx context.Context, open event.Event) (*event.Draft, error)
+	// infer returns the outcome of an open request and what goes along with it, or nil if it is another operation's.
+	infer(ctx context.Context, open event.Event) ([]event.Draft, error)
 }
 
-func (o Operation[T]) infer(ctx context.Context, open event.Event) (*event.Draft, error) {
+func (o Operation[T]) infer(ctx context.Context, open event.Event) ([]event.Draft, error) {
 	if open.Type != o.Requested.Name || event.ActionOf(open) != o.Name {
 		return nil, nil
 	}
@@ -98,11 +108,15 @@ func (o Operation[T]) infer(ctx context.Context, open event.Event) (*event.Draft
 		return nil, err
 	}
 	failure := event.Failure{Action: o.Name, Outcome: finding.Outcome, Inferred: true}
-	var outcome event.Draft
+	var (
+		outcome event.Draft
+		along   []event.Draft
+	)
 	switch finding.Outcome {
 	case event.Succeeded:
 		outcome = o.Succeeded.New(open.Subject(), open.User,
 			event.Change[T]{Outcome: event.Succeeded, Inferred: true, Before: request.Before, After: finding.After})
+		along = o.along(open.User, request)
 	case event.Failed:
 		failure.Reason = "no answer was recorded, and the cluster does not show the change"
 		outcome = o.Failed.New(open.Subject(), open.User, failure)
@@ -110,7 +124,7 @@ func (o Operation[T]) infer(ctx context.Context, open event.Event) (*event.Draft
 		failure.Reason = "no answer was recorded, and the cluster does not show whether the change was made"
 		outcome = o.Unknown.New(open.Subject(), open.User, failure)
 	}
-	return new(outcome.For(open.Request)), nil
+	return append([]event.Draft{outcome.For(open.Request)}, along...), nil
 }
 
 // Settle infers and journals the outcome of the entity's open requests, which a crash or a
@@ -125,14 +139,15 @@ func Settle(ctx context.Context, s *Self, operations ...Settler) error {
 }
 
 func (s *Self) settle(ctx context.Context, open event.Event, operations []Settler) error {
-	if outcome, known := s.runtime.unrecorded.Load(open.Request); known {
-		return s.conclude(outcome.(event.Draft))
+	if kept, known := s.runtime.unrecorded.Load(open.Request); known {
+		drafts := kept.([]event.Draft)
+		return s.conclude(drafts[0], drafts[1:]...)
 	}
 	for _, operation := range operations {
-		if outcome, err := operation.infer(ctx, open); err != nil {
+		if drafts, err := operation.infer(ctx, open); err != nil {
 			return err
-		} else if outcome != nil {
-			return s.conclude(*outcome)
+		} else if drafts != nil {
+			return s.conclude(drafts[0], drafts[1:]...)
 		}
 	}
 	return fmt.Errorf("no operation is named %q", event.ActionOf(open))

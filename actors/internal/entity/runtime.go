@@ -31,7 +31,7 @@ type Runtime struct {
 	// directory maps paths to PIDs. protoactor's own names are never reused here, because it
 	// publishes a name before the mailbox works, and a message that arrives in between panics.
 	directory  sync.Map
-	unrecorded sync.Map // request id to the event.Draft of an outcome that the journal refused
+	unrecorded sync.Map // request id to the drafts of an outcome that the journal refused
 	starting   startup
 	restarts   atomic.Int64
 	turns      turnLocks

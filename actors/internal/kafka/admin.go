@@ -13,13 +13,15 @@ import (
 )
 
 // Each call in this file is sent once and never retried. An error proves that nothing changed
-// only if it has a Refused method that says so.
+// only if it has a Refused method that says so. With validateOnly, Kafka checks a change and does
+// not make it.
 
 // brokerDefault asks for the broker's own partition count or replication factor.
 const brokerDefault = -1
 
 // CreateTopic creates a topic. Zero partitions or replication means the broker's default.
-func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32, replication int16, configs map[string]string) error {
+// It returns the counts that Kafka chose, or zeros if Kafka does not say.
+func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32, replication int16, configs map[string]string, validateOnly bool) (int32, int16, error) {
 	topic := kmsg.CreateTopicsRequestTopic{Topic: name, NumPartitions: brokerDefault, ReplicationFactor: brokerDefault}
 	if partitions > 0 {
 		topic.NumPartitions = partitions
@@ -32,26 +34,39 @@ func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32,
 	}
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics, request.TimeoutMillis = []kmsg.CreateTopicsRequestTopic{topic}, c.brokerPatience()
+	request.ValidateOnly = validateOnly
 	response, err := tellController[*kmsg.CreateTopicsResponse](ctx, c, request)
 	if err != nil {
-		return err
+		return 0, 0, err
 	}
 	for _, t := range response.Topics {
-		return ErrorFor(t.ErrorCode, t.ErrorMessage)
+		return max(t.NumPartitions, 0), max(t.ReplicationFactor, 0), ErrorFor(t.ErrorCode, t.ErrorMessage)
 	}
-	return errUnanswered
+	return 0, 0, errUnanswered
 }
 
 // SetTopicConfigs sets some overrides and leaves the others as they are.
-func (c *Client) SetTopicConfigs(ctx context.Context, name string, configs map[string]string) error {
-	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name}
+func (c *Client) SetTopicConfigs(ctx context.Context, name string, configs map[string]string, validateOnly bool) error {
+	var edits []kmsg.IncrementalAlterConfigsRequestResourceConfig
 	for _, key := range slices.Sorted(maps.Keys(configs)) {
-		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{
-			Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(configs[key]),
-		})
+		edits = append(edits, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(configs[key])})
 	}
+	return c.alterTopic(ctx, name, edits, validateOnly)
+}
+
+// RemoveTopicConfigs removes some overrides and leaves the others as they are.
+func (c *Client) RemoveTopicConfigs(ctx context.Context, name string, keys []string, validateOnly bool) error {
+	var edits []kmsg.IncrementalAlterConfigsRequestResourceConfig
+	for _, key := range keys {
+		edits = append(edits, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpDelete})
+	}
+	return c.alterTopic(ctx, name, edits, validateOnly)
+}
+
+func (c *Client) alterTopic(ctx context.Context, name string, edits []kmsg.IncrementalAlterConfigsRequestResourceConfig, validateOnly bool) error {
 	request := kmsg.NewPtrIncrementalAlterConfigsRequest()
-	request.Resources = append(request.Resources, resource)
+	request.Resources = []kmsg.IncrementalAlterConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name, Configs: edits}}
+	request.ValidateOnly = validateOnly
 	response, err := tellController[*kmsg.IncrementalAlterConfigsResponse](ctx, c, request)
 	if err != nil {
 		return err
@@ -63,13 +78,13 @@ func (c *Client) SetTopicConfigs(ctx context.Context, name string, configs map[s
 }
 
 // GrowTopic raises a topic's partition count to total.
-func (c *Client) GrowTopic(ctx context.Context, name string, total int32) error {
+func (c *Client) GrowTopic(ctx context.Context, name string, total int32, validateOnly bool) error {
 	admin, err := c.admin(ctx)
 	if err != nil {
 		return err
 	}
 	response, err := admin.CreatePartitions(ctx, &kafkago.CreatePartitionsRequest{
-		Topics: []kafkago.TopicPartitionsConfig{{Name: name, Count: total}},
+		Topics: []kafkago.TopicPartitionsConfig{{Name: name, Count: total}}, ValidateOnly: validateOnly,
 	})
 	if err != nil {
 		return err

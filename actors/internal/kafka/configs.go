@@ -39,6 +39,43 @@ func (c Configs) Overrides() map[string]string {
 	return overrides
 }
 
+// Find returns a setting, and whether the broker listed it.
+func (c Configs) Find(name string) (Config, bool) {
+	if i := slices.IndexFunc(c.Entries, func(entry Config) bool { return entry.Name == name }); i >= 0 {
+		return c.Entries[i], true
+	}
+	return Config{}, false
+}
+
+// TopicDefaults returns the settings of the first broker that answers, which hold the defaults
+// for topics under the broker's names for them. Those without a value are left out.
+func (c *Client) TopicDefaults(ctx context.Context) (map[string]string, error) {
+	metadata, err := c.Topics(ctx, nil)
+	for _, broker := range metadata.Brokers {
+		request := kmsg.NewPtrDescribeConfigsRequest()
+		request.Resources = []kmsg.DescribeConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: strconv.Itoa(int(broker.ID))}}
+		var response *kmsg.DescribeConfigsResponse
+		promptly, cancel := context.WithTimeout(ctx, c.prompt())
+		response, err = ask[*kmsg.DescribeConfigsResponse](promptly, c, broker.ID, request)
+		if cancel(); err != nil {
+			continue
+		}
+		for _, resource := range response.Resources {
+			if err := ErrorFor(resource.ErrorCode, resource.ErrorMessage); err != nil {
+				return nil, err
+			}
+			settings := make(map[string]string)
+			for _, entry := range resource.Configs {
+				if entry.Value != nil {
+					settings[entry.Name] = *entry.Value
+				}
+			}
+			return settings, nil
+		}
+	}
+	return nil, orUnanswered(err)
+}
+
 // TopicConfigs reads the configuration of the named topics in one request.
 // The result has an entry for each name.
 func (c *Client) TopicConfigs(ctx context.Context, names []string) map[string]Configs {
