@@ -60,7 +60,7 @@ func (e *environment) spec(store *samples.Store, queries session.Config) entity.
 	spec := entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
 		topic.Spec(e.settings, e.client),
 		group.Spec(name, e.client, e.settings.StatusWindow),
-		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry, Settings: e.settings.Registry}),
+		schema.Spec(schema.Config{Environment: name, Source: source, Formats: formats, Registry: e.registry}),
 		connector.Spec(e.settings),
 		session.Spec(queries),
 		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),

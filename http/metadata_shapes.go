@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"strconv"
 	"strings"
 
 	"loupe/actors/message"
@@ -72,7 +71,7 @@ func (s schemaText) of(format string) message.Format {
 	return message.Format{Type: format, Schema: string(s)}
 }
 
-// formatsContent and schemaContent describe audit entries.
+// formatsContent describes an audit entry.
 func formatsContent(e event.Event, content map[string]string) error {
 	change, err := event.FormatsDeclared.Data(e)
 	flat := func(f *event.Formats) map[string]string {
@@ -83,23 +82,6 @@ func formatsContent(e event.Event, content map[string]string) error {
 	}
 	describeChange(content, flat(change.Before), flat(change.After), false)
 	content["topic"] = e.Name()
-	return err
-}
-
-func schemaContent(e event.Event, content map[string]string) error {
-	change, err := event.RegisterSchema.Succeeded.Data(e)
-	flat := func(s *event.Schema) map[string]string {
-		if s == nil {
-			return nil
-		}
-		fields := map[string]string{"type": s.Type, "schema": s.Schema}
-		if s.Version != 0 {
-			fields["id"], fields["version"] = strconv.Itoa(s.ID), strconv.Itoa(s.Version)
-		}
-		return fields
-	}
-	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)
-	content["subject"] = e.Name()
 	return err
 }
 

@@ -180,7 +180,7 @@ func TestSchemasComeFromRecordsOrSubjectsAndOutlastAnOutage(t *testing.T) {
 	server.Terminate()
 	admin = server.Restart().Admin()
 	Equal(t, "what cannot be known", admin.Get("/api/topics/"+avro).Expect(200).Pick("valueType"), `"BYTES"`)
-	admin.Get(metadataOf+avro+"?detect=true").Refused(503, "schema registry")
+	admin.Get(metadataOf+avro+"?detect=true").Refused(502, "schema registry")
 	Equal(t, "a topic that needs no registry", admin.Get(metadataOf+plain+"?detect=true").Pick("valueType"), `"JSON"`)
 	registry.down.Store(false)
 	Becomes(t, "the registry's return", func() string { return admin.Get(metadataOf + avro + "?detect=true").Pick("valueType") }, `"AVRO"`)

@@ -31,7 +31,7 @@ func (s *schemas) declare(m *message.DeclareFormats) {
 		}
 		s.change(m, &m.Call, func(ctx context.Context) error {
 			for _, spec := range toRegister(m, wanted) {
-				if err := s.register(ctx, m.Caller.User, spec); err != nil {
+				if _, err := s.register(ctx, m.Caller.User, spec.Subject(), schemaOf(spec), spec.Topic); err != nil {
 					return err
 				}
 			}

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
-
-	"github.com/twmb/franz-go/pkg/sr"
+	"strings"
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/registry"
@@ -15,10 +13,7 @@ import (
 	"loupe/journal/event"
 )
 
-// settlePause lets a call that timed out end, and a registry that is down come back.
-const settlePause = 3 * time.Second
-
-var schemaTypes = map[serde.Format]sr.SchemaType{serde.Avro: registry.Avro, serde.Protobuf: registry.Protobuf, serde.JSONSchema: registry.JSONSchema}
+var schemaTypes = map[serde.Format]registry.Type{serde.Avro: registry.Avro, serde.Protobuf: registry.Protobuf, serde.JSONSchema: registry.JSONSchema}
 
 func formatOf(schema registry.Schema) serde.Format {
 	for format, t := range schemaTypes {
@@ -29,12 +24,13 @@ func formatOf(schema registry.Schema) serde.Format {
 	return serde.Bytes
 }
 
-func schemaOf(spec serde.Spec) registry.Schema {
-	return registry.Schema{Type: schemaTypes[spec.Format], Schema: spec.Schema}
+func schemaOf(spec serde.Spec) message.NewSchema {
+	return message.NewSchema{Type: schemaTypes[spec.Format].String(), Schema: spec.Schema}
 }
 
 func journalled(version registry.Version) *event.Schema {
-	return &event.Schema{Type: string(formatOf(version.Schema)), Schema: version.Schema.Schema, ID: version.ID, Version: version.Version}
+	view := viewOf(version)
+	return &event.Schema{Type: string(formatOf(version.Schema)), Schema: view.Schema, References: view.References, ID: view.ID, Version: view.Version}
 }
 
 func toRegister(m *message.DeclareFormats, wanted event.Formats) []serde.Spec {
@@ -46,88 +42,76 @@ func toRegister(m *message.DeclareFormats, wanted event.Formats) []serde.Spec {
 
 // checkRegistrable allows a schema that the subject has already, however old its version.
 func (s *schemas) checkRegistrable(ctx context.Context, spec serde.Spec) error {
-	if _, err := s.Registry.Find(ctx, spec.Subject(), schemaOf(spec)); !errors.Is(err, message.NotFound) {
+	if _, err := s.Registry.Lookup(ctx, spec.Subject(), schemaOf(spec)); !errors.Is(err, message.NotFound) {
 		return err
 	}
 	return s.Registry.CheckCompatible(ctx, spec.Subject(), schemaOf(spec))
 }
 
-// register journals nothing if the subject has the schema already. It belongs in a turn.
-func (s *schemas) register(ctx context.Context, user string, spec serde.Spec) error {
-	subject := spec.Subject()
-	self, operation := s.self.About(event.SchemaSubject(s.Environment, subject, spec.Topic)), s.registration(subject)
-	if err := entity.Settle(ctx, self, operation); err != nil {
-		return err
+// tidySchema returns a schema as it is to be sent, and as it is to be journalled.
+func tidySchema(schema message.NewSchema) (message.NewSchema, *event.Schema, error) {
+	var t registry.Type
+	if t.UnmarshalText([]byte(strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(schema.Type)), "_SCHEMA"))) != nil {
+		return schema, nil, message.Invalid.Errorf("the schema's type is %.80q, and must be AVRO, PROTOBUF or JSON", schema.Type)
 	}
-	if _, err := s.Registry.Find(ctx, subject, schemaOf(spec)); !errors.Is(err, message.NotFound) {
-		return err
+	if schema.Type, schema.Schema = t.String(), strings.TrimPrefix(schema.Schema, "\ufeff"); strings.TrimSpace(schema.Schema) == "" {
+		return schema, nil, message.Invalid.Errorf("schema is missing")
+	}
+	given := func(part []byte) bool { return len(part) > 0 && string(part) != "null" }
+	return schema, &event.Schema{
+		Type: string(formatOf(registry.Schema{Type: t})), Schema: schema.Schema, References: schema.References,
+		Normalize: schema.Normalize, HasContract: given(schema.Metadata) || given(schema.RuleSet),
+	}, nil
+}
+
+// register journals nothing if the subject has the schema already. It belongs in a turn.
+func (s *schemas) register(ctx context.Context, user, subject string, schema message.NewSchema, topics ...string) (none message.Reply, err error) {
+	schema, intended, err := tidySchema(schema)
+	if err != nil {
+		return none, err
+	}
+	self, err := s.settled(ctx, subject, topics...)
+	if err != nil {
+		return none, err
+	}
+	found, err := s.Registry.Lookup(ctx, subject, schema)
+	if err == nil && (schema.ID <= 0 || schema.ID == found.ID) {
+		return idReply(found.ID), nil
+	} else if err != nil && !errors.Is(err, message.NotFound) {
+		return none, err
 	}
 	var before *event.Schema
 	if newest, err := s.Registry.Latest(ctx, subject); err == nil {
 		before = journalled(newest)
 	} else if !errors.Is(err, message.NotFound) {
-		return err
+		return none, err
 	}
-	intended := &event.Schema{Type: string(spec.Format), Schema: spec.Schema}
-	return operation.Perform(ctx, self, user, before, intended, func(ctx context.Context) error {
-		if _, err := s.Registry.Register(ctx, subject, schemaOf(spec)); err != nil {
-			return registryError{err}
-		}
-		return nil
+	reply, err := perform(ctx, self, user, s.registration(subject, &schema), before, intended, func(ctx context.Context) (message.Reply, error) {
+		return s.Registry.Register(ctx, subject, schema)
 	})
-}
-
-// registryError tells Perform whether the registry said no, or only failed to say yes.
-type registryError struct{ error }
-
-func (e registryError) Unwrap() error { return e.error }
-
-func (e registryError) Refused() bool {
-	return slices.Contains([]message.Kind{message.Invalid, message.Conflict, message.NotFound}, message.KindOf(e.error))
-}
-
-func (s *schemas) registration(subject string) entity.Operation[event.Schema] {
-	type finding = entity.Finding[event.Schema]
-	return entity.Operation[event.Schema]{Action: event.RegisterSchema, Look: func(ctx context.Context, request event.Request[event.Schema]) (finding, error) {
-		found, err := s.Registry.Find(ctx, subject, schemaOf(serde.Spec{Format: serde.Format(request.Intended.Type), Schema: request.Intended.Schema}))
-		switch {
-		case err == nil:
-			return finding{Outcome: event.Succeeded, After: journalled(found)}, nil
-		case errors.Is(err, registry.ErrNone): // it has been taken out of the configuration
-			return finding{Outcome: event.Unknown}, nil
-		case registryError{err}.Refused():
-			return finding{Outcome: event.Failed}, nil
-		}
-		return finding{}, err
-	}}
-}
-
-func (s *schemas) openRequests() []event.Event {
-	return s.self.OpenInEnvironment(func(e event.Event) bool { return e.Type == event.RegisterSchema.Requested.Name })
-}
-
-// settle finds the outcome of registrations that a crash or a time-out left open, and tries
-// again until it has them all.
-func (s *schemas) settle() {
-	if s.settling = len(s.openRequests()) > 0; !s.settling {
-		return
+	if err == nil && reply.Status == 0 {
+		found, err = s.Registry.Lookup(ctx, subject, schema)
+		reply = idReply(found.ID)
 	}
-	entity.Turn(s.self, nil, func(ctx context.Context) (message.Done, error) {
-		for _, open := range s.openRequests() {
-			if err := entity.Settle(ctx, s.self.About(open.Subject()), s.registration(open.Name())); err != nil {
-				return message.Done{}, err
-			}
+	return reply, err
+}
+
+func idReply(id int) message.Reply { return replyOf(map[string]int{"id": id}) }
+
+// registration looks for the schema that was sent or, if that is nil, for the journal's copy.
+func (s *schemas) registration(subject string, sent *message.NewSchema) entity.Operation[event.Schema] {
+	return operation(event.RegisterSchema, func(ctx context.Context, request event.Request[event.Schema]) (event.Outcome, *event.Schema, error) {
+		intended := request.Intended
+		schema := schemaOf(serde.Spec{Format: serde.Format(intended.Type), Schema: intended.Schema})
+		if schema.References, schema.Normalize = intended.References, intended.Normalize; sent != nil {
+			schema = *sent
+		} else if intended.HasContract {
+			return event.Unknown, nil, nil
 		}
-		return message.Done{}, nil
-	}, func(message.Done, error) {
-		s.settling = false
-		s.settleSoon()
+		found, err := s.Registry.Lookup(ctx, subject, schema)
+		if rejection, ok := errors.AsType[*message.Rejection](err); ok && rejection.Refused() {
+			return event.Failed, nil, nil
+		}
+		return event.Succeeded, journalled(found), err
 	})
-}
-
-func (s *schemas) settleSoon() {
-	if !s.settling && len(s.openRequests()) > 0 {
-		s.settling = true
-		s.self.After(settlePause, s.settle)
-	}
 }

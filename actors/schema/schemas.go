@@ -1,5 +1,5 @@
 // Package schema is the schemas actor, which knows each topic's formats: it keeps what is
-// declared, detects the rest from records, and registers schemas.
+// declared, detects the rest from records, and makes the calls to the schema registry.
 package schema
 
 import (
@@ -18,7 +18,6 @@ type Config struct {
 	Environment string
 	Source      scan.Source
 	Formats     *serde.Formats
-	Settings    message.RegistrySettings
 	Registry    *registry.Client // nil if there is none
 }
 
@@ -81,7 +80,7 @@ func (s *schemas) Receive(msg any) {
 			s.setNotes(m)
 		}
 	default:
-		entity.Unexpected(m)
+		s.receiveForRegistry(m)
 	}
 }
 

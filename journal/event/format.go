@@ -24,20 +24,3 @@ var (
 	FormatsDeclared = define[Change[Formats]]("formats.declared")
 	FormatsRemoved  = define[Change[Formats]]("formats.removed")
 )
-
-// Schema is a version of a subject in a schema registry.
-type Schema struct {
-	Type   string `json:"type"`
-	Schema string `json:"schema"`
-	// ID and Version are the registry's choice, so a request has neither.
-	ID      int `json:"id,omitempty"`
-	Version int `json:"version,omitempty"`
-}
-
-// SchemaSubject names the stream of a registry's subject that serves a topic.
-func SchemaSubject(environment, subject, topic string) Subject {
-	return Subject{Environment: environment, Stream: "schema/" + subject, Topics: []string{topic}}
-}
-
-// RegisterSchema adds a version to a subject. Its Before is the version that was the newest.
-var RegisterSchema = defineAction[Schema]("schema", "register", "registered")

@@ -10,6 +10,9 @@ import (
 func init() {
 	on(event.TopicAnnotated, foldNotes)
 	on(event.SubjectAnnotated, foldNotes)
+	on(event.DeleteSubject.Succeeded, func(s *State, e event.Event, _ event.Change[event.SubjectVersions]) {
+		delete(s.of(e).Notes, event.SubjectNotesPrefix+e.Name())
+	})
 }
 
 func foldNotes(s *State, e event.Event, change event.Change[event.Notes]) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/sr/srfake"
 
+	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
 )
 
@@ -38,17 +39,18 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 
 func TestRegisteredSchemaIsFoundEveryWay(t *testing.T) {
 	const subject = "a b/c-value"
-	c, ctx, schema := connect(t, fake(t)), t.Context(), Schema{Schema: `"string"`}
+	c, ctx, schema := connect(t, fake(t)), t.Context(), message.NewSchema{Schema: `"string"`}
 	if err := c.CheckCompatible(ctx, subject, schema); err != nil {
 		t.Fatal(err)
 	}
-	id, err := c.Register(ctx, subject, schema)
+	registered, err := upstream.Decode[Version](c.Register(ctx, subject, schema))
+	id := registered.ID
 	if err != nil {
 		t.Fatal(err)
 	}
 	byID, err1 := c.ByID(ctx, id)
 	latest, err2 := c.Latest(ctx, subject)
-	found, err3 := c.Find(ctx, subject, schema)
+	found, err3 := c.Lookup(ctx, subject, schema)
 	first, err4 := c.Version(ctx, subject, 1)
 	if err := errors.Join(err1, err2, err3, err4); err != nil || byID.Schema != schema.Schema || latest.ID != id || found.ID != id || first.ID != id {
 		t.Errorf("got %v, %v, %v, %v, error %v", byID, latest, found, first, err)
@@ -76,7 +78,7 @@ func TestErrorsHaveKinds(t *testing.T) {
 	c := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = w.Write([]byte(`{"is_compatible":false,"messages":["no default"]}`))
 	}))
-	if err := c.CheckCompatible(t.Context(), "s", Schema{}); !errors.Is(err, message.Conflict) || !strings.Contains(err.Error(), "no default") {
+	if err := c.CheckCompatible(t.Context(), "s", message.NewSchema{}); !errors.Is(err, message.Conflict) || !strings.Contains(err.Error(), "no default") {
 		t.Errorf("got error %v", err)
 	}
 	if _, err := connect(t).ByID(t.Context(), 1); !errors.Is(err, ErrNone) {
@@ -119,7 +121,7 @@ func TestLoginIsSentAndNeverShown(t *testing.T) {
 
 func TestResponseSizeIsBounded(t *testing.T) {
 	c := connect(t, serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = w.Write([]byte(`{"schema":"` + strings.Repeat("x", maxResponse) + `"}`))
+		_, _ = w.Write([]byte(`{"schema":"` + strings.Repeat("x", 16<<20) + `"}`))
 	}))
 	if _, err := c.ByID(t.Context(), 1); !errors.Is(err, message.Unavailable) || !strings.Contains(err.Error(), "16 MiB") {
 		t.Errorf("got error %v", err)

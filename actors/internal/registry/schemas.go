@@ -2,7 +2,9 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/google/uuid"
 	"github.com/twmb/franz-go/pkg/sr"
@@ -28,57 +30,51 @@ const (
 	JSONSchema = sr.TypeJSON
 )
 
-const latest = -1
+const maxReason = 2000 // characters of the registry's own explanation
 
 // ByID returns the schema that a record's prefix names.
 func (c *Client) ByID(ctx context.Context, id int) (Schema, error) {
-	return ask(ctx, c, fmt.Sprintf("get schema %d", id), func(api *sr.Client) (Schema, error) {
-		return api.SchemaByID(ctx, id)
-	})
+	return ask[Schema](ctx, c, fmt.Sprintf("get schema %d", id), at(nil, "schemas", "ids", strconv.Itoa(id)))
 }
 
 // ByGUID returns the schema that a record's header names.
 func (c *Client) ByGUID(ctx context.Context, guid uuid.UUID) (Schema, error) {
-	return ask(ctx, c, "get schema "+guid.String(), func(api *sr.Client) (Schema, error) {
-		found, err := api.SchemaByGUID(ctx, guid.String())
-		return found.Schema, err
-	})
+	return ask[Schema](ctx, c, "get schema "+guid.String(), at(nil, "schemas", "guids", guid.String()))
 }
 
 // Version returns one version of a subject, even after a soft delete, since records outlive that.
 func (c *Client) Version(ctx context.Context, subject string, version int) (Version, error) {
-	return ask(ctx, c, fmt.Sprintf("get version %d of subject %q", version, subject), func(api *sr.Client) (Version, error) {
-		return api.SchemaByVersion(sr.WithParams(ctx, sr.ShowDeleted), subject, version)
-	})
+	return c.VersionOf(ctx, subject, message.SchemaVersion(version), true)
 }
 
 // Latest returns a subject's newest version.
 func (c *Client) Latest(ctx context.Context, subject string) (Version, error) {
-	return ask(ctx, c, fmt.Sprintf("get subject %q", subject), func(api *sr.Client) (Version, error) {
-		return api.SchemaByVersion(ctx, subject, latest)
-	})
+	return ask[Version](ctx, c, fmt.Sprintf("get subject %q", subject), at(nil, "subjects", subject, "versions", "latest"))
 }
 
-// Find returns the version of a subject that has this schema.
+// VersionOf returns one version of a subject. With deleted, a soft delete does not hide it.
+func (c *Client) VersionOf(ctx context.Context, subject string, version message.SchemaVersion, deleted bool) (Version, error) {
+	return ask[Version](ctx, c, fmt.Sprintf("get version %s of subject %q", version, subject),
+		at(flag("deleted", deleted), "subjects", subject, "versions", version.String()))
+}
+
+// Find is Lookup for a schema that needs no other.
 func (c *Client) Find(ctx context.Context, subject string, schema Schema) (Version, error) {
-	return ask(ctx, c, fmt.Sprintf("find the schema in subject %q", subject), func(api *sr.Client) (Version, error) {
-		return api.LookupSchema(ctx, subject, schema)
-	})
+	return c.Lookup(ctx, subject, message.NewSchema{Schema: schema.Schema, Type: schema.Type.String()})
 }
 
-// Register adds a schema to a subject, unless it is there already, and returns its id.
-func (c *Client) Register(ctx context.Context, subject string, schema Schema) (id int, err error) {
-	return ask(ctx, c, fmt.Sprintf("register a schema in subject %q", subject), func(api *sr.Client) (int, error) {
-		return api.RegisterSchema(ctx, subject, schema, -1, -1) // the registry chooses id and version
-	})
+// Lookup returns the version of a subject that has this schema.
+func (c *Client) Lookup(ctx context.Context, subject string, schema message.NewSchema) (Version, error) {
+	schema.ID, schema.Version = 0, 0
+	return ask[Version](ctx, c, fmt.Sprintf("find the schema in subject %q", subject), posting(schema, "subjects", subject))
 }
 
 // CheckCompatible returns a Conflict, with the registry's reasons, if schema cannot follow the
 // subject's newest version. Anything can begin a new subject.
-func (c *Client) CheckCompatible(ctx context.Context, subject string, schema Schema) error {
-	result, err := ask(ctx, c, fmt.Sprintf("check a schema against subject %q", subject), func(api *sr.Client) (sr.CheckCompatibilityResult, error) {
-		return api.CheckCompatibility(sr.WithParams(ctx, sr.Verbose), subject, latest, schema)
-	})
+func (c *Client) CheckCompatible(ctx context.Context, subject string, schema message.NewSchema) error {
+	request := posting(schema, "compatibility", "subjects", subject, "versions", "latest")
+	request.Query = flag("verbose", true)
+	result, err := ask[sr.CheckCompatibilityResult](ctx, c, fmt.Sprintf("check a schema against subject %q", subject), request)
 	switch {
 	case message.KindOf(err) == message.NotFound:
 		return nil
@@ -90,14 +86,46 @@ func (c *Client) CheckCompatible(ctx context.Context, subject string, schema Sch
 
 // Subjects returns the subjects that hold a schema, or held it before a soft delete.
 func (c *Client) Subjects(ctx context.Context, id int) ([]string, error) {
-	return ask(ctx, c, fmt.Sprintf("get the subjects of schema %d", id), func(api *sr.Client) ([]string, error) {
-		return api.SubjectsByID(sr.WithParams(ctx, sr.ShowDeleted), id)
-	})
+	return ask[[]string](ctx, c, fmt.Sprintf("get the subjects of schema %d", id), at(flag("deleted", true), "schemas", "ids", strconv.Itoa(id), "subjects"))
+}
+
+// AllSubjects returns the subjects that are not deleted.
+func (c *Client) AllSubjects(ctx context.Context) ([]string, error) {
+	return ask[[]string](ctx, c, "list the subjects", at(nil, "subjects"))
+}
+
+// Numbers returns the numbers of a subject's versions. With deleted, a soft delete hides none.
+func (c *Client) Numbers(ctx context.Context, subject string, deleted bool) ([]int, error) {
+	return ask[[]int](ctx, c, fmt.Sprintf("get the versions of subject %q", subject), at(flag("deleted", deleted), "subjects", subject, "versions"))
 }
 
 // Versions returns all that a subject holds, or held before a soft delete.
 func (c *Client) Versions(ctx context.Context, subject string) ([]Version, error) {
-	return ask(ctx, c, fmt.Sprintf("get the versions of subject %q", subject), func(api *sr.Client) ([]Version, error) {
-		return api.Schemas(sr.WithParams(ctx, sr.ShowDeleted), subject)
-	})
+	return c.History(ctx, subject, true)
+}
+
+// History returns a subject's versions. With deleted, a soft delete hides none.
+func (c *Client) History(ctx context.Context, subject string, deleted bool) ([]Version, error) {
+	numbers, err := c.Numbers(ctx, subject, deleted)
+	if err != nil {
+		return nil, err
+	}
+	return Each(ctx, numbers, func(ctx context.Context, number int) (Version, error) { return c.Version(ctx, subject, number) })
+}
+
+// Compatibility returns a subject's own level, or "" if it has none. For nil, it returns the
+// registry's.
+func (c *Client) Compatibility(ctx context.Context, subject *string) (string, error) {
+	config, err := ask[struct{ CompatibilityLevel string }](ctx, c, "get the compatibility level", at(nil, configPath(subject)...))
+	if errors.Is(err, message.NotFound) {
+		return "", nil
+	}
+	return config.CompatibilityLevel, err
+}
+
+func configPath(subject *string) []string {
+	if subject == nil {
+		return []string{"config"}
+	}
+	return []string{"config", *subject}
 }

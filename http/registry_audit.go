@@ -1,0 +1,83 @@
+package http
+
+import (
+	"maps"
+	"strconv"
+	"strings"
+
+	"loupe/journal/event"
+)
+
+func init() {
+	maps.Copy(audited, map[string]auditKind{
+		event.DeleteVersion.Succeeded.Name:    {"SCHEMA", "REMOVE", schemaContent},
+		event.PurgeVersion.Succeeded.Name:     {"SCHEMA", "REMOVE", schemaContent},
+		event.DeleteSubject.Succeeded.Name:    {"SCHEMA", "REMOVE", subjectContent},
+		event.PurgeSubject.Succeeded.Name:     {"SCHEMA", "REMOVE", subjectContent},
+		event.SetCompatibility.Succeeded.Name: {"SCHEMA", "UPDATE", compatibilityContent},
+		event.SubjectAnnotated.Name:           {"SCHEMA", "UPDATE", notesContent},
+		event.TopicAnnotated.Name:             {"TOPIC", "UPDATE", notesContent},
+	})
+}
+
+// describeSides is describeChange for an event whose sides flatten alike.
+func describeSides[T any](t event.Type[event.Change[T]], e event.Event, content map[string]string, flat func(T) map[string]string) error {
+	change, err := t.Data(e)
+	side := func(value *T) map[string]string {
+		if value == nil {
+			return nil
+		}
+		return withoutEmpty(flat(*value))
+	}
+	describeChange(content, side(change.Before), side(change.After), change.Inferred)
+	return err
+}
+
+func nameSubject(e event.Event, content map[string]string) {
+	if e.Name() != event.GlobalSubject {
+		content["subject"] = e.Name()
+	}
+	if e.Type == event.PurgeVersion.Succeeded.Name || e.Type == event.PurgeSubject.Succeeded.Name {
+		content["permanent"] = "true"
+	}
+}
+
+func flatSchema(s event.Schema) map[string]string {
+	fields := map[string]string{"type": s.Type, "schema": s.Schema}
+	if s.Version != 0 {
+		fields["id"], fields["version"] = strconv.Itoa(s.ID), strconv.Itoa(s.Version)
+	}
+	return fields
+}
+
+func schemaContent(e event.Event, content map[string]string) error {
+	nameSubject(e, content)
+	return describeSides(event.RegisterSchema.Succeeded, e, content, flatSchema)
+}
+
+func subjectContent(e event.Event, content map[string]string) error {
+	nameSubject(e, content)
+	return describeSides(event.DeleteSubject.Succeeded, e, content, func(s event.SubjectVersions) map[string]string {
+		fields := flatSchema(s.Newest)
+		fields["versions"], fields["compatibility"] = strings.Join(mapped(s.Versions, strconv.Itoa), ","), s.Compatibility
+		return fields
+	})
+}
+
+func compatibilityContent(e event.Event, content map[string]string) error {
+	nameSubject(e, content)
+	return describeSides(event.SetCompatibility.Succeeded, e, content, func(c event.Compatibility) map[string]string {
+		return map[string]string{"compatibility": c.Level}
+	})
+}
+
+func notesContent(e event.Event, content map[string]string) error {
+	if subject, ok := strings.CutPrefix(e.Name(), event.SubjectNotesPrefix); ok {
+		content["subject"] = subject
+	} else {
+		content["topic"] = e.Name()
+	}
+	return describeSides(event.TopicAnnotated, e, content, func(n event.Notes) map[string]string {
+		return map[string]string{"description": n.Description, "tags": strings.Join(n.Tags, ",")}
+	})
+}
