@@ -61,15 +61,18 @@ func TestConnectorRunsFailsAndOutlivesAWorker(t *testing.T) {
 	}
 	Becomes(t, "Connect's own group", group, `["connect","Stable",2,null]`)
 
-	// Through the follower too, which would forward such a name unescaped.
-	for _, order := range [][]string{workers.URLs(), {workers.URLs()[1], workers.URLs()[0]}} {
-		_, other := kafka.serve("connect:\n  dev: " + strings.Join(order, ","))
-		for _, odd := range []string{unique("a/b"), unique("50%;{x}")} {
-			at := connectors + "/" + url.PathEscape(odd)
-			other.Do(put, at+"/config", `{"connector.class":"FlakyConnector"}`).Expect(201)
-			Equal(t, "the name", other.Do(put, at+"/config", `{"connector.class":"FlakyConnector","tasks.max":2}`).Expect(200).Value("name").Str, odd)
-			other.Do(del, at, "").Expect(204)
-		}
+	// Loupe tries the workers in order, so one of these starts at the follower.
+	_, reversed := kafka.serve("connect:\n  dev: " + workers.URLs()[1] + "," + workers.URLs()[0])
+	for _, client := range []*Client{admin, reversed} {
+		at := connectors + "/" + url.PathEscape(unique("a;{b}"))
+		Equal(t, "the statuses for a name that workers cannot forward", []int{
+			client.Do(put, at+"/config", `{"connector.class":"FlakyConnector"}`).Status,
+			client.Do(put, at+"/config", `{"connector.class":"FlakyConnector","tasks.max":2}`).Status,
+			client.Do(del, at, "").Status,
+		}, []int{201, 200, 204})
+	}
+	for _, name := range []string{"a/b", "50%"} {
+		admin.Do(put, connectors+"/"+url.PathEscape(name)+"/config", `{"connector.class":"FlakyConnector"}`).Refused(400, "refuses names")
 	}
 
 	Check(t, workers.KillWorker(0))
@@ -81,7 +84,7 @@ func TestConnectorRunsFailsAndOutlivesAWorker(t *testing.T) {
 	admin.Do(del, path, "").Expect(204)
 	admin.Get(path).Refused(404, "not found")
 
-	Equal(t, "the audit", admin.Get("/api/audit").Pick(`#(type=="CONNECTOR")#.content.event`), `["deleted","updated","resumed","paused","restarted","task_restarted","created"]`)
+	Equal(t, "the audit", admin.Get("/api/audit").Pick(`#(content.connector=="`+name+`")#.content.event`), `["deleted","updated","resumed","paused","restarted","task_restarted","created"]`)
 	if kept := admin.Get("/api/v1/journal?type=connector.").Body + server.Output(); strings.Contains(kept, "hunter2") {
 		t.Errorf("a secret is in %s", kept)
 	}

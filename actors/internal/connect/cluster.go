@@ -58,7 +58,12 @@ func (c *Cluster) read(ctx context.Context, request upstream.Request) (message.R
 }
 
 func (c *Cluster) get(ctx context.Context, path ...string) (message.Reply, error) {
-	return c.read(ctx, upstream.Request{Path: path})
+	reply, err := c.read(ctx, upstream.Request{Path: path})
+	// Every change starts with a read, so no connector is made that could not be deleted.
+	if failure, ok := errors.AsType[*upstream.Failure](err); ok && failure.Status == http.StatusBadRequest && strings.ContainsAny(strings.Join(path, ""), `/\%`) {
+		err = &message.Rejection{Kind: message.Invalid, Reason: `this Connect cluster's web server refuses names with /, \ or %`}
+	}
+	return reply, err
 }
 
 // Write makes a change at most once. Its answer and its error are masked with secrets.
