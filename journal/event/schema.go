@@ -8,7 +8,7 @@ type Schema struct {
 	// ID and Version are the registry's choice, so a request has neither.
 	ID      int `json:"id,omitempty"`
 	Version int `json:"version,omitempty"`
-	// Normalize says that a request had the registry normalise the schema.
+	// A request may have the registry normalise the schema.
 	Normalize bool `json:"normalize,omitempty"`
 	// HasContract says that a request had metadata or rules. They may hold secrets, and are left out.
 	HasContract bool `json:"hasContract,omitempty"`

@@ -74,7 +74,7 @@ func (h host) exchange(ctx context.Context, transport *http.Transport, target st
 	if err != nil {
 		return message.Reply{}, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxResponse))
 	return message.Reply{Status: response.StatusCode, Body: bytes.TrimSpace(body)}, err
 }
