@@ -26,7 +26,7 @@ func serveUnswept(kafka *cluster) (*Server, *Client) {
 
 func TestOffsetsAreResetPreviewedAndJournalled(t *testing.T) {
 	kafka := newCluster(t)
-	topic, other, group := kafka.newTopic(2, "retention.ms", "-1"), kafka.newTopic(1), unique("dc-1/заказы @100%")
+	topic, other, group := kafka.newTopic(2, "retention.ms", "-1"), kafka.newTopic(1), unique("dc-1/orders@100%")
 	noon := time.Date(2024, 3, 1, 12, 0, 0, 0, time.UTC)
 	for partition, count := range []int{10, 4} {
 		records := numbered(topic, int32(partition), count)
@@ -159,4 +159,9 @@ func TestGroupAndItsOffsetsAreDeletedOnceAndByTheCaller(t *testing.T) {
 
 	kafka.commit(group, other, 0)
 	tells(t, admin, "group/"+group, "group.discovered by loupe", "group.discovered by loupe")
+
+	odd := unique("заказы [a%2Fb] + c")
+	kafka.commit(odd, topic, 5)
+	Equal(t, "a reset of "+odd, admin.In("default").Do(put, partitionResetPath(odd, topic, 0), `{"offset":1}`).Pick(offsetMoves), "[[5,1]]")
+	Equal(t, "its deletion", admin.Do(del, consumerPath(odd), "").Pick(offsetMoves), "[[1,null]]")
 }
