@@ -116,14 +116,15 @@ func (c *Client) DeleteACL(ctx context.Context, acl event.ACL) error {
 	if err != nil {
 		return err
 	}
-	for _, result := range response.Results {
-		if result.ErrorCode != 0 {
-			return ErrorFor(result.ErrorCode, result.ErrorMessage)
-		}
-		for _, match := range result.MatchingACLs {
-			return ErrorFor(match.ErrorCode, match.ErrorMessage)
-		}
-		return unsentError{message.NotFound.Errorf("somebody else has just deleted the ACL")}
+	if len(response.Results) == 0 {
+		return errUnanswered
 	}
-	return errUnanswered
+	result := response.Results[0]
+	if result.ErrorCode != 0 {
+		return ErrorFor(result.ErrorCode, result.ErrorMessage)
+	}
+	for _, match := range result.MatchingACLs {
+		return ErrorFor(match.ErrorCode, match.ErrorMessage)
+	}
+	return unsentError{message.NotFound.Errorf("somebody else has just deleted the ACL")}
 }

@@ -135,11 +135,12 @@ func (c *Client) AlterBrokerConfigs(ctx context.Context, broker *int32, set map[
 	if err != nil {
 		return err
 	}
-	for _, r := range response.Resources {
-		if sensitive {
-			r.ErrorMessage = new("its explanation is withheld, because it may quote a sensitive value; see the broker's log")
-		}
-		return ErrorFor(r.ErrorCode, r.ErrorMessage)
+	if len(response.Resources) == 0 {
+		return errUnanswered
 	}
-	return errUnanswered
+	result := response.Resources[0]
+	if sensitive {
+		result.ErrorMessage = new("its explanation is withheld, because it may quote a sensitive value; see the broker's log")
+	}
+	return ErrorFor(result.ErrorCode, result.ErrorMessage)
 }
