@@ -14,7 +14,7 @@ tasks:
     cmd: go test {{.CLI_ARGS}} ./...
 
   test:real:
-    desc: Run the scenarios on Apache Kafka; needs Java 17, Maven, kcat, sqlite3 and Python
+    desc: Run the scenarios on Apache Kafka; needs JDK 17, Maven, kcat, sqlite3 and Python
     cmd: go test -tags real -count 1 -p 1 -timeout 20m {{.CLI_ARGS}} ./scenarios/stack ./scenarios
 
   test:long:

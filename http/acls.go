@@ -3,7 +3,6 @@ package http
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"net/http"
 	"regexp"
 	"strings"
@@ -13,13 +12,6 @@ import (
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-func init() {
-	maps.Copy(audited, map[string]auditKind{
-		event.CreateACL.Succeeded.Name: {"ACL", "ADD", aclContent},
-		event.DeleteACL.Succeeded.Name: {"ACL", "REMOVE", aclContent},
-	})
-}
 
 type acl struct {
 	ResourceType   string `json:"resourceType"`

@@ -66,7 +66,10 @@ func bindQuery(query url.Values, name string, into reflect.Value) error {
 			}
 			value = other
 		}
-		delete(query, key)
+		// Taken for absent, a bare ?dryRun would let the change go ahead.
+		if delete(query, key); value == "" && name == "dryRun" {
+			value = "true"
+		}
 	}
 	if value == "" {
 		return nil

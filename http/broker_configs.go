@@ -2,7 +2,6 @@ package http
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -10,13 +9,6 @@ import (
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-func init() {
-	maps.Copy(audited, map[string]auditKind{
-		event.SetBrokerConfigs.Succeeded.Name:    {"BROKER_CONFIG", "UPDATE", brokerConfigsContent},
-		event.RemoveBrokerConfigs.Succeeded.Name: {"BROKER_CONFIG", "REMOVE", brokerConfigsContent},
-	})
-}
 
 // numericBrokerKeys are those that Lenses' Go library reads as numbers, and sends as 0 when they are not given.
 var numericBrokerKeys = []string{"log.cleaner.threads", "advertised.port"}

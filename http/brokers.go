@@ -4,16 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strconv"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-func init() {
-	maps.Copy(audited, map[string]auditKind{event.ElectLeaders.Succeeded.Name: {"BROKER_CONFIG", "UPDATE", electionContent}})
-}
 
 type brokerLoad struct {
 	broker

@@ -3,38 +3,12 @@ package http
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"loupe/actors/message"
 )
-
-func connectRoutes() []route {
-	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	const view, manage = message.ViewConnectors, message.ManageConnectors
-	const cluster = "/api/proxy-connect/:cluster"
-	const connector = cluster + "/connectors/:connector"
-	created, accepted, empty := statuses{"": http.StatusCreated}, statuses{"": http.StatusAccepted}, statuses{"": http.StatusNoContent}
-	return []route{
-		{get, cluster + "/connectors", view, handle(listConnectors), "List a Connect cluster's connectors"},
-		{post, cluster + "/connectors", manage, handle(createConnector).answering(created), "Create a connector"},
-		{get, connector, view, handle(getConnector(message.ConnectorInfo)), "Describe a connector"},
-		{del, connector, manage, handle(deleteConnector).answering(empty), "Delete a connector"},
-		{get, connector + "/config", view, handle(getConnector(message.ConnectorConfig)), "Get a connector's config"},
-		{put, connector + "/config", manage, handle(putConnector), "Replace a connector's config, or create it"},
-		{get, connector + "/status", view, handle(getConnector(message.ConnectorStatus)), "Get the state of a connector and its tasks"},
-		{put, connector + "/pause", manage, handle(pauseConnector).answering(accepted), "Pause a connector"},
-		{put, connector + "/resume", manage, handle(resumeConnector).answering(accepted), "Resume a connector"},
-		{post, connector + "/restart", manage, handle(restartConnector).answering(empty), "Restart a connector"},
-		{get, connector + "/tasks", view, handle(getConnector(message.ConnectorTasks)), "List a connector's tasks"},
-		{get, connector + "/tasks/:task/status", view, handle(getConnectorTask), "Get a task's state"},
-		{post, connector + "/tasks/:task/restart", manage, handle(restartConnectorTask).answering(empty), "Restart a task"},
-		{get, cluster + "/connector-plugins", view, handle(listConnectorPlugins), "List a Connect cluster's plugins"},
-		{get, "/api/static/supported-connectors", view, handle(listSupportedConnectors), "List the plugins of all Connect clusters"},
-	}
-}
 
 type connectPath struct {
 	Cluster string `path:"cluster"`

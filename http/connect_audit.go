@@ -8,18 +8,6 @@ import (
 	"loupe/journal/event"
 )
 
-func init() {
-	maps.Copy(audited, map[string]auditKind{
-		event.CreateConnector.Succeeded.Name:  {"CONNECTOR", "ADD", connectorContent},
-		event.UpdateConnector.Succeeded.Name:  {"CONNECTOR", "UPDATE", connectorContent},
-		event.DeleteConnector.Succeeded.Name:  {"CONNECTOR", "REMOVE", connectorContent},
-		event.PauseConnector.Succeeded.Name:   {"CONNECTOR", "UPDATE", connectorContent},
-		event.ResumeConnector.Succeeded.Name:  {"CONNECTOR", "UPDATE", connectorContent},
-		event.RestartConnector.Succeeded.Name: {"CONNECTOR", "UPDATE", connectorContent},
-		event.RestartTask.Succeeded.Name:      {"CONNECTOR", "UPDATE", connectorContent},
-	})
-}
-
 // connectorContent puts config keys under "config.", since a plugin may call them anything.
 func connectorContent(e event.Event, content map[string]string) error {
 	change, err := event.UpdateConnector.Succeeded.Data(e)

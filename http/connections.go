@@ -1,34 +1,11 @@
 package http
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
 	"loupe/actors/message"
 )
-
-func connectionRoutes() []route {
-	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	const all, templates = "/api/v1/connection/connections", "/api/v1/connection/connection-templates"
-	const ofTemplate, manage = templates + "/:template/connections", message.ManageKafkaSettings
-	refuse := handle(refuseConnectionChange)
-	return []route{
-		// Anybody may list them, because that is how clients find the Connect clusters.
-		{get, all, message.LoggedIn, handle(listConnections), "List the configured clusters as connections"},
-		{get, all + "/:name", message.ViewKafkaSettings, handle(getConnection), "Describe a connection, with its secrets masked"},
-		{get, templates, message.LoggedIn, handle(listConnectionTemplates), "List the kinds of connection"},
-		{get, ofTemplate, message.LoggedIn, handle(listConnectionsOfTemplate), "List the connections of one kind"},
-		{get, ofTemplate + "/:name", message.ViewKafkaSettings, handle(getConnectionOfTemplate), "Describe a connection of one kind"},
-		{post, all, manage, refuse, "Refused: connections come from the configuration"},
-		{put, all + "/:name", manage, refuse, "Refused: connections come from the configuration"},
-		{del, all + "/:name", manage, refuse, "Refused: connections come from the configuration"},
-		{put, "/api/v2/connection/connections/:name", manage, refuse, "Refused: connections come from the configuration"},
-		{post, ofTemplate, manage, refuse, "Refused: connections come from the configuration"},
-		{put, ofTemplate + "/:name", manage, refuse, "Refused: connections come from the configuration"},
-		{del, ofTemplate + "/:name", manage, refuse, "Refused: connections come from the configuration"},
-	}
-}
 
 func refuseConnectionChange(*call, nothing) (text, error) {
 	return "", message.Conflict.Errorf("connections are read-only, because they come from Loupe's configuration; change that and restart Loupe")

@@ -31,6 +31,7 @@ var usualStatuses = statuses{
 	message.Forbidden:       http.StatusForbidden,
 	message.NotFound:        http.StatusNotFound,
 	message.Conflict:        http.StatusConflict,
+	message.AgainstPolicy:   http.StatusUnprocessableEntity,
 	message.OverLimit:       http.StatusTooManyRequests,
 	message.Unavailable:     http.StatusServiceUnavailable,
 	message.Unsettled:       http.StatusGatewayTimeout,
@@ -43,7 +44,13 @@ var creationStatuses = statuses{
 	message.Invalid:  http.StatusUnprocessableEntity,
 }
 
-var upgrading = statuses{"": http.StatusSwitchingProtocols}
+// The successes other than 200.
+var (
+	upgrading = statuses{"": http.StatusSwitchingProtocols}
+	created   = statuses{"": http.StatusCreated}
+	accepted  = statuses{"": http.StatusAccepted}
+	empty     = statuses{"": http.StatusNoContent}
+)
 
 func (s statuses) ofSuccess() int { return cmp.Or(s[""], http.StatusOK) }
 

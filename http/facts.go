@@ -3,7 +3,6 @@ package http
 import (
 	"math"
 	"net"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -12,20 +11,6 @@ import (
 
 	"loupe/actors/message"
 )
-
-func factRoutes() []route {
-	const get, put, del = http.MethodGet, http.MethodPut, http.MethodDelete
-	noFavourites := vendorOnly("Loupe keeps no favourites")
-	return []route{
-		{get, "/api/config", message.LoggedIn, handle(getConfig), "Describe the server and the environment's services"},
-		{get, "/api/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits (older path)"},
-		{get, "/api/v1/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits"},
-		{get, "/api/user/profile", message.LoggedIn, handle(getProfile), "The user's favourites, of which Loupe keeps none"},
-		{put, "/api/user/profile/:property/:value", message.LoggedIn, noFavourites, "Not implemented: add a favourite"},
-		{del, "/api/user/profile/:property/:value", message.LoggedIn, noFavourites, "Not implemented: remove a favourite"},
-		{get, "/api/logs/:log", message.ViewLogs, handle(getLogs), "The latest lines of the log INFO or METRICS, oldest first"},
-	}
-}
 
 // settings describes the addressed environment, which admit has shown to exist.
 func (c *call) settings() message.EnvironmentSettings {

@@ -3,7 +3,6 @@ package http
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -52,14 +51,6 @@ func (t resetTime) parse() (time.Time, error) {
 		return time.Time{}, message.Invalid.Errorf("target is %.80q, and %w", string(t), err)
 	}
 	return m.first, nil
-}
-
-func init() {
-	maps.Copy(audited, map[string]auditKind{
-		event.ResetOffsets.Succeeded.Name:  {"CONSUMER_OFFSETS", "UPDATE", offsetsContent},
-		event.DeleteOffsets.Succeeded.Name: {"CONSUMER_OFFSETS", "REMOVE", offsetsContent},
-		event.DeleteGroup.Succeeded.Name:   {"CONSUMER_GROUP", "REMOVE", offsetsContent},
-	})
 }
 
 func offsetsContent(e event.Event, content map[string]string) error {

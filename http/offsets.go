@@ -12,16 +12,6 @@ import (
 	"loupe/actors/message"
 )
 
-func offsetRoutes() []route {
-	const put, del, manage = http.MethodPut, http.MethodDelete, message.ManageKafkaConsumers
-	return slices.Concat(factRoutes(), connectionRoutes(), []route{
-		{put, "/api/consumers/:group/offsets", manage, handle(resetGroup), "Move a group to the start, the end or a time"},
-		{put, "/api/consumers/:group/offsets/topics/:topic/partitions/:partition", manage, handle(resetPartition), "Move a group in one partition"},
-		{del, "/api/consumers/:group/offsets/topics/:topic", manage, handle(deleteOffsets), "Delete a group's offsets in one topic"},
-		{del, "/api/consumers/:group", manage, handle(deleteGroup), "Delete a group"},
-	})
-}
-
 var resetPath = regexp.MustCompile(`^((?:/api/v1/environments/[^/]+/proxy)?/api/consumers/)(.+)(/offsets(?:/topics/[^/]+/partitions/[^/]+)?)$`)
 
 // escapeGroupName allows for Lenses' Go client, which sends the slashes in a group's name as they are.
@@ -69,7 +59,7 @@ func resetPartition(c *call, in resetPartitionRequest) (offsetMoves, error) {
 	} else if target.Kind != message.ToOffset && target.Offset > 0 {
 		return offsetMoves{}, message.Invalid.Errorf("type %s takes no offset; use the type absolute to go to %d", target.Kind, target.Offset)
 	}
-	return in.answer(ask(c, &message.ResetPartition{OnGroup: in.groupChange.on(), Topic: in.Topic, Partition: in.Partition, Target: target}))
+	return in.answer(ask(c, &message.ResetPartition{OnGroup: in.on(), Topic: in.Topic, Partition: in.Partition, Target: target}))
 }
 
 type resetGroupRequest struct {
@@ -113,7 +103,7 @@ type deleteOffsetsRequest struct {
 }
 
 func deleteOffsets(c *call, in deleteOffsetsRequest) (offsetMoves, error) {
-	return in.answer(ask(c, &message.DeleteOffsets{OnGroup: in.groupChange.on(), Topic: in.Topic}))
+	return in.answer(ask(c, &message.DeleteOffsets{OnGroup: in.on(), Topic: in.Topic}))
 }
 
 func deleteGroup(c *call, in groupChange) (offsetMoves, error) {

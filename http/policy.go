@@ -3,36 +3,11 @@ package http
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
 	"strconv"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-func policyRoutes() []route {
-	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	return []route{
-		{get, "/api/v1/kafka/topic/policy", message.ViewKafkaSettings, handle(getPolicy), "The topic policy, and whether the cluster can meet it"},
-		{put, "/api/v1/kafka/topic/policy", message.ManageKafkaSettings, handle(setPolicy), "Replace the topic policy"},
-
-		{del, "/api/configs/topics/:topic", message.ConfigureTopic, handle(removeTopicConfigs), "Remove some of a topic's overrides"},
-		{get, "/api/configs/default/topics", message.ShowTopic, handle(listTopicDefaults), "The configs of a topic that is created without any"},
-		{get, "/api/configs/default/topics/keys", message.ShowTopic, handle(listTopicConfigNames), "The names of topic configs"},
-
-		{get, "/api/v1/topic-requests", message.ShowTopic, handle(listProposals), "List requests for topics, newest first"},
-		{post, "/api/v1/topic-requests", message.RequestTopicCreation, handle(proposeTopic).answering(proposalStatuses), "Ask for a topic"},
-		{get, "/api/v1/topic-requests/:id", message.ShowTopic, handle(getProposal), "Describe a request for a topic"},
-		{post, "/api/v1/topic-requests/:id/approve", message.CreateTopic, handle(approveProposal), "Create the topic that another user asked for"},
-		{post, "/api/v1/topic-requests/:id/reject", message.CreateTopic, handle(rejectProposal), "Reject another user's request, with a reason"},
-		{post, "/api/v1/topic-requests/:id/withdraw", message.RequestTopicCreation, handle(withdrawProposal), "Withdraw your own request"},
-	}
-}
-
-func init() {
-	usualStatuses[message.AgainstPolicy] = http.StatusUnprocessableEntity
-	audited[event.PolicyChanged.Name] = auditKind{"TOPIC", "UPDATE", policyContent}
-}
 
 type topicPolicy struct {
 	Config policyConfig  `json:"config"`

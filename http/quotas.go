@@ -3,21 +3,12 @@ package http
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-func init() {
-	maps.Copy(audited, map[string]auditKind{
-		event.CreateQuota.Succeeded.Name: {"QUOTAS", "ADD", quotaContent},
-		event.UpdateQuota.Succeeded.Name: {"QUOTAS", "UPDATE", quotaContent},
-		event.RemoveQuota.Succeeded.Name: {"QUOTAS", "REMOVE", quotaContent},
-	})
-}
 
 // defaultName stands for the default, in paths and in answers.
 const defaultName = "*"

@@ -11,38 +11,6 @@ import (
 	"loupe/journal/event"
 )
 
-func registryRoutes() []route {
-	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	const view, manage = message.ViewSchemaRegistry, message.ManageSchemaRegistry
-	return []route{
-		{get, "/api/proxy-sr/subjects", view, handle(listSubjects), "List the registry's subjects"},
-		{get, "/api/proxy-sr/subjects/:subject/versions", view, handle(listVersions), "List a subject's versions"},
-		{get, "/api/proxy-sr/subjects/:subject/versions/:version", view, handle(getVersion), "Get a version of a subject"},
-		{get, "/api/proxy-sr/schemas/ids/:id", view, handle(getSchemaByID), "Get a schema by its id"},
-		{post, "/api/proxy-sr/subjects/:subject/versions", manage, handle(registerSchema).answering(registryStatuses), "Register a schema"},
-		{del, "/api/proxy-sr/subjects/:subject", manage, handle(deleteSubject).answering(registryStatuses), "Delete a subject"},
-		{del, "/api/proxy-sr/subjects/:subject/versions/:version", manage, handle(deleteVersion).answering(registryStatuses), "Delete a version of a subject"},
-		{get, "/api/proxy-sr/config", view, handle(getGlobalLevel), "Get the registry's compatibility level"},
-		{put, "/api/proxy-sr/config", manage, handle(setGlobalLevel).answering(registryStatuses), "Set the registry's compatibility level"},
-		{get, "/api/proxy-sr/config/:subject", view, handle(getSubjectLevel), "Get a subject's compatibility level"},
-		{put, "/api/proxy-sr/config/:subject", manage, handle(setSubjectLevel).answering(registryStatuses), "Set a subject's compatibility level"},
-
-		{put, "/api/v1/sr/default/subject/:subject/current-version", manage, handle(putCurrentVersion).answering(registryStatuses), "Register a schema (newer form)"},
-		{del, "/api/v1/sr/default/subject/:subject", manage, handle(deleteSubject).answering(registryStatuses), "Delete a subject (newer path)"},
-		{del, "/api/v1/sr/default/subject/:subject/version/:version", manage, handle(deleteVersion).answering(registryStatuses), "Delete a version of a subject (newer path)"},
-		{put, "/api/v1/sr/default/config", manage, handle(setGlobalLevel).answering(registryStatuses), "Set the registry's compatibility level (newer path)"},
-		{put, "/api/v1/sr/default/subject/:subject/config", manage, handle(setSubjectLevel).answering(registryStatuses), "Set a subject's compatibility level (newer path)"},
-
-		{get, "/api/v1/datasets", message.ShowTopic, handle(listDatasets), "List topics and subjects; connections, tags and format filter them, and may be repeated"},
-		{get, "/api/v1/datasets/schema-registry/:subject", view, handle(getSubjectDataset), "Describe a subject, with its versions"},
-		{put, "/api/v1/datasets/kafka/:name/description", message.UpdateMetadata, handle(onTopic.describe), "Set or clear a topic's description"},
-		{put, "/api/v1/datasets/kafka/:name/tags", message.UpdateMetadata, handle(onTopic.tag), "Replace a topic's tags"},
-		{put, "/api/v1/datasets/schema-registry/:name/description", message.UpdateMetadata, handle(onSubject.describe), "Set or clear a subject's description"},
-		{put, "/api/v1/datasets/schema-registry/:name/tags", message.UpdateMetadata, handle(onSubject.tag), "Replace a subject's tags"},
-		{get, "/api/elastic/indexes", message.ShowTopic, handle(listElasticIndexes), "List no indexes, since Loupe does not connect to Elasticsearch"},
-	}
-}
-
 // registryStatuses has Loupe refuse a bad schema, level or version as the registry would.
 var registryStatuses = statuses{message.Invalid: http.StatusUnprocessableEntity}
 

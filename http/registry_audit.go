@@ -1,24 +1,11 @@
 package http
 
 import (
-	"maps"
 	"strconv"
 	"strings"
 
 	"loupe/journal/event"
 )
-
-func init() {
-	maps.Copy(audited, map[string]auditKind{
-		event.DeleteVersion.Succeeded.Name:    {"SCHEMA", "REMOVE", schemaContent},
-		event.PurgeVersion.Succeeded.Name:     {"SCHEMA", "REMOVE", schemaContent},
-		event.DeleteSubject.Succeeded.Name:    {"SCHEMA", "REMOVE", subjectContent},
-		event.PurgeSubject.Succeeded.Name:     {"SCHEMA", "REMOVE", subjectContent},
-		event.SetCompatibility.Succeeded.Name: {"SCHEMA", "UPDATE", compatibilityContent},
-		event.SubjectAnnotated.Name:           {"SCHEMA", "UPDATE", notesContent},
-		event.TopicAnnotated.Name:             {"TOPIC", "UPDATE", notesContent},
-	})
-}
 
 // describeSides is describeChange for an event whose sides flatten alike.
 func describeSides[T any](t event.Type[event.Change[T]], e event.Event, content map[string]string, flat func(T) map[string]string) error {

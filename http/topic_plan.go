@@ -5,8 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
-	"slices"
-	"strings"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -17,11 +15,7 @@ type topicDryRun struct {
 	DryRun bool `query:"dryRun"`
 }
 
-// on takes a bare ?dryRun for true. As an absent parameter, it would let the change go ahead.
-func (d topicDryRun) on(c *call, topic string) message.OnTopic {
-	for name, values := range c.QueryParams() {
-		d.DryRun = d.DryRun || strings.EqualFold(name, "dryRun") && slices.Contains(values, "")
-	}
+func (d topicDryRun) on(topic string) message.OnTopic {
 	return message.OnTopic{Name: topic, DryRun: d.DryRun}
 }
 

@@ -140,7 +140,7 @@ func TestGroupAndItsOffsetsAreDeletedOnceAndByTheCaller(t *testing.T) {
 
 	_, frozen := kafka.serve("readOnly: true")
 	frozen.Do(del, consumerPath(group), "").Refused(403, "read-only")
-	frozen.Do(del, inTopic+"?dryRun=true", "").Refused(403, "read-only")
+	frozen.Do(del, inTopic+"?dryRun", "").Expect(200)
 	Equal(t, "the group's preview", admin.Do(del, consumerPath(group)+"?dryRun=true", "").Pick(offsetMoves), "[[5,null],[0,null],[0,null]]")
 	Equal(t, "the topic's preview", admin.Do(del, inTopic+"?dryRun=true", "").Pick(offsetMoves), "[[5,null],[0,null]]")
 	Equal(t, "the deletion", admin.Do(del, inTopic, "").Pick(offsetMoves), "[[5,null],[0,null]]")

@@ -44,6 +44,7 @@ var abandoned = map[string]event.Type[event.Failure]{
 	event.CreateACL.Requested.Name:    event.CreateACL.Unknown,
 	event.CreateQuota.Requested.Name:  event.CreateQuota.Unknown,
 	event.ElectLeaders.Requested.Name: event.ElectLeaders.Unknown,
+	event.ResetOffsets.Requested.Name: event.ResetOffsets.Unknown,
 }
 
 // abandonRequests closes the changes that are in doubt, since the new cluster cannot tell.

@@ -42,9 +42,7 @@ type plan struct {
 // run asks Kafka about the group afresh, since a member may have joined after the last sweep.
 func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]message.OffsetMove, error) {
 	on := command.Command()
-	if err := e.self.Writable(); err != nil { // a dry run must not promise what Perform would refuse
-		return nil, err
-	} else if !on.DryRun {
+	if !on.DryRun {
 		if err := e.settle(ctx); err != nil {
 			return nil, err
 		}
