@@ -7,7 +7,7 @@ import (
 	"loupe/actors/message"
 )
 
-func refuseConnectionChange(*call, nothing) (text, error) {
+func refuseConnectionChange[Path any](*call, Path) (text, error) {
 	return "", message.Conflict.Errorf("connections are read-only, because they come from Loupe's configuration; change that and restart Loupe")
 }
 

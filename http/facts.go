@@ -3,11 +3,14 @@ package http
 import (
 	"math"
 	"net"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 )
@@ -107,4 +110,13 @@ type profile struct {
 
 func getProfile(*call, nothing) (profile, error) {
 	return profile{Topics: []string{}, Schemas: []string{}, Transformers: []string{}}, nil
+}
+
+type favouritePath struct {
+	Property string `path:"property"`
+	Value    string `path:"value"`
+}
+
+func refuseFavourite(*call, favouritePath) (text, error) {
+	return "", echo.NewHTTPError(http.StatusNotImplemented, "Loupe keeps no favourites")
 }

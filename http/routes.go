@@ -10,7 +10,6 @@ import (
 // built from it. Each route is also served under environmentPrefix.
 func routes() []route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	noFavourites, refuse := vendorOnly("Loupe keeps no favourites"), handle(refuseConnectionChange)
 	return []route{
 		{get, "/", anyone, handle(getHome), "Say what is served here"},
 		{get, "/healthz", anyone, handle(getHealth), "Say that the process lives"},
@@ -160,8 +159,8 @@ func routes() []route {
 		{get, "/api/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits (older path)"},
 		{get, "/api/v1/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits"},
 		{get, "/api/user/profile", message.LoggedIn, handle(getProfile), "The user's favourites, of which Loupe keeps none"},
-		{put, "/api/user/profile/:property/:value", message.LoggedIn, noFavourites, "Not implemented: add a favourite"},
-		{del, "/api/user/profile/:property/:value", message.LoggedIn, noFavourites, "Not implemented: remove a favourite"},
+		{put, "/api/user/profile/:property/:value", message.LoggedIn, handle(refuseFavourite), "Not implemented: add a favourite"},
+		{del, "/api/user/profile/:property/:value", message.LoggedIn, handle(refuseFavourite), "Not implemented: remove a favourite"},
 		{get, "/api/logs/:log", message.ViewLogs, handle(getLogs), "The latest lines of the log INFO or METRICS, oldest first"},
 
 		// Anybody may list them, because that is how clients find the Connect clusters.
@@ -170,13 +169,13 @@ func routes() []route {
 		{get, "/api/v1/connection/connection-templates", message.LoggedIn, handle(listConnectionTemplates), "List the kinds of connection"},
 		{get, "/api/v1/connection/connection-templates/:template/connections", message.LoggedIn, handle(listConnectionsOfTemplate), "List the connections of one kind"},
 		{get, "/api/v1/connection/connection-templates/:template/connections/:name", message.ViewKafkaSettings, handle(getConnectionOfTemplate), "Describe a connection of one kind"},
-		{post, "/api/v1/connection/connections", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
-		{put, "/api/v1/connection/connections/:name", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
-		{del, "/api/v1/connection/connections/:name", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
-		{put, "/api/v2/connection/connections/:name", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
-		{post, "/api/v1/connection/connection-templates/:template/connections", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
-		{put, "/api/v1/connection/connection-templates/:template/connections/:name", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
-		{del, "/api/v1/connection/connection-templates/:template/connections/:name", message.ManageKafkaSettings, refuse, "Refused: connections come from the configuration"},
+		{post, "/api/v1/connection/connections", message.ManageKafkaSettings, handle(refuseConnectionChange[nothing]), "Refused: connections come from the configuration"},
+		{put, "/api/v1/connection/connections/:name", message.ManageKafkaSettings, handle(refuseConnectionChange[connectionPath]), "Refused: connections come from the configuration"},
+		{del, "/api/v1/connection/connections/:name", message.ManageKafkaSettings, handle(refuseConnectionChange[connectionPath]), "Refused: connections come from the configuration"},
+		{put, "/api/v2/connection/connections/:name", message.ManageKafkaSettings, handle(refuseConnectionChange[connectionPath]), "Refused: connections come from the configuration"},
+		{post, "/api/v1/connection/connection-templates/:template/connections", message.ManageKafkaSettings, handle(refuseConnectionChange[templatePath]), "Refused: connections come from the configuration"},
+		{put, "/api/v1/connection/connection-templates/:template/connections/:name", message.ManageKafkaSettings, handle(refuseConnectionChange[templateConnectionPath]), "Refused: connections come from the configuration"},
+		{del, "/api/v1/connection/connection-templates/:template/connections/:name", message.ManageKafkaSettings, handle(refuseConnectionChange[templateConnectionPath]), "Refused: connections come from the configuration"},
 
 		{get, "/api/v1/journal", message.ViewAuditLogs, handle(readJournal), "Read events, oldest first"},
 		{get, "/api/v1/events", message.ViewAuditLogs, handle(followEvents), "Follow events"},
