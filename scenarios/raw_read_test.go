@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"bufio"
 	"io"
 	"net/http"
 	"strings"
@@ -58,8 +57,8 @@ func TestRawReadThatIsCutShortDoesNotLookWhole(t *testing.T) {
 	Check(t, err)
 	defer func() { _ = response.Body.Close() }()
 	Equal(t, "cancelling it", admin.Do(del, "/api/sql/queries/1", "").Body, "true")
-	body, err := io.ReadAll(bufio.NewReader(response.Body))
-	if err == nil || !strings.HasSuffix(string(body), "\n\\error: cancelled\n") {
+	body, err := io.ReadAll(response.Body)
+	if err == nil || !strings.HasSuffix("\n"+string(body), "\n\\error: cancelled\n") {
 		t.Errorf("it ended with %q and the error %v", body[max(0, len(body)-40):], err)
 	}
 }
