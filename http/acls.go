@@ -44,19 +44,27 @@ func listACLs(c *call, _ nothing) ([]acl, error) {
 	}), err
 }
 
-type aclRequest struct{ Body acl }
-
-func createACL(c *call, in aclRequest) (text, error) {
-	added, err := ask(c, &message.CreateACL{ACL: event.ACL(in.Body)})
-	if !added {
-		return "The ACL exists already.", err
-	}
-	return "The ACL was added.", err
+type aclRequest struct {
+	rehearsal
+	Body acl
 }
 
-func deleteACL(c *call, in aclRequest) (text, error) {
-	_, err := ask(c, &message.DeleteACL{ACL: event.ACL(in.Body)})
-	return "The ACL was deleted.", err
+type aclAnswer = doneOrPlan[plan[acl]]
+
+func newACL(stored event.ACL) acl { return acl(stored) }
+
+func createACL(c *call, in aclRequest) (aclAnswer, error) {
+	change, err := ask(c, &message.CreateACL{ACL: event.ACL(in.Body), DryRun: in.DryRun})
+	done := "The ACL was added."
+	if !change.Changes {
+		done = "The ACL exists already."
+	}
+	return answerChange(in.rehearsal, done, change, newACL), err
+}
+
+func deleteACL(c *call, in aclRequest) (aclAnswer, error) {
+	change, err := ask(c, &message.DeleteACL{ACL: event.ACL(in.Body), DryRun: in.DryRun})
+	return answerChange(in.rehearsal, "The ACL was deleted.", change, newACL), err
 }
 
 func aclContent(e event.Event, content map[string]string) error {

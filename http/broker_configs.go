@@ -59,54 +59,63 @@ func showBrokerConfigs(c *call, question *message.GetBrokerConfigs) (json.RawMes
 	return event.Marshal(shown)
 }
 
-func setDefaultBrokerConfigs(c *call, in struct{ Body brokerConfigSet }) (text, error) {
-	return setOverrides(c, nil, in.Body)
+type overridesAnswer = doneOrPlan[plan[map[string]*string]]
+
+func overridesOf(b event.BrokerOverrides) map[string]*string { return b.Configs }
+
+type configsToSet struct {
+	rehearsal
+	Body brokerConfigSet
+}
+
+func setDefaultBrokerConfigs(c *call, in configsToSet) (overridesAnswer, error) {
+	return setOverrides(c, nil, in)
 }
 
 type setBrokerConfigsRequest struct {
 	brokerPath
-	Body brokerConfigSet
+	configsToSet
 }
 
-func setBrokerConfigs(c *call, in setBrokerConfigsRequest) (text, error) {
+func setBrokerConfigs(c *call, in setBrokerConfigsRequest) (overridesAnswer, error) {
 	id, err := in.broker()
 	if err != nil {
-		return "", err
+		return overridesAnswer{}, err
 	}
-	return setOverrides(c, id, in.Body)
+	return setOverrides(c, id, in.configsToSet)
 }
 
-func setOverrides(c *call, id *int32, body brokerConfigSet) (text, error) {
+func setOverrides(c *call, id *int32, in configsToSet) (overridesAnswer, error) {
 	configs := make(map[string]message.Secret)
-	for key, value := range body.Configs {
+	for key, value := range in.Body.Configs {
 		if value != "0" || !slices.Contains(numericBrokerKeys, key) {
 			configs[key] = message.Secret(value)
 		}
 	}
-	_, err := ask(c, &message.SetBrokerConfigs{Broker: id, Configs: configs})
-	return "The configs were set.", err
+	change, err := ask(c, &message.SetBrokerConfigs{Broker: id, Configs: configs, DryRun: in.DryRun})
+	return answerChange(in.rehearsal, "The configs were set.", change, overridesOf), err
 }
 
-func removeDefaultBrokerConfigs(c *call, in struct{ Body keyList }) (text, error) {
-	return removeOverrides(c, nil, in.Body)
+func removeDefaultBrokerConfigs(c *call, in keysToRemove) (overridesAnswer, error) {
+	return removeOverrides(c, nil, in)
 }
 
 type removeBrokerConfigsRequest struct {
 	brokerPath
-	Body keyList
+	keysToRemove
 }
 
-func removeBrokerConfigs(c *call, in removeBrokerConfigsRequest) (text, error) {
+func removeBrokerConfigs(c *call, in removeBrokerConfigsRequest) (overridesAnswer, error) {
 	id, err := in.broker()
 	if err != nil {
-		return "", err
+		return overridesAnswer{}, err
 	}
-	return removeOverrides(c, id, in.Body)
+	return removeOverrides(c, id, in.keysToRemove)
 }
 
-func removeOverrides(c *call, id *int32, list keyList) (text, error) {
-	_, err := ask(c, &message.RemoveBrokerConfigs{Broker: id, Keys: list.Keys})
-	return "The overrides were removed.", err
+func removeOverrides(c *call, id *int32, in keysToRemove) (overridesAnswer, error) {
+	change, err := ask(c, &message.RemoveBrokerConfigs{Broker: id, Keys: in.Body.Keys, DryRun: in.DryRun})
+	return answerChange(in.rehearsal, "The overrides were removed.", change, overridesOf), err
 }
 
 func brokerConfigsContent(e event.Event, content map[string]string) error {

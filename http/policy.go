@@ -3,7 +3,11 @@ package http
 import (
 	"bytes"
 	"encoding/json"
+	"net/http"
+	"reflect"
 	"strconv"
+
+	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -105,9 +109,45 @@ func getPolicy(c *call, _ nothing) (policyInForce, error) {
 	return newPolicyInForce(view), err
 }
 
-func setPolicy(c *call, in struct{ Body topicPolicy }) (policyInForce, error) {
-	view, err := ask(c, &message.SetPolicy{Policy: in.Body.rules()})
-	return newPolicyInForce(view), err
+type setPolicyRequest struct {
+	rehearsal
+	Body topicPolicy
+}
+
+// policyAnswer is the new policy after a change, and a plan after a dry run.
+type policyAnswer struct {
+	inForce policyInForce
+	plan    *policyPlan
+}
+
+type policyPlan struct {
+	DryRun  bool          `json:"dryRun"`
+	Changes bool          `json:"changes"`
+	Before  topicPolicy   `json:"before"`
+	After   policyInForce `json:"after"`
+}
+
+func (policyAnswer) contentType() string { return echo.MIMEApplicationJSON }
+
+func (policyAnswer) shapes() []reflect.Type {
+	return []reflect.Type{reflect.TypeFor[policyInForce](), reflect.TypeFor[policyPlan]()}
+}
+
+func (a policyAnswer) respond(c *call) error {
+	if a.plan != nil {
+		return sendJSON(c, http.StatusOK, a.plan)
+	}
+	return sendJSON(c, http.StatusOK, a.inForce)
+}
+
+func setPolicy(c *call, in setPolicyRequest) (policyAnswer, error) {
+	change, err := ask(c, &message.SetPolicy{Policy: in.Body.rules(), DryRun: in.DryRun})
+	answer := policyAnswer{inForce: newPolicyInForce(change.After)}
+	if in.DryRun {
+		before := newPolicyInForce(message.PolicyView{Policy: change.Before}).topicPolicy
+		answer.plan = &policyPlan{DryRun: true, Changes: change.Before != change.After.Policy, Before: before, After: answer.inForce}
+	}
+	return answer, err
 }
 
 func policyContent(e event.Event, content map[string]string) error {

@@ -4,6 +4,11 @@ import "loupe/journal/event"
 
 // Each path of the quota API has two handlers here, which only say whose quota it addresses.
 
+type limitsToSet struct {
+	rehearsal
+	Body limitSet
+}
+
 type quotaUser struct {
 	User string `path:"user"`
 }
@@ -19,78 +24,78 @@ type quotaPair struct {
 
 type limitsOfUser struct {
 	quotaUser
-	Body limitSet
+	limitsToSet
 }
 
 type keysOfUser struct {
 	quotaUser
-	Body keyList
+	keysToRemove
 }
 
 type limitsOfClient struct {
 	quotaClient
-	Body limitSet
+	limitsToSet
 }
 
 type keysOfClient struct {
 	quotaClient
-	Body keyList
+	keysToRemove
 }
 
 type limitsOfPair struct {
 	quotaPair
-	Body limitSet
+	limitsToSet
 }
 
 type keysOfPair struct {
 	quotaPair
-	Body keyList
+	keysToRemove
 }
 
-func setUsersQuota(c *call, in struct{ Body limitSet }) (text, error) {
-	return setQuota(c, event.QuotaEntity{User: everyName}, in.Body)
+func setUsersQuota(c *call, in limitsToSet) (quotaAnswer, error) {
+	return setQuota(c, event.QuotaEntity{User: everyName}, in)
 }
 
-func removeUsersQuota(c *call, in struct{ Body keyList }) (text, error) {
-	return removeQuota(c, event.QuotaEntity{User: everyName}, in.Body)
+func removeUsersQuota(c *call, in keysToRemove) (quotaAnswer, error) {
+	return removeQuota(c, event.QuotaEntity{User: everyName}, in)
 }
 
-func setUserQuota(c *call, in limitsOfUser) (text, error) {
-	return setQuota(c, event.QuotaEntity{User: quotaName(in.User)}, in.Body)
+func setUserQuota(c *call, in limitsOfUser) (quotaAnswer, error) {
+	return setQuota(c, event.QuotaEntity{User: quotaName(in.User)}, in.limitsToSet)
 }
 
-func removeUserQuota(c *call, in keysOfUser) (text, error) {
-	return removeQuota(c, event.QuotaEntity{User: quotaName(in.User)}, in.Body)
+func removeUserQuota(c *call, in keysOfUser) (quotaAnswer, error) {
+	return removeQuota(c, event.QuotaEntity{User: quotaName(in.User)}, in.keysToRemove)
 }
 
-func setUserClientsQuota(c *call, in limitsOfUser) (text, error) {
-	return setQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: everyName}, in.Body)
+func setUserClientsQuota(c *call, in limitsOfUser) (quotaAnswer, error) {
+	return setQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: everyName}, in.limitsToSet)
 }
 
-func removeUserClientsQuota(c *call, in keysOfUser) (text, error) {
-	return removeQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: everyName}, in.Body)
+func removeUserClientsQuota(c *call, in keysOfUser) (quotaAnswer, error) {
+	return removeQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: everyName}, in.keysToRemove)
 }
 
-func setUserClientQuota(c *call, in limitsOfPair) (text, error) {
-	return setQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: quotaName(in.ClientID)}, in.Body)
+func setUserClientQuota(c *call, in limitsOfPair) (quotaAnswer, error) {
+	return setQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: quotaName(in.ClientID)}, in.limitsToSet)
 }
 
-func removeUserClientQuota(c *call, in keysOfPair) (text, error) {
-	return removeQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: quotaName(in.ClientID)}, in.Body)
+func removeUserClientQuota(c *call, in keysOfPair) (quotaAnswer, error) {
+	return removeQuota(c, event.QuotaEntity{User: quotaName(in.User), Client: quotaName(in.ClientID)}, in.keysToRemove)
 }
 
-func setClientsQuota(c *call, in struct{ Body limitSet }) (text, error) {
-	return setQuota(c, event.QuotaEntity{Client: everyName}, in.Body)
+func setClientsQuota(c *call, in limitsToSet) (quotaAnswer, error) {
+	return setQuota(c, event.QuotaEntity{Client: everyName}, in)
 }
 
-func removeClientsQuota(c *call, in struct{ Body keyList }) (text, error) {
-	return removeQuota(c, event.QuotaEntity{Client: everyName}, in.Body)
+func removeClientsQuota(c *call, in keysToRemove) (quotaAnswer, error) {
+	return removeQuota(c, event.QuotaEntity{Client: everyName}, in)
 }
 
-func setClientQuota(c *call, in limitsOfClient) (text, error) {
-	return setQuota(c, event.QuotaEntity{Client: quotaName(in.ClientID)}, in.Body)
+func setClientQuota(c *call, in limitsOfClient) (quotaAnswer, error) {
+	return setQuota(c, event.QuotaEntity{Client: quotaName(in.ClientID)}, in.limitsToSet)
 }
 
-func removeClientQuota(c *call, in keysOfClient) (text, error) {
-	return removeQuota(c, event.QuotaEntity{Client: quotaName(in.ClientID)}, in.Body)
+func removeClientQuota(c *call, in keysOfClient) (quotaAnswer, error) {
+	return removeQuota(c, event.QuotaEntity{Client: quotaName(in.ClientID)}, in.keysToRemove)
 }

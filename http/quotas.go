@@ -69,20 +69,24 @@ func listQuotas(c *call, _ nothing) ([]quota, error) {
 	}), err
 }
 
-func setQuota(c *call, whose event.QuotaEntity, limits limitSet) (text, error) {
+type quotaAnswer = doneOrPlan[plan[map[string]string]]
+
+func limitsOf(q event.Quota) map[string]string { return q.Limits }
+
+func setQuota(c *call, whose event.QuotaEntity, in limitsToSet) (quotaAnswer, error) {
 	if slices.Contains(c.ParamValues(), "") {
-		return "", errEmptyName
+		return quotaAnswer{}, errEmptyName
 	}
-	_, err := ask(c, &message.SetQuota{Entity: whose, Limits: limits.Config})
-	return text(fmt.Sprintf("The quota for %s was set.", whose)), err
+	change, err := ask(c, &message.SetQuota{Entity: whose, Limits: in.Body.Config, DryRun: in.DryRun})
+	return answerChange(in.rehearsal, fmt.Sprintf("The quota for %s was set.", whose), change, limitsOf), err
 }
 
-func removeQuota(c *call, whose event.QuotaEntity, list keyList) (text, error) {
+func removeQuota(c *call, whose event.QuotaEntity, in keysToRemove) (quotaAnswer, error) {
 	if slices.Contains(c.ParamValues(), "") {
-		return "", errEmptyName
+		return quotaAnswer{}, errEmptyName
 	}
-	_, err := ask(c, &message.RemoveQuota{Entity: whose, Keys: list.Keys, All: len(list.Keys) == 0})
-	return text(fmt.Sprintf("The quota for %s no longer has those limits.", whose)), err
+	change, err := ask(c, &message.RemoveQuota{Entity: whose, Keys: in.Body.Keys, All: len(in.Body.Keys) == 0, DryRun: in.DryRun})
+	return answerChange(in.rehearsal, fmt.Sprintf("The quota for %s no longer has those limits.", whose), change, limitsOf), err
 }
 
 type resolveQuotaRequest struct {

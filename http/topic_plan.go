@@ -3,38 +3,16 @@ package http
 import (
 	"cmp"
 	"errors"
-	"net/http"
-	"reflect"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
 
-// topicDryRun is part of the input of a change to a topic.
-type topicDryRun struct {
-	DryRun bool `query:"dryRun"`
+func (r rehearsal) on(topic string) message.OnTopic {
+	return message.OnTopic{Name: topic, DryRun: r.DryRun}
 }
 
-func (d topicDryRun) on(topic string) message.OnTopic {
-	return message.OnTopic{Name: topic, DryRun: d.DryRun}
-}
-
-// topicAnswer is a sentence after a change, and a plan after a dry run.
-type topicAnswer struct {
-	text
-	plan *topicPlan
-}
-
-func (topicAnswer) shapes() []reflect.Type {
-	return []reflect.Type{reflect.TypeFor[string](), reflect.TypeFor[topicPlan]()}
-}
-
-func (a topicAnswer) respond(c *call) error {
-	if a.plan != nil {
-		return sendJSON(c, http.StatusOK, a.plan)
-	}
-	return a.text.respond(c)
-}
+type topicAnswer = doneOrPlan[topicPlan]
 
 type topicPlan struct {
 	DryRun    bool            `json:"dryRun"`

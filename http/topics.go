@@ -61,7 +61,7 @@ func (t topicToCreate) layout() message.TopicLayout {
 }
 
 type createTopicRequest struct {
-	topicDryRun
+	rehearsal
 	Body topicToCreate
 }
 
@@ -92,7 +92,7 @@ func describeNewTopic(c *call, name, description string) error {
 // topicChangePath is the input of a change to an existing topic.
 type topicChangePath struct {
 	topicPath
-	topicDryRun
+	rehearsal
 }
 
 type setConfigsRequest struct {

@@ -10,6 +10,8 @@ import (
 	"loupe/journal/event"
 )
 
+type aclPlan = message.Plan[event.ACL]
+
 // acls is the actor for a cluster's access control list.
 type acls struct{ desk }
 
@@ -18,9 +20,9 @@ func (a acls) Receive(msg any) {
 	case *message.ListACLs:
 		read(a.desk, m, &m.Call, message.ViewKafkaSettings, a.list)
 	case *message.CreateACL:
-		change(a.desk, m, &m.Call, func(ctx context.Context) (bool, error) { return a.create(ctx, m) })
+		change(a.desk, m, &m.Call, func(ctx context.Context) (aclPlan, error) { return a.create(ctx, m) })
 	case *message.DeleteACL:
-		change(a.desk, m, &m.Call, func(ctx context.Context) (message.Done, error) { return message.Done{}, a.delete(ctx, m) })
+		change(a.desk, m, &m.Call, func(ctx context.Context) (aclPlan, error) { return a.delete(ctx, m) })
 	default:
 		entity.Unexpected(m)
 	}
@@ -35,40 +37,46 @@ func (a acls) list(ctx context.Context) ([]event.ACL, error) {
 	return all, err
 }
 
-func (a acls) create(ctx context.Context, m *message.CreateACL) (added bool, err error) {
+func (a acls) create(ctx context.Context, m *message.CreateACL) (aclPlan, error) {
 	acl, err := spellACL(m.ACL)
 	if err != nil {
-		return false, err
+		return aclPlan{}, err
 	}
 	acl = trimACL(acl)
 	if err := checkNewACL(acl); err != nil {
-		return false, err
+		return aclPlan{}, err
 	}
 	about, exists, err := a.find(ctx, acl)
 	if err != nil || exists {
-		return false, err
+		return message.Unchanged(&acl), err
 	}
-	return true, a.operation(event.CreateACL).Perform(ctx, about, m.Caller.User, nil, &acl, func(ctx context.Context) error {
+	return carryOut(ctx, order{about, m.Caller.User, m.DryRun}, a.operation(event.CreateACL), nil, &acl, func(ctx context.Context) error {
+		if m.DryRun {
+			return nil // Kafka cannot validate a change to ACLs
+		}
 		return a.client.CreateACL(ctx, acl)
 	})
 }
 
 // delete does not apply the rules for a new ACL, since other tools may have made one that breaks them.
-func (a acls) delete(ctx context.Context, m *message.DeleteACL) error {
+func (a acls) delete(ctx context.Context, m *message.DeleteACL) (aclPlan, error) {
 	typed, err := spellACL(m.ACL)
 	if err != nil {
-		return err
+		return aclPlan{}, err
 	}
 	for _, acl := range slices.Compact([]event.ACL{typed, trimACL(typed)}) {
 		if about, exists, err := a.find(ctx, acl); err != nil {
-			return err
+			return aclPlan{}, err
 		} else if exists {
-			return a.operation(event.DeleteACL).Perform(ctx, about, m.Caller.User, &acl, nil, func(ctx context.Context) error {
+			return carryOut(ctx, order{about, m.Caller.User, m.DryRun}, a.operation(event.DeleteACL), &acl, nil, func(ctx context.Context) error {
+				if m.DryRun {
+					return nil
+				}
 				return a.client.DeleteACL(ctx, acl)
 			})
 		}
 	}
-	return message.NotFound.Errorf("there is no ACL to %s %.200q %s on %s %.200q (%s) from host %.80q; every field must match, and * matches only itself",
+	return aclPlan{}, message.NotFound.Errorf("there is no ACL to %s %.200q %s on %s %.200q (%s) from host %.80q; every field must match, and * matches only itself",
 		typed.PermissionType, typed.Principal, typed.Operation, typed.ResourceType, typed.ResourceName, typed.PatternType, typed.Host)
 }
 

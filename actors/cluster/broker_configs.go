@@ -21,6 +21,8 @@ const slipOfThePen = 2
 // overrides has nil for a sensitive value.
 type overrides = map[string]*string
 
+type configPlan = message.Plan[event.BrokerOverrides]
+
 func (b brokers) configs(ctx context.Context, m *message.GetBrokerConfigs) (overrides, error) {
 	if m.Broker != nil && !m.OverridesOnly {
 		configs, err := b.client.BrokerConfigs(ctx, *m.Broker)
@@ -33,26 +35,26 @@ func (b brokers) configs(ctx context.Context, m *message.GetBrokerConfigs) (over
 	return heard[0], nil
 }
 
-func (b brokers) setConfigs(ctx context.Context, m *message.SetBrokerConfigs) error {
+func (b brokers) setConfigs(ctx context.Context, m *message.SetBrokerConfigs) (configPlan, error) {
 	if len(m.Configs) == 0 {
-		return message.Invalid.Errorf("no config is given")
+		return configPlan{}, message.Invalid.Errorf("no config is given")
 	}
 	about, before, err := b.findOverrides(ctx, m.Broker)
 	if err != nil {
-		return err
+		return configPlan{}, err
 	}
 	known, err := b.knownKeys(ctx, m.Broker)
 	if err != nil {
-		return err
+		return configPlan{}, err
 	}
 	intended := &event.BrokerOverrides{Broker: m.Broker, Configs: maps.Clone(before.Configs)}
 	set, sensitive := make(map[string]message.Secret), false
 	for _, key := range slices.Sorted(maps.Keys(m.Configs)) {
 		value := string(m.Configs[key])
 		if err := errors.Join(checkName("a config's name", key), checkLength(key, value)); err != nil {
-			return err
+			return configPlan{}, err
 		} else if err := checkSpelling(key, known); err != nil {
-			return err
+			return configPlan{}, err
 		}
 		if !known[key] { // a key that the broker has not called harmless may hold a secret
 			intended.Configs[key], sensitive = nil, true
@@ -64,20 +66,20 @@ func (b brokers) setConfigs(ctx context.Context, m *message.SetBrokerConfigs) er
 		intended.Changed, set[key] = append(intended.Changed, key), m.Configs[key]
 	}
 	if len(set) == 0 {
-		return nil
+		return message.Unchanged(before), nil
 	}
-	return b.reconfiguration(event.SetBrokerConfigs).Perform(ctx, about, m.Caller.User, before, intended, func(ctx context.Context) error {
-		return b.client.AlterBrokerConfigs(ctx, m.Broker, set, nil, sensitive)
+	return carryOut(ctx, order{about, m.Caller.User, m.DryRun}, b.reconfiguration(event.SetBrokerConfigs), before, intended, func(ctx context.Context) error {
+		return b.client.AlterBrokerConfigs(ctx, kafka.BrokerChange{Broker: m.Broker, Set: set, Sensitive: sensitive, ValidateOnly: m.DryRun})
 	})
 }
 
-func (b brokers) removeConfigs(ctx context.Context, m *message.RemoveBrokerConfigs) error {
+func (b brokers) removeConfigs(ctx context.Context, m *message.RemoveBrokerConfigs) (configPlan, error) {
 	if len(m.Keys) == 0 {
-		return message.Invalid.Errorf("no config is named; send a list of the keys to remove")
+		return configPlan{}, message.Invalid.Errorf("no config is named; send a list of the keys to remove")
 	}
 	about, before, err := b.findOverrides(ctx, m.Broker)
 	if err != nil {
-		return err
+		return configPlan{}, err
 	}
 	intended := &event.BrokerOverrides{Broker: m.Broker, Configs: maps.Clone(before.Configs)}
 	for _, key := range m.Keys {
@@ -87,10 +89,10 @@ func (b brokers) removeConfigs(ctx context.Context, m *message.RemoveBrokerConfi
 		}
 	}
 	if len(intended.Changed) == 0 {
-		return message.NotFound.Errorf("%s has no override of %.200s", about.Subject.Stream, strings.Join(m.Keys, ", "))
+		return configPlan{}, message.NotFound.Errorf("%s has no override of %.200s", about.Subject.Stream, strings.Join(m.Keys, ", "))
 	}
-	return b.reconfiguration(event.RemoveBrokerConfigs).Perform(ctx, about, m.Caller.User, before, intended, func(ctx context.Context) error {
-		return b.client.AlterBrokerConfigs(ctx, m.Broker, nil, intended.Changed, false)
+	return carryOut(ctx, order{about, m.Caller.User, m.DryRun}, b.reconfiguration(event.RemoveBrokerConfigs), before, intended, func(ctx context.Context) error {
+		return b.client.AlterBrokerConfigs(ctx, kafka.BrokerChange{Broker: m.Broker, Remove: intended.Changed, ValidateOnly: m.DryRun})
 	})
 }
 

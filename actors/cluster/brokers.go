@@ -24,9 +24,9 @@ func (b brokers) Receive(msg any) {
 	case *message.GetBrokerConfigs:
 		read(b.desk, m, &m.Call, message.ViewKafkaSettings, func(ctx context.Context) (map[string]*string, error) { return b.configs(ctx, m) })
 	case *message.SetBrokerConfigs:
-		change(b.desk, m, &m.Call, func(ctx context.Context) (message.Done, error) { return message.Done{}, b.setConfigs(ctx, m) })
+		change(b.desk, m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.setConfigs(ctx, m) })
 	case *message.RemoveBrokerConfigs:
-		change(b.desk, m, &m.Call, func(ctx context.Context) (message.Done, error) { return message.Done{}, b.removeConfigs(ctx, m) })
+		change(b.desk, m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.removeConfigs(ctx, m) })
 	case *message.ElectLeaders:
 		change(b.desk, m, &m.Call, func(ctx context.Context) ([]message.Election, error) { return b.elect(ctx, m) })
 	default:

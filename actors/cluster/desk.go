@@ -85,6 +85,24 @@ func change[R any](d desk, asked message.Asked, call *message.Call[R], work func
 	entity.Turn(d.self, asked, work, call.Answer)
 }
 
+// order is who wants a change, and on which stream.
+type order struct {
+	about  *entity.Self
+	user   string
+	dryRun bool
+}
+
+// carryOut makes a change. In a dry run it journals nothing, and call must only validate.
+func carryOut[T any](ctx context.Context, o order, operation entity.Operation[T], before, intended *T, call func(context.Context) error) (message.Plan[T], error) {
+	plan := message.Plan[T]{Changes: true, Before: before, After: intended}
+	if !o.dryRun {
+		return plan, operation.Perform(ctx, o.about, o.user, before, intended, call)
+	} else if err := o.about.Writable(); err != nil {
+		return plan, err
+	}
+	return plan, call(ctx)
+}
+
 // opinions asks each broker that answers how it sees a thing. It gives at least one, or an error.
 type opinions[V any] func(context.Context) ([]V, error)
 

@@ -13,6 +13,8 @@ import (
 	"loupe/journal/event"
 )
 
+type quotaPlan = message.Plan[event.Quota]
+
 // quotas is the actor for a cluster's quotas.
 type quotas struct{ desk }
 
@@ -26,9 +28,9 @@ func (q quotas) Receive(msg any) {
 			return resolve(all, m.User, m.ClientID), err
 		})
 	case *message.SetQuota:
-		change(q.desk, m, &m.Call, func(ctx context.Context) (message.Done, error) { return message.Done{}, q.set(ctx, m) })
+		change(q.desk, m, &m.Call, func(ctx context.Context) (quotaPlan, error) { return q.set(ctx, m) })
 	case *message.RemoveQuota:
-		change(q.desk, m, &m.Call, func(ctx context.Context) (message.Done, error) { return message.Done{}, q.remove(ctx, m) })
+		change(q.desk, m, &m.Call, func(ctx context.Context) (quotaPlan, error) { return q.remove(ctx, m) })
 	default:
 		entity.Unexpected(m)
 	}
@@ -40,14 +42,14 @@ func (q quotas) list(ctx context.Context) ([]event.Quota, error) {
 	return all, err
 }
 
-func (q quotas) set(ctx context.Context, m *message.SetQuota) error {
+func (q quotas) set(ctx context.Context, m *message.SetQuota) (quotaPlan, error) {
 	wanted, err := parseLimits(m.Limits)
 	if err != nil {
-		return err
+		return quotaPlan{}, err
 	}
 	about, before, err := q.find(ctx, m.Entity)
 	if err != nil {
-		return err
+		return quotaPlan{}, err
 	}
 	intended := make(map[string]string)
 	maps.Copy(intended, before)
@@ -56,38 +58,38 @@ func (q quotas) set(ctx context.Context, m *message.SetQuota) error {
 	}
 	action := event.UpdateQuota
 	if maps.Equal(before, intended) {
-		return nil
+		return message.Unchanged(quotaOf(m.Entity, before)), nil
 	} else if len(before) == 0 {
 		action = event.CreateQuota
 	}
-	return q.operation(action).Perform(ctx, about, m.Caller.User, quotaOf(m.Entity, before), quotaOf(m.Entity, intended), func(ctx context.Context) error {
-		return q.client.AlterQuota(ctx, m.Entity, wanted, nil)
+	return carryOut(ctx, order{about, m.Caller.User, m.DryRun}, q.operation(action), quotaOf(m.Entity, before), quotaOf(m.Entity, intended), func(ctx context.Context) error {
+		return q.client.AlterQuota(ctx, m.Entity, wanted, nil, m.DryRun)
 	})
 }
 
-func (q quotas) remove(ctx context.Context, m *message.RemoveQuota) error {
+func (q quotas) remove(ctx context.Context, m *message.RemoveQuota) (quotaPlan, error) {
 	named := make(map[string]bool)
 	for _, typed := range m.Keys {
 		key, err := limitKey(typed)
 		if err != nil {
-			return err
+			return quotaPlan{}, err
 		}
 		named[key] = true
 	}
 	about, before, err := q.find(ctx, m.Entity)
 	if err != nil {
-		return err
+		return quotaPlan{}, err
 	} else if len(before) == 0 {
-		return message.NotFound.Errorf("there is no quota for %.200s", m.Entity)
+		return quotaPlan{}, message.NotFound.Errorf("there is no quota for %.200s", m.Entity)
 	}
 	intended := maps.Clone(before)
 	maps.DeleteFunc(intended, func(key, _ string) bool { return m.All || named[key] })
 	removed := differing(before, intended)
 	if len(removed) == 0 {
-		return nil
+		return message.Unchanged(quotaOf(m.Entity, before)), nil
 	}
-	return q.operation(event.RemoveQuota).Perform(ctx, about, m.Caller.User, quotaOf(m.Entity, before), quotaOf(m.Entity, intended), func(ctx context.Context) error {
-		return q.client.AlterQuota(ctx, m.Entity, nil, removed)
+	return carryOut(ctx, order{about, m.Caller.User, m.DryRun}, q.operation(event.RemoveQuota), quotaOf(m.Entity, before), quotaOf(m.Entity, intended), func(ctx context.Context) error {
+		return q.client.AlterQuota(ctx, m.Entity, nil, removed, m.DryRun)
 	})
 }
 

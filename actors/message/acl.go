@@ -22,16 +22,18 @@ type ListACLs struct {
 }
 
 // CreateACL adds an ACL unless it exists. Its words may be in any letter case, with or without
-// underscores. The answer says whether it was added.
+// underscores.
 type CreateACL struct {
-	Call[bool]
+	Call[Plan[event.ACL]]
 	toACLs
-	ACL event.ACL
+	ACL    event.ACL
+	DryRun bool
 }
 
 // DeleteACL deletes exactly one ACL. Nothing in it is a wildcard.
 type DeleteACL struct {
-	Call[Done]
+	Call[Plan[event.ACL]]
 	toACLs
-	ACL event.ACL
+	ACL    event.ACL
+	DryRun bool
 }

@@ -1,5 +1,7 @@
 package message
 
+import "loupe/journal/event"
+
 // BrokerQuestion is a question that the cluster actor passes to its child for brokers.
 type BrokerQuestion interface {
 	Asked
@@ -44,18 +46,20 @@ type GetBrokerConfigs struct {
 
 // SetBrokerConfigs sets some dynamic configs, and leaves the others as they are.
 type SetBrokerConfigs struct {
-	Call[Done]
+	Call[Plan[event.BrokerOverrides]]
 	toBrokers
 	Broker  *int32
 	Configs map[string]Secret
+	DryRun  bool
 }
 
 // RemoveBrokerConfigs removes some dynamic configs.
 type RemoveBrokerConfigs struct {
-	Call[Done]
+	Call[Plan[event.BrokerOverrides]]
 	toBrokers
 	Broker *int32
 	Keys   []string
+	DryRun bool
 }
 
 // CheckPartitions asks Kafka which partitions need attention.

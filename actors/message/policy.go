@@ -13,9 +13,16 @@ type GetPolicy struct {
 
 // SetPolicy replaces the topic policy.
 type SetPolicy struct {
-	Call[PolicyView]
+	Call[PolicyChange]
 	toTopics
 	Policy event.Policy
+	DryRun bool
+}
+
+// PolicyChange is a policy and the one that it replaces.
+type PolicyChange struct {
+	Before event.Policy
+	After  PolicyView
 }
 
 // PolicyView is the topic policy, and whether the cluster can meet it just now.

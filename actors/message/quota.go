@@ -20,19 +20,21 @@ type ListQuotas struct {
 
 // SetQuota sets some of an entity's limits, and leaves the others as they are.
 type SetQuota struct {
-	Call[Done]
+	Call[Plan[event.Quota]]
 	toQuotas
 	Entity event.QuotaEntity
 	Limits map[string]string
+	DryRun bool
 }
 
 // RemoveQuota removes some of an entity's limits, or all.
 type RemoveQuota struct {
-	Call[Done]
+	Call[Plan[event.Quota]]
 	toQuotas
 	Entity event.QuotaEntity
 	Keys   []string
 	All    bool
+	DryRun bool
 }
 
 // ResolveQuota asks which limits hold for a connection. The answer has, for each key that is

@@ -47,21 +47,23 @@ func (t *topics) getPolicy(m *message.GetPolicy) {
 }
 
 func (t *topics) setPolicy(m *message.SetPolicy) {
-	entity.Turn(t.self, m, func(context.Context) (none message.Done, err error) {
+	entity.Turn(t.self, m, func(context.Context) (before event.Policy, err error) {
 		if err := m.Caller.Require(message.ManageKafkaSettings); err != nil {
-			return none, err
+			return before, err
 		}
-		before := policyOf(t.self)
-		if err := checkPolicy(m.Policy); err != nil || before == m.Policy {
-			return none, err
+		before = policyOf(t.self)
+		if err := checkPolicy(m.Policy); err != nil || before == m.Policy || m.DryRun {
+			return before, err
 		}
 		change := event.Change[event.Policy]{Before: &before, After: &m.Policy}
-		return none, t.self.Record(event.PolicyChanged.New(event.PolicySubject(t.self.Subject.Environment), m.Caller.User, change))
-	}, func(_ message.Done, err error) {
+		return before, t.self.Record(event.PolicyChanged.New(event.PolicySubject(t.self.Subject.Environment), m.Caller.User, change))
+	}, func(before event.Policy, err error) {
 		if err != nil {
 			m.Fail(err)
 			return
 		}
-		t.showPolicy(m, m.Policy, m.Answer)
+		t.showPolicy(m, m.Policy, func(after message.PolicyView, err error) {
+			m.Answer(message.PolicyChange{Before: before, After: after}, err)
+		})
 	})
 }

@@ -108,14 +108,23 @@ func readBrokerConfigs(response *kmsg.DescribeConfigsResponse) (BrokerConfigs, e
 	return configs, ErrorFor(resource.ErrorCode, resource.ErrorMessage)
 }
 
-// AlterBrokerConfigs sets and removes some overrides. It is sent once. If it is sensitive, an
-// error leaves out Kafka's explanation, which may quote a value.
-func (c *Client) AlterBrokerConfigs(ctx context.Context, broker *int32, set map[string]message.Secret, remove []string, sensitive bool) error {
+// BrokerChange sets and removes some of a broker's overrides.
+type BrokerChange struct {
+	Broker       *int32
+	Set          map[string]message.Secret
+	Remove       []string
+	Sensitive    bool // an error leaves out Kafka's explanation, which may quote a value
+	ValidateOnly bool
+}
+
+// AlterBrokerConfigs is sent once.
+func (c *Client) AlterBrokerConfigs(ctx context.Context, change BrokerChange) error {
+	broker, set := change.Broker, change.Set
 	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: brokerResource(broker)}
 	for _, key := range slices.Sorted(maps.Keys(set)) {
 		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(string(set[key]))})
 	}
-	for _, key := range remove {
+	for _, key := range change.Remove {
 		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpDelete})
 	}
 	var (
@@ -131,7 +140,7 @@ func (c *Client) AlterBrokerConfigs(ctx context.Context, broker *int32, set map[
 		return unsentError{err}
 	}
 	response, err := sendOnce[*kmsg.IncrementalAlterConfigsResponse](ctx, c, address,
-		&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{resource}})
+		&kmsg.IncrementalAlterConfigsRequest{Resources: []kmsg.IncrementalAlterConfigsRequestResource{resource}, ValidateOnly: change.ValidateOnly})
 	if err != nil {
 		return err
 	}
@@ -139,7 +148,7 @@ func (c *Client) AlterBrokerConfigs(ctx context.Context, broker *int32, set map[
 		return errUnanswered
 	}
 	result := response.Resources[0]
-	if sensitive {
+	if change.Sensitive {
 		result.ErrorMessage = new("its explanation is withheld, because it may quote a sensitive value; see the broker's log")
 	}
 	return ErrorFor(result.ErrorCode, result.ErrorMessage)

@@ -79,7 +79,7 @@ func readQuotas(response *kmsg.DescribeClientQuotasResponse) (quotas []event.Quo
 }
 
 // AlterQuota sets and removes some of an entity's limits. It is sent once.
-func (c *Client) AlterQuota(ctx context.Context, entity event.QuotaEntity, set map[string]float64, remove []string) error {
+func (c *Client) AlterQuota(ctx context.Context, entity event.QuotaEntity, set map[string]float64, remove []string, validateOnly bool) error {
 	entry := kmsg.AlterClientQuotasRequestEntry{Entity: partsOf(entity)}
 	for key, limit := range set {
 		entry.Ops = append(entry.Ops, kmsg.AlterClientQuotasRequestEntryOp{Key: key, Value: limit})
@@ -87,7 +87,7 @@ func (c *Client) AlterQuota(ctx context.Context, entity event.QuotaEntity, set m
 	for _, key := range remove {
 		entry.Ops = append(entry.Ops, kmsg.AlterClientQuotasRequestEntryOp{Key: key, Remove: true})
 	}
-	response, err := tellController[*kmsg.AlterClientQuotasResponse](ctx, c, &kmsg.AlterClientQuotasRequest{Entries: []kmsg.AlterClientQuotasRequestEntry{entry}})
+	response, err := tellController[*kmsg.AlterClientQuotasResponse](ctx, c, &kmsg.AlterClientQuotasRequest{Entries: []kmsg.AlterClientQuotasRequestEntry{entry}, ValidateOnly: validateOnly})
 	if err != nil {
 		return err
 	}
