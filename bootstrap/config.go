@@ -1,9 +1,11 @@
 package bootstrap
 
 import (
+	"fmt"
 	"time"
 
 	"loupe/actors/message"
+	"loupe/bootstrap/document"
 )
 
 const (
@@ -17,7 +19,7 @@ const (
 // A field tagged short may stand for its whole block, as in "tls: true".
 type config struct {
 	Listen        listenAddress
-	DataDir       path
+	DataDir       document.Path
 	TokenLifetime duration
 	// A file for one cluster may describe it at the top level. With a list of environments,
 	// only the timings may stand there, as defaults.
@@ -30,7 +32,7 @@ type config struct {
 }
 
 type environmentConfig struct {
-	place
+	document.Place
 	Name            string
 	Brokers         brokerList
 	TLS             *tlsConfig  `key:"tls"`
@@ -47,7 +49,7 @@ type environmentConfig struct {
 
 // serviceConfig says how to reach a schema registry or a Connect cluster.
 type serviceConfig struct {
-	place
+	document.Place
 	URLs     urlList `key:"urls" short:""`
 	Username string
 	Password message.Secret
@@ -56,24 +58,27 @@ type serviceConfig struct {
 }
 
 type tlsConfig struct {
-	place
-	Enabled            *bool `short:""`
-	CAFile             path  `key:"caFile"`
-	CertFile           path
-	KeyFile            path
+	document.Place
+	Enabled            *bool         `short:""`
+	CAFile             document.Path `key:"caFile"`
+	CertFile           document.Path
+	KeyFile            document.Path
 	ServerName         string
 	InsecureSkipVerify bool
 }
 
+// EvenIfEmpty keeps a bare "tls:" from meaning plaintext.
+func (*tlsConfig) EvenIfEmpty() {}
+
 type saslConfig struct {
-	place
+	document.Place
 	Mechanism mechanism
 	Username  string
 	Password  message.Secret
 }
 
 type userConfig struct {
-	place
+	document.Place
 	Name     string
 	Password message.Secret
 	Roles    roleList
@@ -108,4 +113,12 @@ func defaultConfig() config {
 			FeedSubscribers: 2000, FeedStall: duration(30 * time.Second), FailedLogins: 10,
 		},
 	}
+}
+
+func (c *config) readFile(name string) error {
+	text, err := document.ReadText(name)
+	if err != nil {
+		return fmt.Errorf("read the configuration: %w", err)
+	}
+	return document.Read(document.Reader{File: name}, text, c)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"loupe/actors/message"
+	"loupe/bootstrap/document"
 )
 
 const clean = `pollInterval: 5s
@@ -180,7 +181,7 @@ connect:
   prod: {urls: "127.0.0.1:8086", username: loupe, password: 007, timeout: 3s}
 `
 	c, given := defaultConfig(), overrides{}
-	if err := errors.Join((yamlReader{file: "f"}).read([]byte(file), &c), given.connect.Set("PROD=127.0.0.1:1,127.0.0.1:2 new=http://u:p=@127.0.0.1:3")); err != nil {
+	if err := errors.Join(document.Read(document.Reader{File: "f"}, []byte(file), &c), given.connect.Set("PROD=127.0.0.1:1,127.0.0.1:2 new=http://u:p=@127.0.0.1:3")); err != nil {
 		t.Fatal(err)
 	}
 	given.applyTo(&c)
@@ -212,7 +213,7 @@ func FuzzFileIsReadOrRefusedByName(f *testing.F) {
 	f.Add("a: &x [*x]\nenvironments: &y\n- <<: *y\ntls:\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		c := defaultConfig()
-		if err := (yamlReader{file: "fuzz.yaml"}).read([]byte(text), &c); err != nil && !strings.Contains(err.Error(), "fuzz.yaml") {
+		if err := document.Read(document.Reader{File: "fuzz.yaml"}, []byte(text), &c); err != nil && !strings.Contains(err.Error(), "fuzz.yaml") {
 			t.Errorf("the error does not name the file: %v", err)
 		} else if err == nil && (c.Limits.Queries < 1 || c.PollInterval <= 0) {
 			t.Errorf("accepted %+v", c)

@@ -15,6 +15,7 @@ import (
 
 	"loupe/actors/message"
 	"loupe/bootstrap/demo"
+	"loupe/bootstrap/document"
 )
 
 const (
@@ -44,7 +45,7 @@ func demoCommand() *cobra.Command {
 					return err
 				}
 				defer func() { _ = os.RemoveAll(dir) }() // what is left is in the temporary directory
-				c.DataDir = path(dir)
+				c.DataDir = document.Path(dir)
 			}
 			// First, so that its lock also keeps a second demo away from the cluster's files.
 			s, err := openServer(c, cmd.OutOrStdout())

@@ -12,6 +12,7 @@ import (
 
 	"loupe/actors/message"
 	"loupe/bootstrap/client"
+	"loupe/bootstrap/document"
 	"loupe/bootstrap/output"
 )
 
@@ -21,7 +22,7 @@ func (f *outputFormat) Set(text string) error {
 	known := map[string]output.Format{
 		"table": output.Table, "csv": output.CSV, "jsonl": output.JSONLines, "jsonlines": output.JSONLines, "ndjson": output.JSONLines,
 	}
-	if *f = outputFormat(known[plain(text)]); *f == "" {
+	if *f = outputFormat(known[document.Plain(text)]); *f == "" {
 		return errors.New("must be table, jsonl or csv")
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"loupe/bootstrap/document"
 )
 
 const (
@@ -33,7 +35,7 @@ func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault str
 }
 
 func (o *overrides) applyTo(c *config) {
-	c.Listen, c.DataDir = cmp.Or(o.listen, c.Listen), cmp.Or(path(o.dataDir), c.DataDir)
+	c.Listen, c.DataDir = cmp.Or(o.listen, c.Listen), cmp.Or(document.Path(o.dataDir), c.DataDir)
 	c.adminPassword = os.Getenv(adminPasswordVar)
 	if o.pollInterval != 0 {
 		c.PollInterval = o.pollInterval
@@ -50,7 +52,7 @@ func (o *overrides) applyTo(c *config) {
 	}
 	if o.registry != nil {
 		first.SchemaRegistry = cmp.Or(first.SchemaRegistry, new(serviceConfig))
-		first.SchemaRegistry.URLs, first.SchemaRegistry.place = o.registry, place{}
+		first.SchemaRegistry.URLs, first.SchemaRegistry.Place = o.registry, document.Place{}
 	}
 	if o.connect != nil && first.Connect == nil {
 		first.Connect = make(map[string]serviceConfig)
@@ -62,7 +64,7 @@ func (o *overrides) applyTo(c *config) {
 			}
 		}
 		cluster := first.Connect[name]
-		cluster.URLs, cluster.place = urls, place{}
+		cluster.URLs, cluster.Place = urls, document.Place{}
 		first.Connect[name] = cluster
 	}
 }

@@ -7,17 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
 	"loupe/actors/message"
+	"loupe/bootstrap/document"
 	"loupe/journal/event"
 )
 
@@ -53,16 +51,16 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		described = []environmentConfig{top}
 	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil || top.SchemaRegistry != nil || top.Streams != nil ||
 		top.Connect != nil || top.ReadOnly || top.ProtectedTopics != nil {
-		return nil, top.errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry, connect, readOnly, protectedTopics and streams belong inside one of them")
+		return nil, top.Errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry, connect, readOnly, protectedTopics and streams belong inside one of them")
 	}
 	for _, e := range described {
 		switch {
 		case !environmentName.MatchString(e.Name):
-			return nil, e.errorf("an environment needs a name of up to 63 letters, digits, '.', '_' and '-', not %q", e.Name)
+			return nil, e.Errorf("an environment needs a name of up to 63 letters, digits, '.', '_' and '-', not %q", e.Name)
 		case slices.ContainsFunc(all, func(other message.EnvironmentSettings) bool { return strings.EqualFold(other.Name, e.Name) }):
-			return nil, e.errorf("there are two environments named %q", e.Name)
+			return nil, e.Errorf("there are two environments named %q", e.Name)
 		case len(e.Brokers) == 0:
-			return nil, e.errorf("environment %q has no brokers; give --brokers HOST:PORT or brokers in the file, or try 'loupe demo'", e.Name)
+			return nil, e.Errorf("environment %q has no brokers; give --brokers HOST:PORT or brokers in the file, or try 'loupe demo'", e.Name)
 		}
 		poll := time.Duration(cmp.Or(e.PollInterval, top.PollInterval))
 		settings := message.EnvironmentSettings{
@@ -71,7 +69,7 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 			Kafka:        message.KafkaSettings{Brokers: e.Brokers, Timeout: time.Duration(cmp.Or(e.Timeout, top.Timeout))},
 		}
 		if settings.StatusWindow < 2*poll {
-			return nil, e.errorf("statusWindow is %v, and must span at least two poll intervals of %v", settings.StatusWindow, poll)
+			return nil, e.Errorf("statusWindow is %v, and must span at least two poll intervals of %v", settings.StatusWindow, poll)
 		}
 		if settings.Kafka.TLS, err = e.TLS.load(); err != nil {
 			return nil, err
@@ -84,7 +82,7 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		}
 		if sasl := e.SASL; sasl != nil {
 			if sasl.Mechanism == "" || sasl.Username == "" || sasl.Password == "" {
-				return nil, sasl.errorf("sasl needs a mechanism, a username and a password")
+				return nil, sasl.Errorf("sasl needs a mechanism, a username and a password")
 			}
 			settings.Kafka.SASL = message.SASL{Mechanism: string(sasl.Mechanism), Username: sasl.Username, Password: sasl.Password}
 		}
@@ -124,9 +122,9 @@ func (r *serviceConfig) load(service string) (settings message.RegistrySettings,
 	case r == nil:
 		return settings, nil
 	case len(r.URLs) == 0:
-		return settings, r.errorf("%s needs a URL; leave it out if there is none", service)
+		return settings, r.Errorf("%s needs a URL; leave it out if there is none", service)
 	case (r.Username == "") != (r.Password == ""):
-		return settings, r.errorf("%s needs both a username and a password, or neither", service)
+		return settings, r.Errorf("%s needs both a username and a password, or neither", service)
 	}
 	settings = message.RegistrySettings{Username: r.Username, Password: r.Password, Timeout: time.Duration(r.Timeout)}
 	if settings.TLS, err = r.TLS.load(); err != nil {
@@ -139,11 +137,11 @@ func (r *serviceConfig) load(service string) (settings message.RegistrySettings,
 		address, err := webAddress(written)
 		switch {
 		case err != nil:
-			return settings, r.errorf("address %d of %s %w", i+1, service, err)
+			return settings, r.Errorf("address %d of %s %w", i+1, service, err)
 		case settings.TLS != nil && address.Scheme != "https":
-			return settings, r.errorf("address %d of %s must start with https://, since tls is set", i+1, service)
+			return settings, r.Errorf("address %d of %s must start with https://, since tls is set", i+1, service)
 		case address.User != nil && r.Username != "":
-			return settings, r.errorf("address %d of %s has a login of its own; give that or username and password, not both", i+1, service)
+			return settings, r.Errorf("address %d of %s has a login of its own; give that or username and password, not both", i+1, service)
 		}
 		settings.URLs = append(settings.URLs, address.String())
 	}
@@ -156,22 +154,22 @@ func (t *tlsConfig) load() (*tls.Config, error) {
 	}
 	loaded := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify}
 	if t.CAFile != "" {
-		pem, err := readText(string(t.CAFile))
+		pem, err := document.ReadText(string(t.CAFile))
 		if err != nil {
-			return nil, t.errorf("caFile: %w", err)
+			return nil, t.Errorf("caFile: %w", err)
 		}
 		if loaded.RootCAs = x509.NewCertPool(); !loaded.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, t.errorf("caFile %s holds no PEM certificate; a JKS or PKCS#12 store must be converted first", t.CAFile)
+			return nil, t.Errorf("caFile %s holds no PEM certificate; a JKS or PKCS#12 store must be converted first", t.CAFile)
 		}
 	}
 	if (t.CertFile == "") != (t.KeyFile == "") {
-		return nil, t.errorf("mutual TLS needs both certFile and keyFile")
+		return nil, t.Errorf("mutual TLS needs both certFile and keyFile")
 	} else if t.CertFile != "" {
-		certificate, certificateErr := readText(string(t.CertFile))
-		key, keyErr := readText(string(t.KeyFile))
+		certificate, certificateErr := document.ReadText(string(t.CertFile))
+		key, keyErr := document.ReadText(string(t.KeyFile))
 		pair, err := tls.X509KeyPair(certificate, key)
 		if err = cmp.Or(certificateErr, keyErr, err); err != nil {
-			return nil, t.errorf("certFile and keyFile must be unencrypted PEM: %w", err)
+			return nil, t.Errorf("certFile and keyFile must be unencrypted PEM: %w", err)
 		}
 		loaded.Certificates = []tls.Certificate{pair}
 	}
@@ -187,17 +185,17 @@ func (c config) users() ([]message.User, error) {
 		folded := strings.ToLower(u.Name)
 		switch {
 		case u.Name == "" || strings.TrimSpace(u.Name) != u.Name:
-			return nil, u.errorf("a user needs a name, with no spaces around it")
+			return nil, u.Errorf("a user needs a name, with no spaces around it")
 		case folded == event.Loupe || folded == event.External:
-			return nil, u.errorf("the journal keeps the name %q for itself", u.Name)
+			return nil, u.Errorf("the journal keeps the name %q for itself", u.Name)
 		case seen[folded] || folded == adminUser && u.Name != adminUser:
-			return nil, u.errorf("there are two users named %q", folded)
+			return nil, u.Errorf("there are two users named %q", folded)
 		case u.Name == adminUser && len(u.Roles) > 0 && !slices.Contains(u.Roles, message.Admin):
-			return nil, u.errorf("the user admin always has the role admin")
+			return nil, u.Errorf("the user admin always has the role admin")
 		case u.Name == adminUser:
 			users[0].Password = u.Password
 		case u.Password == "" || len(u.Roles) == 0:
-			return nil, u.errorf("user %q needs a password and roles", u.Name)
+			return nil, u.Errorf("user %q needs a password and roles", u.Name)
 		default:
 			users = append(users, message.User{Name: u.Name, Password: u.Password, Roles: u.Roles})
 		}
@@ -205,18 +203,4 @@ func (c config) users() ([]message.User, error) {
 	}
 	users[0].Password = cmp.Or(message.Secret(c.adminPassword), users[0].Password)
 	return users, nil
-}
-
-// readText reads a file that an editor may have saved with a BOM, or as UTF-16.
-func readText(name string) ([]byte, error) {
-	saved, err := os.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	return decodeText(saved)
-}
-
-func decodeText(saved []byte) ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
-	return text, err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"loupe/actors/message"
+	"loupe/bootstrap/document"
 	"loupe/bootstrap/output"
 )
 
@@ -24,7 +25,7 @@ func readStatement(ctx context.Context, argument string, stdin io.Reader) (strin
 	if argument == "-" {
 		text, err = readInput(ctx, stdin)
 	} else if _, statErr := os.Stat(argument); statErr == nil || !strings.ContainsFunc(argument, unicode.IsSpace) && strings.ContainsAny(argument, `./\`) {
-		text, err = readText(argument)
+		text, err = document.ReadText(argument)
 	}
 	switch {
 	case err != nil:
@@ -53,7 +54,7 @@ func readInput(ctx context.Context, stdin io.Reader) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		return decodeText(text)
+		return document.DecodeText(text)
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

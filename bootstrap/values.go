@@ -14,15 +14,11 @@ import (
 	"unicode"
 
 	"loupe/actors/message"
+	"loupe/bootstrap/document"
 )
 
 // The types in this file parse themselves, alike from a flag, a variable and the file.
 // Their errors read on from "x is y, and".
-
-type setter interface{ Set(string) error }
-
-// path is relative to the file that names it.
-type path string
 
 type duration time.Duration
 
@@ -205,7 +201,7 @@ type roleList []message.Role
 
 func (l *roleList) Set(text string) error {
 	for _, name := range items(text) {
-		role := message.Role(plain(name))
+		role := message.Role(document.Plain(name))
 		if role.Grants() == 0 {
 			return errors.New("must be admin, write, read or nodata")
 		}
@@ -218,25 +214,10 @@ type mechanism string
 
 func (m *mechanism) Set(text string) error {
 	for _, known := range []string{message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512} {
-		if plain(text) == plain(known) {
+		if document.Plain(text) == document.Plain(known) {
 			*m = mechanism(known)
 			return nil
 		}
 	}
 	return fmt.Errorf("must be %s, %s or %s", message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512)
 }
-
-func parseBool(text string) (bool, error) {
-	switch plain(text) {
-	case "true", "yes", "on", "1":
-		return true, nil
-	case "false", "no", "off", "0":
-		return false, nil
-	}
-	return false, errors.New("must be true or false")
-}
-
-var separators = strings.NewReplacer("-", "", "_", "", " ", "")
-
-// plain drops the letter case and the separators in which spellings of one name differ.
-func plain(name string) string { return separators.Replace(strings.ToLower(name)) }

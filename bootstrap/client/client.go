@@ -97,9 +97,27 @@ func JSON[T any](body T) io.Reader {
 }
 
 // Do calls a route in the client's environment, and returns the answer's body, which must be
-// closed. body may be nil. Any status but success is an error with the server's reason.
+// closed. body may be nil. Any status but success is a [Refusal].
 func (c *Client) Do(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
 	return c.send(ctx, method, c.prefix+path, body)
+}
+
+// Ask is Do for a route that answers with JSON.
+func Ask[T any](ctx context.Context, c *Client, method, path string, body io.Reader) (answer T, err error) {
+	stream, err := c.Do(ctx, method, path, body)
+	if err != nil {
+		return answer, err
+	}
+	defer func() { _ = stream.Close() }()
+	if err := json.NewDecoder(stream).Decode(&answer); err != nil {
+		return answer, fmt.Errorf("read the answer to %s %s: %w", method, path, err)
+	}
+	return answer, nil
+}
+
+// Get is Ask for a read.
+func Get[T any](ctx context.Context, c *Client, path string) (T, error) {
+	return Ask[T](ctx, c, http.MethodGet, path, nil)
 }
 
 func (c *Client) send(ctx context.Context, method, path string, body io.Reader) (io.ReadCloser, error) {
@@ -128,5 +146,21 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader) 
 	if to := response.Header.Get("Location"); to != "" {
 		refusal.Message = c.host + " redirects to " + to
 	}
-	return nil, fmt.Errorf("%s (HTTP %d)", cmp.Or(refusal.Message, c.host+" answered "+http.StatusText(response.StatusCode)), response.StatusCode)
+	return nil, &Refusal{response.StatusCode, cmp.Or(refusal.Message, c.host+" answered "+http.StatusText(response.StatusCode))}
+}
+
+// Refusal is an answer whose status is not success.
+type Refusal struct {
+	Status int
+	Reason string
+}
+
+func (r *Refusal) Error() string { return fmt.Sprintf("%s (HTTP %d)", r.Reason, r.Status) }
+
+// Status returns that of a Refusal, and 0 for any other error.
+func Status(err error) int {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return refusal.Status
+	}
+	return 0
 }
