@@ -62,7 +62,8 @@ func getConnectorTask(c *call, in connectorTaskPath) (passedOn, error) {
 
 type createConnectorRequest struct {
 	connectPath
-	Body struct {
+	DryRun bool `query:"dryRun"`
+	Body   struct {
 		Name         string    `json:"name"`
 		Config       configSet `json:"config"`
 		InitialState string    `json:"initial_state,omitempty"`
@@ -76,7 +77,7 @@ func createConnector(c *call, in createConnectorRequest) (passedOn, error) {
 	}
 	return passOn(ask(c, &message.PutConnector{
 		OnConnector: message.OnConnector{Cluster: in.Cluster, Name: name},
-		Config:      in.Body.Config, MustBeNew: true, InitialState: strings.ToUpper(in.Body.InitialState),
+		Config:      in.Body.Config, MustBeNew: true, InitialState: strings.ToUpper(in.Body.InitialState), DryRun: in.DryRun,
 	}))
 }
 
@@ -95,11 +96,12 @@ func (c *connectorConfig) UnmarshalJSON(data []byte) error {
 
 type putConnectorRequest struct {
 	connectorPath
-	Body connectorConfig
+	DryRun bool `query:"dryRun"`
+	Body   connectorConfig
 }
 
 func putConnector(c *call, in putConnectorRequest) (passedOn, error) {
-	return passOn(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body.Keys}))
+	return passOn(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body.Keys, DryRun: in.DryRun}))
 }
 
 func deleteConnector(c *call, in connectorPath) (passedOn, error) {

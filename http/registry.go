@@ -129,17 +129,23 @@ func (b *levelBody) UnmarshalJSON(data []byte) error {
 	return decoder.Decode((*plain)(b))
 }
 
-func setGlobalLevel(c *call, in struct{ Body levelBody }) (passedOn, error) {
-	return passOn(ask(c, &message.SetCompatibility{Level: in.Body.Compatibility}))
+type setLevelRequest struct {
+	DryRun bool `query:"dryRun"`
+	Body   levelBody
+}
+
+func setGlobalLevel(c *call, in setLevelRequest) (passedOn, error) {
+	return passOn(ask(c, &message.SetCompatibility{Level: in.Body.Compatibility, DryRun: in.DryRun}))
 }
 
 type setSubjectLevelRequest struct {
 	subjectPath
-	Body levelBody
+	DryRun bool `query:"dryRun"`
+	Body   levelBody
 }
 
 func setSubjectLevel(c *call, in setSubjectLevelRequest) (passedOn, error) {
-	return passOn(ask(c, &message.SetCompatibility{Subject: &in.Subject, Level: in.Body.Compatibility}))
+	return passOn(ask(c, &message.SetCompatibility{Subject: &in.Subject, Level: in.Body.Compatibility, DryRun: in.DryRun}))
 }
 
 type schemaReference struct {
@@ -155,6 +161,7 @@ func (r schemaReference) stored() event.SchemaReference {
 type registerSchemaRequest struct {
 	subjectPath
 	Normalize bool `query:"normalize"`
+	DryRun    bool `query:"dryRun"`
 	Body      struct {
 		Schema     schemaText        `json:"schema"`
 		SchemaType string            `json:"schemaType,omitempty"`
@@ -177,12 +184,13 @@ func registerSchema(c *call, in registerSchemaRequest) (passedOn, error) {
 	if in.Body.Version != nil {
 		schema.Version = int(*in.Body.Version)
 	}
-	return passOn(ask(c, &message.RegisterSchema{Subject: in.Subject, Schema: schema}))
+	return passOn(ask(c, &message.RegisterSchema{Subject: in.Subject, Schema: schema, DryRun: in.DryRun}))
 }
 
 type currentVersionRequest struct {
 	subjectPath
-	Body struct {
+	DryRun bool `query:"dryRun"`
+	Body   struct {
 		Format     string            `json:"format"`
 		Schema     schemaText        `json:"schema"`
 		References []schemaReference `json:"references,omitempty"`
@@ -191,7 +199,7 @@ type currentVersionRequest struct {
 
 func putCurrentVersion(c *call, in currentVersionRequest) (passedOn, error) {
 	schema := message.NewSchema{Schema: string(in.Body.Schema), Type: in.Body.Format, References: mapped(in.Body.References, schemaReference.stored)}
-	return passOn(ask(c, &message.RegisterSchema{Subject: in.Subject, Schema: schema}))
+	return passOn(ask(c, &message.RegisterSchema{Subject: in.Subject, Schema: schema, DryRun: in.DryRun}))
 }
 
 type deleteSubjectRequest struct {

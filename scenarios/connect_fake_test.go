@@ -129,8 +129,13 @@ func (f *fakeConnect) routes() http.Handler {
 	})
 	on("GET /connector-plugins/Plain/config", func(*http.Request, string) (int, any) { return 200, []any{} })
 	// Flaky is described only as workers before Kafka 3.2 would.
-	on("PUT /connector-plugins/Flaky/config/validate", func(*http.Request, string) (int, any) {
-		return 200, json.RawMessage(`{"configs":[{"definition":{"name":"handshake","type":"PASSWORD"}}]}`)
+	on("PUT /connector-plugins/Flaky/config/validate", func(r *http.Request, _ string) (int, any) {
+		var config map[string]string
+		var faults []string
+		if _ = json.NewDecoder(r.Body).Decode(&config); config["tasks.max"] == "many" {
+			faults = []string{fmt.Sprint(slices.Sorted(maps.Values(config)))}
+		}
+		return 200, connectJSON{"configs": []connectJSON{{"definition": connectJSON{"name": "handshake", "type": "PASSWORD"}, "value": connectJSON{"errors": faults}}}}
 	})
 	on("GET /connectors", func(r *http.Request, _ string) (int, any) {
 		if !r.URL.Query().Has("expand") {

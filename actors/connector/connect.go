@@ -105,7 +105,7 @@ func (p *proxy) read(asked message.Asked, call *message.Call[message.Reply], clu
 
 func (p *proxy) route(asked message.Asked, caller message.Caller, on message.OnConnector) {
 	cluster, _, err := p.clusters.find(on.Cluster)
-	if err = cmp.Or(caller.Require(message.ManageConnectors), caller.RequireIntent(), err); err != nil {
+	if err = cmp.Or(caller.Require(message.ManageConnectors), caller.RequireIntent(), p.self.Writable(), err); err != nil {
 		asked.Fail(err)
 		return
 	}

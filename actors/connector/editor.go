@@ -82,6 +82,10 @@ func (e editor) put(ctx context.Context, m *message.PutConnector) (none message.
 		return none, message.Invalid.Errorf("the config's name is %q, and must be the connector's, %q", named, e.name)
 	} else if e.name != strings.TrimSpace(e.name) {
 		return none, message.Invalid.Errorf("the name %q has spaces around it, which Connect would drop", e.name)
+	} else if strings.TrimSpace(m.Config["connector.class"]) == "" {
+		return none, message.Invalid.Errorf("the config has no connector.class; send the whole config, which replaces the stored one")
+	} else if !slices.Contains([]string{"", running, paused, "STOPPED"}, m.InitialState) {
+		return none, message.Invalid.Errorf("initial_state is %.80q, and must be RUNNING, PAUSED or STOPPED", m.InitialState)
 	}
 	stored, old, err := e.cluster.Stored(ctx, e.name)
 	exists := err == nil
@@ -93,6 +97,8 @@ func (e editor) put(ctx context.Context, m *message.PutConnector) (none message.
 	config, secrets, err := e.unmask(ctx, m.Config, old)
 	if err != nil {
 		return none, err
+	} else if m.DryRun {
+		return e.plan(ctx, stored, config, secrets.Replacing(old))
 	} else if maps.Equal(config, stored) {
 		return e.cluster.Show(ctx, e.name, message.ConnectorInfo, 0)
 	}

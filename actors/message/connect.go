@@ -70,6 +70,15 @@ type PutConnector struct {
 	Config       map[string]string
 	MustBeNew    bool
 	InitialState string // of a new connector; empty for Connect's default
+	DryRun       bool   // the reply is then a ConnectorPlan
+}
+
+// ConnectorPlan is what a PutConnector would do.
+type ConnectorPlan struct {
+	DryRun  bool     `json:"dryRun"`
+	Changes bool     `json:"changes"`
+	Action  string   `json:"action"` // create, update or none
+	Keys    []string `json:"keys"`   // those that would be added, changed or removed
 }
 
 // DeleteConnector deletes a connector.

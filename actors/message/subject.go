@@ -61,6 +61,16 @@ type RegisterSchema struct {
 	toSchemas
 	Subject string
 	Schema  NewSchema
+	DryRun  bool // the reply is then a SchemaPlan
+}
+
+// SchemaPlan is what a RegisterSchema would do. ID and Version are set if it is registered already.
+type SchemaPlan struct {
+	DryRun     bool `json:"dryRun"`
+	Changes    bool `json:"changes"`
+	Registered bool `json:"registered"`
+	ID         int  `json:"id,omitempty"`
+	Version    int  `json:"version,omitempty"`
 }
 
 // DeleteSchemas deletes a subject, or one of its versions.
@@ -78,6 +88,15 @@ type SetCompatibility struct {
 	toSchemas
 	Subject *string // nil for the subjects that have no level of their own
 	Level   string
+	DryRun  bool // the reply is then a CompatibilityPlan
+}
+
+// CompatibilityPlan is what a SetCompatibility would do.
+type CompatibilityPlan struct {
+	DryRun  bool   `json:"dryRun"`
+	Changes bool   `json:"changes"`
+	Before  string `json:"before,omitempty"` // empty if the subject has no level of its own
+	After   string `json:"after"`
 }
 
 // ListSubjects asks for the notes on every subject, by name. Without a registry there are none.

@@ -3,6 +3,9 @@ package message
 import (
 	"encoding/json"
 	"errors"
+	"net/http"
+
+	"loupe/journal/event"
 )
 
 // These mark an Unavailable error that is the fault of a service behind Loupe, such as Connect.
@@ -33,3 +36,9 @@ func (r *Rejection) Unwrap() error { return r.Kind }
 
 // Refused reports whether the answer proves that a change was not made.
 func (r *Rejection) Refused() bool { return r.Kind != Unavailable }
+
+// ReplyOf answers in a service's place. Its body must hold nothing that JSON cannot encode.
+func ReplyOf[T any](body T) Reply {
+	encoded, _ := event.Marshal(body)
+	return Reply{Status: http.StatusOK, Body: encoded}
+}

@@ -26,9 +26,12 @@ func (s *schemas) setCompatibility(ctx context.Context, m *message.SetCompatibil
 	if err != nil {
 		return none, err
 	}
-	reply := replyOf(map[string]string{"compatibility": intended.Level})
+	reply := message.ReplyOf(map[string]string{"compatibility": intended.Level})
 	level, err := s.Registry.Compatibility(ctx, m.Subject)
-	if err != nil || level == intended.Level {
+	if m.DryRun {
+		reply = message.ReplyOf(message.CompatibilityPlan{DryRun: true, Changes: level != intended.Level, Before: level, After: intended.Level})
+	}
+	if err != nil || level == intended.Level || m.DryRun {
 		return reply, err
 	}
 	var before *event.Compatibility

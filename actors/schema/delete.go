@@ -24,7 +24,7 @@ func (s *schemas) deleteVersion(ctx context.Context, m *message.DeleteSchemas) (
 	_, err = perform(ctx, self, m.Caller.User, s.versionDeletion(m.Subject, m.Permanent), journalled(doomed), nil, func(ctx context.Context) (message.Reply, error) {
 		return s.Registry.DeleteVersion(ctx, m.Subject, doomed.Version, m.Permanent)
 	})
-	return replyOf(doomed.Version), err
+	return message.ReplyOf(doomed.Version), err
 }
 
 func (s *schemas) versionDeletion(subject string, permanent bool) entity.Operation[event.Schema] {
@@ -52,7 +52,7 @@ func (s *schemas) deleteSubject(ctx context.Context, m *message.DeleteSchemas) (
 		return s.Registry.DeleteSubject(ctx, m.Subject, m.Permanent)
 	})
 	if reply.Status == 0 {
-		reply = replyOf(before.Versions)
+		reply = message.ReplyOf(before.Versions)
 	}
 	return reply, err
 }

@@ -75,7 +75,7 @@ func (s *schemas) register(ctx context.Context, user, subject string, schema mes
 		return none, err
 	}
 	found, err := s.Registry.Lookup(ctx, subject, schema)
-	if err == nil && (schema.ID <= 0 || schema.ID == found.ID) {
+	if err == nil && answers(found, schema) {
 		return idReply(found.ID), nil
 	} else if err != nil && !errors.Is(err, message.NotFound) {
 		return none, err
@@ -96,7 +96,25 @@ func (s *schemas) register(ctx context.Context, user, subject string, schema mes
 	return reply, err
 }
 
-func idReply(id int) message.Reply { return replyOf(map[string]int{"id": id}) }
+// answers tells whether a version with the same text is all that was asked for.
+func answers(found registry.Version, asked message.NewSchema) bool {
+	return asked.ID <= 0 || asked.ID == found.ID
+}
+
+func (s *schemas) planRegistration(ctx context.Context, subject string, schema message.NewSchema) (none message.Reply, err error) {
+	if schema, _, err = tidySchema(schema); err != nil {
+		return none, err
+	}
+	found, err := s.Registry.Lookup(ctx, subject, schema)
+	if err == nil && answers(found, schema) {
+		return message.ReplyOf(message.SchemaPlan{DryRun: true, Registered: true, ID: found.ID, Version: found.Version}), nil
+	} else if err != nil && !errors.Is(err, message.NotFound) {
+		return none, err
+	}
+	return message.ReplyOf(message.SchemaPlan{DryRun: true, Changes: true}), s.Registry.CheckCompatible(ctx, subject, schema)
+}
+
+func idReply(id int) message.Reply { return message.ReplyOf(map[string]int{"id": id}) }
 
 // registration looks for the schema that was sent or, if that is nil, for the journal's copy.
 func (s *schemas) registration(subject string, sent *message.NewSchema) entity.Operation[event.Schema] {

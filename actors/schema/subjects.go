@@ -3,7 +3,6 @@ package schema
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -30,6 +29,9 @@ func (s *schemas) receiveForRegistry(msg any) {
 		read(s, m, &m.Call, func(ctx context.Context) (message.SubjectView, error) { return s.subjectInFull(ctx, m.Name) })
 	case *message.RegisterSchema:
 		s.changeRegistry(m, &m.Call, m.Subject, func(ctx context.Context) (message.Reply, error) {
+			if m.DryRun {
+				return s.planRegistration(ctx, m.Subject, m.Schema)
+			}
 			return s.register(ctx, m.Caller.User, m.Subject, m.Schema)
 		})
 	case *message.DeleteSchemas:
@@ -66,12 +68,6 @@ func (s *schemas) changeRegistry(asked message.Asked, call *message.Call[message
 		call.Answer(reply, err)
 		s.settleSoon()
 	})
-}
-
-// replyOf is what the registry would have said, for when it was not asked or its answer was lost.
-func replyOf[T any](body T) message.Reply {
-	encoded, _ := event.Marshal(body) // only numbers and strings come here
-	return message.Reply{Status: http.StatusOK, Body: encoded}
 }
 
 func noSuchSubject(name string) error {

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"net/http"
 	"regexp"
 	"strings"
 	"time"
 
 	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
-	"loupe/journal/event"
 )
 
 const (
@@ -91,10 +89,7 @@ func (c *Cluster) passwordKeys(ctx context.Context, class string, connector bool
 
 // validatedKeys is for workers before Kafka 3.2, which describe keys only as they validate them.
 func (c *Cluster) validatedKeys(ctx context.Context, class string) (keys []definedKey, err error) {
-	body, _ := event.Marshal(Config{classKey: class, "topics": "any"}) // strings always encode
-	result, err := upstream.Decode[struct {
-		Configs []struct{ Definition definedKey }
-	}](c.read(ctx, upstream.Request{Method: http.MethodPut, Path: []string{"connector-plugins", class, "config", "validate"}, Body: body}))
+	result, err := c.validate(ctx, Config{classKey: class, "topics": "any"})
 	for _, config := range result.Configs {
 		keys = append(keys, config.Definition)
 	}

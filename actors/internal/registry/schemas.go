@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -70,18 +71,26 @@ func (c *Client) Lookup(ctx context.Context, subject string, schema message.NewS
 }
 
 // CheckCompatible returns a Conflict, with the registry's reasons, if schema cannot follow the
-// subject's newest version. Anything can begin a new subject.
+// versions that the subject's level covers. Anything can begin a new subject.
 func (c *Client) CheckCompatible(ctx context.Context, subject string, schema message.NewSchema) error {
-	request := posting(schema, "compatibility", "subjects", subject, "versions", "latest")
-	request.Query = flag("verbose", true)
-	result, err := ask[sr.CheckCompatibilityResult](ctx, c, fmt.Sprintf("check a schema against subject %q", subject), request)
-	switch {
-	case message.KindOf(err) == message.NotFound:
-		return nil
-	case err == nil && !result.Is:
-		return message.Conflict.Errorf("the schema is incompatible with subject %q: %.*s", subject, maxReason, fmt.Sprint(result.Messages))
+	request := posting(schema, "compatibility", "subjects", subject, "versions")
+	check := func() (sr.CheckCompatibilityResult, error) {
+		return ask[sr.CheckCompatibilityResult](ctx, c, fmt.Sprintf("check a schema against subject %q", subject), request)
 	}
-	return err
+	result, err := check()
+	if errors.Is(err, ErrNoRoute) { // older registries compare with one version only
+		request.Path = append(request.Path, "latest")
+		result, err = check()
+	}
+	if message.KindOf(err) == message.NotFound {
+		return nil
+	} else if err != nil || result.Is {
+		return err
+	}
+	// Asked for reasons at once, the registry would call a schema that it cannot parse incompatible.
+	request.Query = url.Values{"verbose": {"true"}, "normalize": {strconv.FormatBool(schema.Normalize)}}
+	result, _ = check() // the verdict stands without them
+	return message.Conflict.Errorf("the schema is incompatible with subject %q: %.*s", subject, maxReason, fmt.Sprint(result.Messages))
 }
 
 // Subjects returns the subjects that hold a schema, or held it before a soft delete.
