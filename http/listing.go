@@ -14,7 +14,8 @@ type paging struct {
 	PageSize *uint64 `query:"pageSize"`
 }
 
-const maxPageSize = 100_000
+// maxPageSize lets through the 999,999,999 with which a Python client asks for everything.
+const maxPageSize = 1_000_000_000
 
 func (p paging) page() (message.Page, error) {
 	switch {

@@ -61,9 +61,10 @@ func routes() []route {
 		{get, "/:resource/stream/stats/:senderAppId/:topic", message.ShowTopic, handle(getStreamStats), "Give a topic's offsets"},
 		{get, "/:resource/stream/lag/:senderAppId/:topic", message.ShowTopic | message.ViewKafkaConsumers, handle(getStreamLag), "Give a topic's offsets and an application's lag"},
 
-		// The sockets are open, because tokens come in frames.
+		// The sockets are open, because tokens come in frames or in the address.
 		{get, "/api/kafka/ws/:clientId", anyone, handle(openClientSocket).answering(upgrading), "WebSocket: subscribe, publish and commit"},
 		{get, "/api/ws/v2/sql/execute", anyone, handle(openQuerySocket).answering(upgrading), "WebSocket: run a statement"},
+		{get, "/api/ws/v1/sql/execute", anyone, handle(openOlderQuerySocket).answering(upgrading), "WebSocket: run a statement that is given in the address (older form)"},
 
 		{get, "/api/v1/kafka/topic/policy", message.ViewKafkaSettings, handle(getPolicy), "The topic policy, and whether the cluster can meet it"},
 		{put, "/api/v1/kafka/topic/policy", message.ManageKafkaSettings, handle(setPolicy), "Replace the topic policy"},

@@ -11,12 +11,12 @@ import (
 	"loupe/journal/event"
 )
 
-// executeRequest is the one frame that a client of /api/ws/v2/sql/execute sends.
+// executeRequest is the one frame that a client of /api/ws/v2/sql/execute sends, and the query of v1.
 type executeRequest struct {
-	Token string   `json:"token"`
-	SQL   string   `json:"sql"`
-	Live  yesOrNo  `json:"live"`
-	Stats *integer `json:"stats"`
+	Token string   `json:"token" query:"token"`
+	SQL   string   `json:"sql"   query:"sql"`
+	Live  yesOrNo  `json:"live"  query:"live"`
+	Stats *integer `json:"stats" query:"stats"`
 }
 
 // yesOrNo is a boolean, which may come in quotes.
@@ -82,42 +82,55 @@ func newRecordData(row message.Row, number int64) recordData {
 }
 
 func openQuerySocket(*call, nothing) (conversation, error) {
+	return queryConversation(executeFirstFrame), nil
+}
+
+func openOlderQuerySocket(_ *call, in executeRequest) (conversation, error) {
+	return queryConversation(func(s *socket) (message.QueryEnd, string) { return execute(s, in) }), nil
+}
+
+// queryConversation sends the last frames after run, which also returns the type of the frame for its error.
+func queryConversation(run func(*socket) (message.QueryEnd, string)) conversation {
 	return func(s *socket) {
-		end, kind := execute(s)
+		end, kind := run(s)
 		if end.Err != nil {
 			sendData(s, kind, errorData{Value: end.Err.Error(), errorFrame: newErrorFrame(end.Err)})
 		}
 		sendData(s, "END", newEndFrame(end.QuerySummary, true)) // a client hangs without it
-	}, nil
+	}
 }
 
-// execute also returns the type of the frame for its error.
-func execute(s *socket) (message.QueryEnd, string) {
-	failed := func(err error) message.QueryEnd {
-		return message.QueryEnd{QuerySummary: message.QuerySummary{Reason: message.StopFailed}, Err: err}
-	}
-	var in executeRequest
+func failedQuery(err error) message.QueryEnd {
+	return message.QueryEnd{QuerySummary: message.QuerySummary{Reason: message.StopFailed}, Err: err}
+}
+
+func executeFirstFrame(s *socket) (message.QueryEnd, string) {
 	select {
 	case frame := <-s.frames:
+		var in executeRequest
 		if err := decodeFrame(frame, &in); err != nil {
 			s.end(err)
-			return failed(fmt.Errorf("malformed frame: %w", err)), invalidType
+			return failedQuery(fmt.Errorf("malformed frame: %w", err)), invalidType
 		}
+		return execute(s, in)
 	case <-time.After(s.patience):
 		s.end(errStranger)
-		return failed(errStranger), errorType
+		return failedQuery(errStranger), errorType
 	case <-s.ctx.Done():
-		return failed(context.Cause(s.ctx)), errorType
+		return failedQuery(context.Cause(s.ctx)), errorType
 	}
+}
+
+func execute(s *socket, in executeRequest) (message.QueryEnd, string) {
 	request, err := s.as(in.Token, "", message.LoggedIn) // as for /api/sql/data, the statement decides the rest
 	if err != nil {
-		return failed(err), errorType
+		return failedQuery(err), errorType
 	}
 	reader, stop := s.reader(request)
 	defer stop()
 	results, err := ask(request, &message.StartQuery{SQL: in.SQL, Reader: reader, Live: bool(in.Live)})
 	if request.noteIfDenied(err); err != nil {
-		return failed(err), errorType
+		return failedQuery(err), errorType
 	}
 	sendData(s, "METADATA", fieldsData{Fields: append([]string{}, results.Fields...)})
 	end := relayRecords(s, results, in.statsEvery())

@@ -25,7 +25,7 @@ const peerPartitions = 7
 func newConfluentPeer(t *testing.T) *confluentPeer {
 	p := &confluentPeer{cluster: newCluster(t), registry: newRegistry(t)}
 	var err error
-	p.python, err = stack.NewPython(t.Context())
+	p.python, err = stack.NewPython(t.Context(), stack.Confluent)
 	Check(t, err)
 	p.loupe = p.serveAtRest(p.registry)
 	return p

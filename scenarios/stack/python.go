@@ -2,20 +2,35 @@ package stack
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 )
 
-//go:embed python.requirements.txt
-var requirements string
+//go:embed python.*.txt
+var pinned embed.FS
 
-// Python runs scripts that may import Confluent's client, with its serialisers, and protoc.
+// Packages names a list of pinned packages, which gets a virtual environment of its own.
+type Packages string
+
+// The lists of packages.
+const (
+	Confluent    Packages = "confluent"     // Confluent's client, its serialisers and protoc
+	LensesPython Packages = "lenses-python" // Lenses' older client
+	LensesIO     Packages = "lensesio"      // Lenses' newer client
+)
+
+// Python runs scripts that may import the packages of one list.
 type Python struct{ interpreter string }
 
 // NewPython returns a cached virtual environment. pip runs only the first time.
-func NewPython(ctx context.Context) (Python, error) {
+func NewPython(ctx context.Context, packages Packages) (Python, error) {
+	requirements, err := pinned.ReadFile("python." + string(packages) + ".txt")
+	if err != nil {
+		return Python{}, err
+	}
 	system, err := findProgram("python3", "Python 3.11 or later, with venv")
 	if err != nil {
 		return Python{}, err
@@ -25,15 +40,17 @@ func NewPython(ctx context.Context) (Python, error) {
 	if err != nil {
 		return Python{}, err
 	}
-	dir, err := cached(ctx, "python", "confluent", []byte(identity+requirements), func(work, output string) error {
+	dir, err := cached(ctx, "python", string(packages), slices.Concat([]byte(identity), requirements), func(work, output string) error {
 		list := filepath.Join(work, "requirements.txt")
-		if err := os.WriteFile(list, []byte(requirements), 0o600); err != nil {
+		if err := os.WriteFile(list, requirements, 0o600); err != nil {
 			return err
 		}
 		if _, err := (Python{system}).Run(ctx, "-m", "venv", output); err != nil {
 			return err
 		}
-		_, err := pythonIn(output).Run(ctx, "-m", "pip", "install", "--quiet", "--only-binary", ":all:", "--requirement", list)
+		// The lists are complete. lenses-python has no wheel, but is pure Python.
+		_, err := pythonIn(output).Run(ctx, "-m", "pip", "install", "--quiet", "--no-deps",
+			"--only-binary", ":all:", "--no-binary", string(LensesPython), "--requirement", list)
 		return err
 	})
 	return pythonIn(dir), err
@@ -41,9 +58,14 @@ func NewPython(ctx context.Context) (Python, error) {
 
 func pythonIn(environment string) Python { return Python{filepath.Join(environment, "bin", "python")} }
 
-// Run runs Python to its end, deaf to PYTHONPATH and the like. The error includes all that it printed.
-func (p Python) Run(ctx context.Context, args ...string) (stdout string, err error) {
+// Command returns Python ready to start, deaf to PYTHONPATH and the like.
+func (p Python) Command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, p.interpreter, append([]string{"-I", "-X", "utf8"}, args...)...)
 	cmd.SysProcAttr = dieWithParent()
-	return run(ctx, "python", cmd)
+	return cmd
+}
+
+// Run runs Python to its end. The error includes all that it printed.
+func (p Python) Run(ctx context.Context, args ...string) (stdout string, err error) {
+	return run(ctx, "python", p.Command(ctx, args...))
 }
