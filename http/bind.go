@@ -23,7 +23,9 @@ func bind(c *call, in reflect.Value) error {
 		into := in.FieldByIndex(field.Index)
 		if name, ok := field.Tag.Lookup("path"); ok {
 			err = bindPath(c, name, into)
-		} else if name, ok := field.Tag.Lookup("query"); ok {
+		} else if name, ok := field.Tag.Lookup("query"); ok && into.Kind() == reflect.Slice {
+			bindRepeated(query, name, into)
+		} else if ok {
 			err = bindQuery(query, name, into)
 		} else if field.Name == bodyField {
 			err = bindBody(c, into)
@@ -78,6 +80,21 @@ func bindQuery(query url.Values, name string, into reflect.Value) error {
 		return message.Invalid.Errorf("%s is %.80q, and %w", name, value, err)
 	}
 	return nil
+}
+
+// bindRepeated is bindQuery for a list of strings.
+func bindRepeated(query url.Values, name string, into reflect.Value) {
+	for key, values := range query {
+		if !strings.EqualFold(key, name) {
+			continue
+		}
+		delete(query, key)
+		for _, value := range values {
+			if value = strings.TrimSpace(value); value != "" {
+				into.Set(reflect.Append(into, reflect.ValueOf(value)))
+			}
+		}
+	}
 }
 
 // parseInto returns an error that reads on from "x is y, and".

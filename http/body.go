@@ -2,10 +2,12 @@ package http
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"reflect"
 	"strings"
@@ -46,14 +48,14 @@ func decodeBody(body []byte, into reflect.Value) error {
 	if err != nil {
 		return err
 	} else if len(bytes.TrimSpace(body)) == 0 {
-		return errors.New("it is empty, and must be a JSON object")
+		return fmt.Errorf("it is empty, and must be %s", describeBodyType(into.Type()))
 	}
 	err = json.Unmarshal(body, into.Addr().Interface())
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(body[:syntax.Offset], []byte("\n"))
 		return fmt.Errorf("it is not valid JSON: %w, on line %d", err, line)
 	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field == "" {
-		return fmt.Errorf("it must be a JSON object, not %s", mismatch.Value)
+		return fmt.Errorf("it must be %s, not %s", describeBodyType(into.Type()), mismatch.Value)
 	} else if ok {
 		return fmt.Errorf("%s must be %s, not %s", mismatch.Field, describeType(mismatch.Type), mismatch.Value)
 	} else if err != nil {
@@ -62,24 +64,53 @@ func decodeBody(body []byte, into reflect.Value) error {
 	return checkKeys(body, into.Type())
 }
 
-func describeType(t reflect.Type) string {
-	if t.Kind() == reflect.String {
-		return "a string"
-	} else if t.Kind() == reflect.Int64 {
-		return "a whole number"
+func describeBodyType(t reflect.Type) string {
+	if t.Kind() == reflect.Slice {
+		return "a JSON list"
 	}
-	return "an object"
+	return "a JSON object"
+}
+
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.String:
+		return "a string"
+	case reflect.Int64:
+		return "a whole number"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Slice:
+		return "a list"
+	default:
+		return "an object"
+	}
+}
+
+// fieldNames maps the lower-case JSON names of a struct's fields to their spelling.
+// Any other type has none, so the keys of a map are free.
+func fieldNames(shape reflect.Type) map[string]string {
+	if shape.Kind() == reflect.Pointer {
+		return fieldNames(shape.Elem())
+	} else if shape.Kind() != reflect.Struct {
+		return nil
+	}
+	names := make(map[string]string)
+	for field := range shape.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if field.Anonymous && name == "" {
+			maps.Copy(names, fieldNames(field.Type))
+		} else if field.IsExported() && name != "-" {
+			name = cmp.Or(name, field.Name)
+			names[strings.ToLower(name)] = name
+		}
+	}
+	return names
 }
 
 // checkKeys lets clients send fields that we do not use, but not one that repeats or nearly
 // spells one of ours: ignoring "partition" would quietly make a topic of the wrong size.
 func checkKeys(body []byte, shape reflect.Type) (err error) {
-	names := make(map[string]string)
-	for field := range shape.Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		names[strings.ToLower(name)] = name
-	}
-	seen := make(map[string]bool)
+	names, seen := fieldNames(shape), make(map[string]bool)
 	gjson.ParseBytes(body).ForEach(func(key, _ gjson.Result) bool {
 		lower := strings.ToLower(key.Str)
 		if _, ours := names[lower]; ours {

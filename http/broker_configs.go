@@ -87,7 +87,7 @@ func setBrokerConfigs(c *call, in setBrokerConfigsRequest) (overridesAnswer, err
 
 func setOverrides(c *call, id *int32, in configsToSet) (overridesAnswer, error) {
 	configs := make(map[string]message.Secret)
-	for key, value := range in.Body.Configs {
+	for key, value := range in.Body {
 		if value != "0" || !slices.Contains(numericBrokerKeys, key) {
 			configs[key] = message.Secret(value)
 		}
@@ -114,7 +114,7 @@ func removeBrokerConfigs(c *call, in removeBrokerConfigsRequest) (overridesAnswe
 }
 
 func removeOverrides(c *call, id *int32, in keysToRemove) (overridesAnswer, error) {
-	change, err := ask(c, &message.RemoveBrokerConfigs{Broker: id, Keys: in.Body.Keys, DryRun: in.DryRun})
+	change, err := ask(c, &message.RemoveBrokerConfigs{Broker: id, Keys: in.Body, DryRun: in.DryRun})
 	return answerChange(in.rehearsal, "The overrides were removed.", change, overridesOf), err
 }
 

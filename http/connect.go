@@ -28,23 +28,22 @@ type connectorTaskPath struct {
 	Task int64 `path:"task"`
 }
 
-// listConnectors reads expand itself, since it may be repeated.
-func listConnectors(c *call, in connectPath) (passedOn, error) {
+type listConnectorsRequest struct {
+	connectPath
+	Expand []string `query:"expand"`
+}
+
+func listConnectors(c *call, in listConnectorsRequest) (passedOn, error) {
 	question := &message.ListConnectors{Cluster: in.Cluster}
-	for name, values := range c.QueryParams() {
-		if !strings.EqualFold(name, "expand") {
-			continue
-		}
-		for part := range strings.SplitSeq(strings.Join(values, ","), ",") {
-			switch strings.ToLower(strings.TrimSpace(part)) {
-			case "":
-			case "info":
-				question.Info = true
-			case "status":
-				question.Status = true
-			default:
-				return passedOn{}, message.Invalid.Errorf("expand is %.80q, and must be info or status", part)
-			}
+	for part := range strings.SplitSeq(strings.Join(in.Expand, ","), ",") {
+		switch strings.ToLower(strings.TrimSpace(part)) {
+		case "":
+		case "info":
+			question.Info = true
+		case "status":
+			question.Status = true
+		default:
+			return passedOn{}, message.Invalid.Errorf("expand is %.80q, and must be info or status", part)
 		}
 	}
 	return passOn(ask(c, question))
@@ -82,16 +81,13 @@ func createConnector(c *call, in createConnectorRequest) (passedOn, error) {
 }
 
 // connectorConfig is a config, bare or in the envelope that creates and describes a connector.
-type connectorConfig struct {
-	// The name stands for any key. A real one would have a plugin's keys taken for misspellings of it.
-	Keys configSet `json:"*,omitempty"`
-}
+type connectorConfig configSet
 
 func (c *connectorConfig) UnmarshalJSON(data []byte) error {
 	if inner := gjson.GetBytes(data, "config"); inner.IsObject() {
 		data = []byte(inner.Raw)
 	}
-	return json.Unmarshal(data, &c.Keys)
+	return json.Unmarshal(data, (*configSet)(c))
 }
 
 type putConnectorRequest struct {
@@ -101,7 +97,7 @@ type putConnectorRequest struct {
 }
 
 func putConnector(c *call, in putConnectorRequest) (passedOn, error) {
-	return passOn(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body.Keys, DryRun: in.DryRun}))
+	return passOn(ask(c, &message.PutConnector{OnConnector: in.on(), Config: in.Body, DryRun: in.DryRun}))
 }
 
 func deleteConnector(c *call, in connectorPath) (passedOn, error) {

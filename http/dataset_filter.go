@@ -12,28 +12,20 @@ import (
 
 type datasetQuery struct {
 	paging
-	Query                 string `query:"query"`
-	SortBy                string `query:"sortBy"`
-	SortingOrder          string `query:"sortingOrder"`
-	IncludeSystemEntities bool   `query:"includeSystemEntities"`
-	IncludeMetadata       *bool  `query:"includeMetadata"`
-	HasRecords            *bool  `query:"hasRecords"`
-	Compacted             *bool  `query:"compacted"`
+	Query                 string  `query:"query"`
+	Connections           choices `query:"connections"`
+	Tags                  choices `query:"tags"`
+	Formats               choices `query:"format"`
+	SortBy                string  `query:"sortBy"`
+	SortingOrder          string  `query:"sortingOrder"`
+	IncludeSystemEntities bool    `query:"includeSystemEntities"`
+	IncludeMetadata       *bool   `query:"includeMetadata"`
+	HasRecords            *bool   `query:"hasRecords"`
+	Compacted             *bool   `query:"compacted"`
 }
 
 // choices is the values of a parameter that may be repeated. None means any.
 type choices []string
-
-func choicesOf(c *call, parameter string) (all choices) {
-	for name, values := range c.QueryParams() {
-		for _, value := range values {
-			if value = strings.TrimSpace(value); value != "" && strings.EqualFold(name, parameter) {
-				all = append(all, value)
-			}
-		}
-	}
-	return all
-}
 
 func (all choices) allow(values ...string) bool {
 	return len(all) == 0 || slices.ContainsFunc(all, func(choice string) bool {
@@ -42,14 +34,14 @@ func (all choices) allow(values ...string) bool {
 }
 
 // matches applies every filter but format, which needs more of a subject than its name and notes.
-func (q datasetQuery) matches(d *dataset, wantedTags choices) bool {
+func (q datasetQuery) matches(d *dataset) bool {
 	tags := mapped(d.Tags, func(t datasetTag) string { return t.Name })
 	searched := []string{d.Name}
 	if q.IncludeMetadata == nil || *q.IncludeMetadata {
 		searched = slices.Concat(searched, tags, []string{d.Description})
 	}
 	sought := strings.ToLower(strings.TrimSpace(q.Query))
-	return (q.IncludeSystemEntities || !d.IsSystemEntity) && wantedTags.allow(tags...) &&
+	return (q.IncludeSystemEntities || !d.IsSystemEntity) && q.Tags.allow(tags...) &&
 		(q.HasRecords == nil || d.Records != nil && *q.HasRecords == (*d.Records > 0)) &&
 		(q.Compacted == nil || d.IsCompacted != nil && *q.Compacted == *d.IsCompacted) &&
 		slices.ContainsFunc(searched, func(text string) bool { return strings.Contains(strings.ToLower(text), sought) })

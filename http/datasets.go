@@ -21,18 +21,17 @@ func listDatasets(c *call, in datasetQuery) (none datasetPage, err error) {
 	if err := errors.Join(pageErr, orderErr); err != nil {
 		return none, err
 	}
-	all, problem, err := datasetsIn(c, choicesOf(c, "connections"))
+	all, problem, err := datasetsIn(c, in.Connections)
 	if err != nil {
 		return none, err
 	}
-	tags, formats := choicesOf(c, "tags"), choicesOf(c, "format")
-	all = slices.DeleteFunc(all, func(d *dataset) bool { return !in.matches(d, tags) })
+	all = slices.DeleteFunc(all, func(d *dataset) bool { return !in.matches(d) })
 	// Each subject costs the registry two calls, so only the page's are completed if that will do.
-	if len(formats) > 0 || (choices{in.SortBy}).allow("format", "version") {
+	if len(in.Formats) > 0 || (choices{in.SortBy}).allow("format", "version") {
 		if all, err = completeSubjects(c, all); err != nil {
 			return none, err
 		}
-		all = slices.DeleteFunc(all, func(d *dataset) bool { return !formats.allow(d.KeyType, d.ValueType, d.Format) })
+		all = slices.DeleteFunc(all, func(d *dataset) bool { return !in.Formats.allow(d.KeyType, d.ValueType, d.Format) })
 	}
 	slices.SortFunc(all, order)
 	sources := slices.Compact(slices.Sorted(slices.Values(mapped(all, func(d *dataset) string { return d.SourceType }))))

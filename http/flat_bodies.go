@@ -13,6 +13,7 @@ import (
 // withBodyOr lets a route's body be left out, and says what that means.
 func (h handler) withBodyOr(implied string) handler {
 	run := h.run
+	h.bodyIsOptional = true
 	h.run = func(c *call) error {
 		if c.Request().ContentLength == 0 {
 			c.Request().Body = io.NopCloser(strings.NewReader(implied))
@@ -35,34 +36,29 @@ func fieldOrAll(data []byte, name string) []byte {
 }
 
 // keyList is a list of names, bare or as {"keys": [...]}.
-type keyList struct {
-	Keys []string `json:"keys"`
-}
+type keyList []string
 
 func (l *keyList) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(fieldOrAll(data, "keys"), &l.Keys) != nil {
+	var keys []string
+	if json.Unmarshal(fieldOrAll(data, "keys"), &keys) != nil {
 		return errors.New(`it must be a list of keys, as in ["a", "b"]`)
 	}
-	l.Keys = mapped(l.Keys, strings.TrimSpace)
+	*l = mapped(keys, strings.TrimSpace)
 	return nil
 }
 
 // limitSet is a quota's limits, flat or under "config".
-type limitSet struct {
-	Config configSet `json:"config"`
-}
+type limitSet configSet
 
 func (s *limitSet) UnmarshalJSON(data []byte) error {
-	return s.Config.readGiven(fieldOrAll(data, "config"))
+	return (*configSet)(s).readGiven(fieldOrAll(data, "config"))
 }
 
 // brokerConfigSet is broker configs, flat or under "configs".
-type brokerConfigSet struct {
-	Configs configSet `json:"configs"`
-}
+type brokerConfigSet configSet
 
 func (s *brokerConfigSet) UnmarshalJSON(data []byte) error {
-	return s.Configs.readGiven(fieldOrAll(data, "configs"))
+	return (*configSet)(s).readGiven(fieldOrAll(data, "configs"))
 }
 
 // readGiven leaves out empty values, which Lenses' Go clients send for whatever is not given.

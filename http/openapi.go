@@ -3,8 +3,8 @@ package http
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -32,21 +32,22 @@ type apiOperation struct {
 }
 
 type apiParameter struct {
-	Name     string             `json:"name"`
-	In       string             `json:"in"`
-	Required bool               `json:"required"`
-	Schema   *jsonschema.Schema `json:"schema"`
+	Name        string             `json:"name"`
+	In          string             `json:"in"`
+	Description string             `json:"description,omitempty"`
+	Required    bool               `json:"required"`
+	Schema      *jsonschema.Schema `json:"schema"`
 }
 
 type apiBody struct {
 	Description string                                   `json:"description"`
-	Content     map[string]map[string]*jsonschema.Schema `json:"content"`
+	Required    bool                                     `json:"required,omitempty"`
+	Content     map[string]map[string]*jsonschema.Schema `json:"content,omitempty"`
 }
 
-// shaped is a responder that writes JSON of one of some shapes.
+// shaped is a responder that writes one of some shapes. If its content type is not JSON, the
+// first shape has that type, and the others are a dry run's JSON.
 type shaped interface{ shapes() []reflect.Type }
-
-var pathParameter = regexp.MustCompile(`:(\w+)`)
 
 func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
 	document := apiDocument{
@@ -58,12 +59,14 @@ func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
 		Paths:      make(map[string]map[string]apiOperation),
 		Components: map[string]map[string]map[string]string{"securitySchemes": {"token": {"type": "apiKey", "in": "header", "name": tokenHeader}}},
 	}
+	templates := newPathTemplates(c.server.routes)
 	for _, r := range c.server.routes {
-		path := pathParameter.ReplaceAllString(r.path, "{$1}")
+		operation := describeRoute(r)
+		path := templates.apply(r.path, operation.Parameters)
 		if document.Paths[path] == nil {
 			document.Paths[path] = make(map[string]apiOperation)
 		}
-		document.Paths[path][strings.ToLower(r.method)] = describeRoute(r)
+		document.Paths[path][strings.ToLower(r.method)] = operation
 	}
 	return event.Marshal(document)
 }
@@ -76,41 +79,73 @@ func describeRoute(r route) apiOperation {
 	for _, field := range reflect.VisibleFields(r.handler.in) {
 		for _, place := range []string{"path", "query"} {
 			if name, ok := field.Tag.Lookup(place); ok {
-				operation.Parameters = append(operation.Parameters, apiParameter{name, place, place == "path", schemaOf(field.Type)})
+				operation.Parameters = append(operation.Parameters, describeParameter(name, place, field.Type))
 			}
 		}
 		if field.Name == bodyField {
 			operation.RequestBody = new(describeBody("The request", echo.MIMEApplicationJSON, field.Type))
+			operation.RequestBody.Required = !r.handler.bodyIsOptional
 		}
 	}
-	contentType, shapes := echo.MIMEApplicationJSON, []reflect.Type{r.handler.out}
-	if custom, ok := reflect.Zero(r.handler.out).Interface().(responder); ok {
+	operation.Responses = describeSuccess(r.handler)
+	operation.Responses["default"] = describeBody("An error, with its reason", echo.MIMEApplicationJSON, reflect.TypeFor[errorBody]())
+	return operation
+}
+
+func describeParameter(name, place string, t reflect.Type) apiParameter {
+	if t.Kind() == reflect.Pointer { // it may be absent, but never null
+		t = t.Elem()
+	}
+	schema := schemaOf(t)
+	if t.Kind() == reflect.Slice { // OpenAPI takes an array to mean a repeated parameter
+		schema = &jsonschema.Schema{Type: "array", Items: schema.Items}
+	}
+	return apiParameter{Name: name, In: place, Required: place == "path", Schema: schema}
+}
+
+func describeSuccess(h handler) map[string]apiBody {
+	status := strconv.Itoa(h.statuses.ofSuccess())
+	if h.statuses.ofSuccess() == http.StatusNoContent {
+		return map[string]apiBody{status: {Description: "Success"}}
+	}
+	contentType, shapes := echo.MIMEApplicationJSON, []reflect.Type{h.out}
+	if custom, ok := reflect.Zero(h.out).Interface().(responder); ok {
 		contentType, shapes = custom.contentType(), []reflect.Type{reflect.TypeFor[string]()}
 		if several, ok := custom.(shaped); ok {
 			shapes = several.shapes()
+		} else if contentType == echo.MIMEApplicationJSON {
+			shapes[0] = reflect.TypeFor[anyJSON]()
 		}
 	}
-	operation.Responses = map[string]apiBody{
-		strconv.Itoa(r.handler.statuses.ofSuccess()): describeBody("Success", contentType, shapes...),
-		"default": describeBody("An error, with its reason", echo.MIMEApplicationJSON, reflect.TypeFor[errorBody]()),
+	if contentType == echo.MIMEApplicationJSON || len(shapes) == 1 {
+		return map[string]apiBody{status: describeBody("Success", contentType, shapes...)}
 	}
-	return operation
+	done, planned := describeBody("Success", contentType, shapes[0]), describeBody("A dry run's plan", echo.MIMEApplicationJSON, shapes[1:]...)
+	if h.statuses.ofSuccess() != http.StatusOK {
+		return map[string]apiBody{status: done, strconv.Itoa(http.StatusOK): planned}
+	}
+	done.Description, done.Content[echo.MIMEApplicationJSON] = "Success as text, or a dry run's plan as JSON", planned.Content[echo.MIMEApplicationJSON]
+	return map[string]apiBody{status: done}
 }
 
 func describeBody(description, contentType string, shapes ...reflect.Type) apiBody {
 	schema := schemaOf(shapes[0])
 	if len(shapes) > 1 {
-		schema = &jsonschema.Schema{OneOf: mapped(shapes, schemaOf)}
+		schema = &jsonschema.Schema{AnyOf: mapped(shapes, schemaOf)}
 	}
 	return apiBody{Description: description, Content: map[string]map[string]*jsonschema.Schema{contentType: {"schema": schema}}}
 }
 
 func schemaOf(t reflect.Type) *jsonschema.Schema {
+	configs := &jsonschema.Schema{Types: []string{"object", "array", "null"}, Description: "Names to scalars, or a list of {key, value}"}
 	special := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[moment]():          {Type: "string", Description: "RFC 3339, a date in UTC, or Unix milliseconds"},
 		reflect.TypeFor[json.RawMessage](): {Type: "object"},
 		reflect.TypeFor[anyJSON]():         {Description: "Any JSON"},
-		reflect.TypeFor[configSet]():       {Types: []string{"object", "array", "null"}, Description: "Names to scalars, or a list of {key, value}"},
+		reflect.TypeFor[configSet]():       configs,
+		reflect.TypeFor[limitSet]():        configs,
+		reflect.TypeFor[brokerConfigSet](): configs,
+		reflect.TypeFor[connectorConfig](): configs,
 	}
 	if t != reflect.TypeFor[event.Event]() {
 		special[reflect.TypeFor[storedEvent]()] = schemaOf(reflect.TypeFor[event.Event]())

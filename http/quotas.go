@@ -77,7 +77,7 @@ func setQuota(c *call, whose event.QuotaEntity, in limitsToSet) (quotaAnswer, er
 	if slices.Contains(c.ParamValues(), "") {
 		return quotaAnswer{}, errEmptyName
 	}
-	change, err := ask(c, &message.SetQuota{Entity: whose, Limits: in.Body.Config, DryRun: in.DryRun})
+	change, err := ask(c, &message.SetQuota{Entity: whose, Limits: in.Body, DryRun: in.DryRun})
 	return answerChange(in.rehearsal, fmt.Sprintf("The quota for %s was set.", whose), change, limitsOf), err
 }
 
@@ -85,7 +85,7 @@ func removeQuota(c *call, whose event.QuotaEntity, in keysToRemove) (quotaAnswer
 	if slices.Contains(c.ParamValues(), "") {
 		return quotaAnswer{}, errEmptyName
 	}
-	change, err := ask(c, &message.RemoveQuota{Entity: whose, Keys: in.Body.Keys, All: len(in.Body.Keys) == 0, DryRun: in.DryRun})
+	change, err := ask(c, &message.RemoveQuota{Entity: whose, Keys: in.Body, All: len(in.Body) == 0, DryRun: in.DryRun})
 	return answerChange(in.rehearsal, fmt.Sprintf("The quota for %s no longer has those limits.", whose), change, limitsOf), err
 }
 

@@ -32,6 +32,8 @@ type handler struct {
 	in, out  reflect.Type
 	run      func(*call) error
 	statuses statuses
+
+	bodyIsOptional bool
 }
 
 // handle adapts a typed function. In's fields are filled by their path and query tags, and

@@ -148,7 +148,7 @@ func routes() []route {
 		{put, "/api/v1/sr/default/config", message.ManageSchemaRegistry, handle(setGlobalLevel).answering(registryStatuses), "Set the registry's compatibility level (newer path)"},
 		{put, "/api/v1/sr/default/subject/:subject/config", message.ManageSchemaRegistry, handle(setSubjectLevel).answering(registryStatuses), "Set a subject's compatibility level (newer path)"},
 
-		{get, "/api/v1/datasets", message.ShowTopic, handle(listDatasets), "List topics and subjects; connections, tags and format filter them, and may be repeated"},
+		{get, "/api/v1/datasets", message.ShowTopic, handle(listDatasets), "List topics and subjects"},
 		{get, "/api/v1/datasets/schema-registry/:subject", message.ViewSchemaRegistry, handle(getSubjectDataset), "Describe a subject, with its versions"},
 		{put, "/api/v1/datasets/kafka/:name/description", message.UpdateMetadata, handle(onTopic.describe), "Set or clear a topic's description"},
 		{put, "/api/v1/datasets/kafka/:name/tags", message.UpdateMetadata, handle(onTopic.tag), "Replace a topic's tags"},

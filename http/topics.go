@@ -1,10 +1,7 @@
 package http
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"strings"
 
 	"loupe/actors/message"
 )
@@ -110,29 +107,13 @@ func setTopicConfigs(c *call, in setConfigsRequest) (topicAnswer, error) {
 		fmt.Sprintf("The configs of topic '%s' were set.", in.Topic))
 }
 
-// overrideKeys also comes as a bare array, as the keys of brokers' configs do.
-type overrideKeys struct {
-	Keys []string `json:"keys"`
-}
-
-func (k *overrideKeys) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, &k.Keys) == nil {
-		return nil
-	}
-	type plain overrideKeys
-	if json.Unmarshal(data, (*plain)(k)) != nil || k.Keys == nil {
-		return errors.New(`it must be an array of config names, such as ["retention.ms"]`)
-	}
-	return nil
-}
-
 type removeConfigsRequest struct {
 	topicChangePath
-	Body overrideKeys
+	Body keyList
 }
 
 func removeTopicConfigs(c *call, in removeConfigsRequest) (topicAnswer, error) {
-	return changeTopic(c, &message.RemoveTopicConfigs{OnTopic: in.on(in.Topic), Keys: mapped(in.Body.Keys, strings.TrimSpace)},
+	return changeTopic(c, &message.RemoveTopicConfigs{OnTopic: in.on(in.Topic), Keys: in.Body},
 		fmt.Sprintf("The overrides were removed from topic '%s'.", in.Topic))
 }
 

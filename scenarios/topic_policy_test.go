@@ -65,7 +65,7 @@ func TestPolicyJudgesEffectiveValuesOnEveryPath(t *testing.T) {
 	admin.Do(put, configs, setting("retention.ms", "٩٩٩٩٩٩٩٩٩")).Refused(422, "whole number")
 	admin.Do(del, configs, `["retention.ms"]`).Refused(422, "604800000 (the broker's default)")
 	admin.Do(del, configs, `["segment.ms","retention.sm"]`).Refused(400, `no config "retention.sm"`)
-	admin.Do(del, configs, `{"segment.ms":1}`).Refused(400, "array of config names")
+	admin.Do(del, configs, `{"segment.ms":1}`).Refused(400, "a list of keys")
 	admin.Do(put, "/api/v1/kafka/topics/"+topic+"/partitions", `{"partitions":22}`).Refused(422, "above the maximum of 21")
 	for range 2 {
 		admin.Do(del, configs, `["segment.ms","cleanup.policy"]`).Expect(200)
