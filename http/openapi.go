@@ -18,6 +18,7 @@ import (
 type apiDocument struct {
 	OpenAPI    string                                  `json:"openapi"`
 	Info       map[string]string                       `json:"info"`
+	Servers    []map[string]string                     `json:"servers"`
 	Paths      map[string]map[string]apiOperation      `json:"paths"`
 	Components map[string]map[string]map[string]string `json:"components"`
 }
@@ -56,6 +57,7 @@ func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
 			"title": "Loupe", "version": c.server.options.Version,
 			"description": "Each path addresses the first environment. For another, prefix it with /api/v1/environments/{name}/proxy.",
 		},
+		Servers:    []map[string]string{{"url": "/"}},
 		Paths:      make(map[string]map[string]apiOperation),
 		Components: map[string]map[string]map[string]string{"securitySchemes": {"token": {"type": "apiKey", "in": "header", "name": tokenHeader}}},
 	}

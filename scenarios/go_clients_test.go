@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -25,9 +26,9 @@ func goClients(t *testing.T, server *Server) (older, newer *Client) {
 }
 
 func TestGoClientsGetStatusesThatTheyUnderstand(t *testing.T) {
-	kafka := newCluster(t)
+	kafka, registry := newCluster(t), newRegistry(t)
 	topic := kafka.newTopic(1)
-	server, _ := kafka.serve(newRegistry(t).config())
+	server, _ := kafka.serve(registry.config())
 	older, newer := goClients(t, server)
 
 	// A 400 on a GET would pass for an empty success. Refused checks that the text is under both keys.
@@ -47,7 +48,20 @@ func TestGoClientsGetStatusesThatTheyUnderstand(t *testing.T) {
 	older.Do(post, "/api/topics", fmt.Sprintf(create, unique("narrow"), 1)).Refused(422, "policy")
 
 	// The older client takes a 204 on a PUT for a failure.
-	Equal(t, "the PUTs that answer 204", older.Get("/api/v1/openapi.json").Pick("paths.@values.#(put.responses.204)#.put.summary"), "[]")
+	operations := older.Get("/api/v1/openapi.json").Value("paths.@values")
+	answers204 := func(method string) bool { return operations.Get("#(" + method + ".responses.204)").Exists() }
+	Equal(t, "whether a PUT, and a DELETE, answers 204", []bool{answers204("put"), answers204("delete")}, []bool{false, true})
+
+	registry.Intercept(func(w http.ResponseWriter, r *http.Request) (handled bool) {
+		status, handled := map[string]int{"PUT /config": 204, "GET /subjects": 400}[r.Method+" "+r.URL.Path]
+		if handled {
+			w.WriteHeader(status)
+			_, _ = fmt.Fprint(w, `{"error_code":400,"message":"no"}`)
+		}
+		return handled
+	})
+	older.Do(put, "/api/proxy-sr/config", `{"compatibility":"FULL"}`).Expect(200)
+	Equal(t, "an upstream's error", older.Get("/api/proxy-sr/subjects").Expect(422).Pick("[message,error]"), `["no","no"]`)
 }
 
 func TestGoClientsKeepATopicsConfigsWhole(t *testing.T) {

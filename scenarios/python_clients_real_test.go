@@ -94,6 +94,7 @@ func (s pythonStory) sql() {
 	s.gives("stats.@reverse.0.totalRecords", "2", "SqlHandler", query, false, 2)
 	s.gives("n", "[9007199254740993,3]", "SqlHandler", query, true) // as a data frame
 	s.says("FROM", "SqlHandler", "SELECT * FORM "+topic)
+	s.gives("records", "[]", "SqlHandler", "SELECT * FROM "+unique("missing")) // it drops the error frame
 
 	group := unique("python")
 	s.says("SUCCESS", "Publish", s.socket, group, topic, "d", `{\"n\":4}`) // the client does not escape it
