@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -33,6 +34,11 @@ func DecodeText(saved []byte) ([]byte, error) {
 
 // parse returns nil for a file with nothing in it.
 func (r Reader) parse(text []byte) (*yaml.Node, error) {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.Contains(line, []byte{0}) {
+			return nil, fmt.Errorf("%s, line %d: this is not UTF-8 text; save the file as UTF-8", r.File, i+1)
+		}
+	}
 	// YAML's parser refuses some JSON, such as an escaped surrogate pair.
 	jsonErr := json.Unmarshal(text, new(json.RawMessage))
 	if jsonErr == nil {
@@ -71,7 +77,6 @@ func yamlHint(text []byte) (hint string) {
 		{`\x{a0}`, "has a no-break space"},
 		{"(?m)^```", "is a Markdown fence"},
 		{`(?m): \*+\s*$`, "has a * that needs quotes"},
-		{`\x{fffd}`, "is not UTF-8; save the file as that"},
 	} {
 		if at := regexp.MustCompile(cause.pattern).FindIndex(text); at != nil {
 			hint += fmt.Sprintf("; line %d %s", lineAt(text, at[0]), cause.name)

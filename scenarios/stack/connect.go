@@ -47,7 +47,7 @@ func (k *Kafka) StartConnect(ctx context.Context, group string) (_ *Connect, err
 		return nil, err
 	}
 	starts, ctx := errgroup.WithContext(ctx)
-	for n := range connectWorkers {
+	for n := range c.URLs() {
 		starts.Go(func() error { return c.StartWorker(ctx, n) })
 	}
 	if err := starts.Wait(); err != nil {
@@ -58,7 +58,7 @@ func (k *Kafka) StartConnect(ctx context.Context, group string) (_ *Connect, err
 
 // URLs returns the workers' REST addresses, running or not.
 func (c *Connect) URLs() []string {
-	urls := make([]string, connectWorkers)
+	urls := make([]string, min(connectWorkers, len(c.kafka.ids)))
 	for n := range urls {
 		urls[n] = "http://" + c.ports.address(n)
 	}
@@ -96,7 +96,7 @@ func (c *Connect) launch(ctx context.Context, n int) (_ *server, err error) {
 		return nil, err
 	}
 	options := []string{
-		"-Xms64m", "-Xmx256m", "-Dlog4j2.configurationFile=" + c.kafka.loggingFile(brokerIDs[0]),
+		"-Xms64m", "-Xmx256m", "-Dlog4j2.configurationFile=" + c.kafka.loggingFile(c.kafka.ids[0]),
 		"-cp", filepath.Join(c.kafka.jvm.jars, "*") + string(filepath.ListSeparator) + c.classes, // the last -cp wins
 	}
 	cmd := c.kafka.jvm.command(context.WithoutCancel(ctx), options, "org.apache.kafka.connect.cli.ConnectDistributed", config)

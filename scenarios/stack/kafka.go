@@ -22,12 +22,11 @@ import (
 // startTimeout turns a broker that never becomes ready into an error, whatever the caller's deadline.
 const startTimeout = 3 * time.Minute
 
-var brokerIDs = []int32{1, 2, 3}
-
 // Kafka is a KRaft cluster of three nodes, each both broker and controller.
 // It keeps working with any one of them down. Its methods are safe for concurrent use.
 type Kafka struct {
 	dir          string
+	ids          []int32
 	jvm          jvm
 	kcat         string
 	ports        portBlock
@@ -42,7 +41,15 @@ type Kafka struct {
 // It returns once every broker serves and the coordinators are loaded.
 // The cluster outlives ctx; [Kafka.Close] ends it.
 func StartKafka(ctx context.Context, dir string) (*Kafka, error) {
-	k, err := newKafka(ctx, dir)
+	return startKafka(ctx, dir, 1, 2, 3)
+}
+
+// StartLoneKafka is StartKafka with one node, for a test that needs a cluster to itself.
+// Its Connect has one worker.
+func StartLoneKafka(ctx context.Context, dir string) (*Kafka, error) { return startKafka(ctx, dir, 1) }
+
+func startKafka(ctx context.Context, dir string, ids ...int32) (*Kafka, error) {
+	k, err := newKafka(ctx, dir, ids)
 	if err != nil {
 		return nil, fmt.Errorf("start Kafka: %w", err)
 	}
@@ -52,13 +59,13 @@ func StartKafka(ctx context.Context, dir string) (*Kafka, error) {
 	return k, nil
 }
 
-func newKafka(ctx context.Context, dir string) (*Kafka, error) {
+func newKafka(ctx context.Context, dir string, ids []int32) (*Kafka, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	k := &Kafka{dir: dir, brokers: map[int32]*server{}}
-	if exists(k.configFile(brokerIDs[0])) {
+	k := &Kafka{dir: dir, ids: ids, brokers: map[int32]*server{}}
+	if exists(k.configFile(k.ids[0])) {
 		return nil, fmt.Errorf("%s already holds a cluster", dir)
 	}
 	if k.kcat, err = findProgram("kcat", "kcat"); err != nil {
@@ -83,7 +90,7 @@ func newKafka(ctx context.Context, dir string) (*Kafka, error) {
 func (k *Kafka) start(ctx context.Context) error {
 	clusterID := newClusterID()
 	group, ctx := errgroup.WithContext(ctx)
-	for _, id := range brokerIDs {
+	for _, id := range k.ids {
 		group.Go(func() error {
 			if err := k.configure(id); err != nil {
 				return fmt.Errorf("configure broker %d: %w", id, err)
@@ -91,7 +98,7 @@ func (k *Kafka) start(ctx context.Context) error {
 			if err := k.format(ctx, id, clusterID); err != nil {
 				return fmt.Errorf("format broker %d: %w", id, err)
 			}
-			return k.startBroker(ctx, id, brokerIDs)
+			return k.startBroker(ctx, id, k.ids)
 		})
 	}
 	return group.Wait()
@@ -130,8 +137,8 @@ func (k *Kafka) Brokers(l Listener) []string {
 	if !slices.Contains(listeners, l) {
 		return nil
 	}
-	addresses := make([]string, len(brokerIDs))
-	for i, id := range brokerIDs {
+	addresses := make([]string, len(k.ids))
+	for i, id := range k.ids {
 		addresses[i] = k.address(id, l)
 	}
 	return addresses
@@ -158,8 +165,8 @@ func (k *Kafka) KillBroker(id int32) error {
 // running broker has it in the metadata and in the ISR of all its partitions.
 // Leadership does not move back to it.
 func (k *Kafka) StartBroker(ctx context.Context, id int32) error {
-	if !slices.Contains(brokerIDs, id) {
-		return fmt.Errorf("start broker %d: the brokers are %v", id, brokerIDs)
+	if !slices.Contains(k.ids, id) {
+		return fmt.Errorf("start broker %d: the brokers are %v", id, k.ids)
 	}
 	return k.startBroker(ctx, id, []int32{id})
 }
@@ -206,5 +213,5 @@ func (k *Kafka) running(id int32) bool {
 func (k *Kafka) runningIDs() []int32 {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(brokerIDs), func(id int32) bool { return !k.running(id) })
+	return slices.DeleteFunc(slices.Clone(k.ids), func(id int32) bool { return !k.running(id) })
 }

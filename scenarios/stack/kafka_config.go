@@ -70,6 +70,7 @@ type brokerSettings struct {
 	AdminUser, AdminPassword string
 	ClientCommonName         string
 	StatePartitions          int
+	Replicas, InSync         int
 }
 
 func (k *Kafka) address(id int32, l Listener) string {
@@ -89,7 +90,7 @@ func (k *Kafka) configure(id int32) error {
 		return err
 	}
 	var voters, addresses []string
-	for _, voter := range brokerIDs {
+	for _, voter := range k.ids {
 		voters = append(voters, fmt.Sprintf("%d@%s", voter, k.address(voter, controller)))
 	}
 	for _, l := range listeners {
@@ -107,6 +108,8 @@ func (k *Kafka) configure(id int32) error {
 		AdminPassword:    AdminPassword,
 		ClientCommonName: clientCommonName,
 		StatePartitions:  statePartitions,
+		Replicas:         len(k.ids),
+		InSync:           min(len(k.ids), 2),
 	}
 	var properties bytes.Buffer
 	if err := brokerTemplate.Execute(&properties, settings); err != nil {

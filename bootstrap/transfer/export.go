@@ -1,0 +1,127 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"loupe/bootstrap/client"
+	"loupe/bootstrap/document"
+)
+
+// manifest lists the files that exports wrote, so that only those are ever removed.
+const manifest = ".loupe-export"
+
+// Export writes nothing until it has read everything.
+func (j Job) Export(ctx context.Context, c *client.Client, n document.Notation) error {
+	s, byFile := &server{Client: c, note: j.note}, make(map[string][]resource)
+	var counts []string
+	for _, k := range j.Kinds.kinds() {
+		all, err := k.export(ctx, s)
+		if errors.Is(err, errAbsent) && j.Kinds.named == nil {
+			j.note("left out the %s: %v", k.name, err)
+		} else if err != nil {
+			return fmt.Errorf("nothing was exported: read the %s: %w", k.name, err)
+		}
+		slices.SortFunc(all, func(a, b resource) int { return strings.Compare(a.title(), b.title()) })
+		for _, r := range all {
+			file := path.Join(k.name, safePath(r.file())) + "." + string(n)
+			byFile[file] = append(byFile[file], r)
+		}
+		counts = append(counts, fmt.Sprintf("%s %d", k.name, len(all)))
+	}
+	files, needed, err := render(n, byFile)
+	if err == nil {
+		err = j.write(files)
+	}
+	if err != nil {
+		return err
+	}
+	say(j.Out, "Exported to %s: %s.", j.Dir, strings.Join(counts, ", "))
+	for _, variable := range needed {
+		say(j.Out, "To import, set %s", variable)
+	}
+	return nil
+}
+
+// render also returns the variables that stand for secrets.
+func render(n document.Notation, byFile map[string][]resource) (files map[string][]byte, needed []string, err error) {
+	files, secrets := make(map[string][]byte), make(variables)
+	for range 2 { // a variable's name is known only once all have been seen
+		needed = nil
+		for _, file := range slices.Sorted(maps.Keys(byFile)) {
+			all := byFile[file]
+			rewrite := func(key, text string) string {
+				text, names := secrets.replace(all[0], key, document.Escape(text))
+				needed = append(needed, names...)
+				return text
+			}
+			if len(all) == 1 {
+				files[file], err = document.Encode(n, all[0], rewrite)
+			} else {
+				files[file], err = document.Encode(n, all, rewrite)
+			}
+			if err != nil {
+				return nil, nil, fmt.Errorf("write %s: %w", file, err)
+			}
+		}
+	}
+	return files, needed, nil
+}
+
+func (j Job) write(files map[string][]byte) error {
+	if err := os.MkdirAll(j.Dir, 0o750); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(j.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	listed, err := root.ReadFile(manifest)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	written := slices.Collect(maps.Keys(files))
+	for _, file := range written {
+		if err := errors.Join(root.MkdirAll(path.Dir(file), 0o750), root.WriteFile(file, files[file], 0o640)); err != nil {
+			return fmt.Errorf("write in %s: %w", j.Dir, err)
+		}
+	}
+	for _, file := range strings.Fields(string(listed)) {
+		kind, _, _ := strings.Cut(path.Clean(file), "/")
+		if !slices.ContainsFunc(j.Kinds.kinds(), func(k Kind) bool { return k.name == kind }) {
+			written = append(written, file)
+		} else if files[file] != nil {
+			continue
+		} else if err := root.Remove(file); err == nil {
+			say(j.Out, "Removed %s, from an earlier export.", filepath.Join(j.Dir, file))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	slices.Sort(written)
+	j.noteStrays(files)
+	return root.WriteFile(manifest, []byte(strings.Join(written, "\n")+"\n"), 0o640)
+}
+
+func (j Job) noteStrays(written map[string][]byte) {
+	quiet := j
+	quiet.Notes = io.Discard
+	found, _ := quiet.find() // which fails if there are none
+	for _, k := range kinds {
+		for _, file := range found[k.name] {
+			if inDir, err := filepath.Rel(j.Dir, file); err == nil && written[filepath.ToSlash(inDir)] == nil {
+				j.note("kept %s, which no export wrote; an import will apply it", file)
+			}
+		}
+	}
+}
