@@ -152,11 +152,11 @@ func TestImportNamesEveryFaultAndAppliesNothing(t *testing.T) {
 		{"schemas", "subject: s\nversions:\n- schema: '\"int\"'\n- schema: '{'", `4: subject "s", version 2: the schema is not valid JSON`},
 		{"schemas", "subject: loop\nversions:\n- {schema: '\"int\"', references: [{name: n, subject: loop, version: 1}]}", `3: subject "loop", version 1: its references lead back`},
 		{"schemas", "subject: l\ncompatibility: SOME", `2: subject "l": compatibility is "SOME"`},
-		{"connectors", "cluster: dev\nname: a\nconfig:\n  url: db://u:********@h", `4: config.url is "db://[secret]@h", and a mask is not a value`},
-		{"connectors", "cluster: dev\nname: b\nconfig:\n  handshake: ${MASK}", `4: config.handshake is "${MASK}", and a mask is not a value`},
+		{"connectors", "cluster: dev\nname: a\nconfig:\n  url: db?token=********&password=hunter1", "4: config.url holds a mask"},
+		{"connectors", "cluster: dev\nname: b\nconfig:\n  handshake: ${MASK}", "4: config.handshake holds a mask"},
 		{"connectors", "cluster: dev\nname: c\nconfig:\n  handshake: ${UNSET}", "4: config.handshake: the variable ${UNSET} is not set"},
 		{"connectors", "cluster: prod\nname: d\nconfig: {connector.class: Flaky}", `1: connector "d" on "prod"`},
-		{"connectors", "cluster: dev\nname: e\nconfig: {connector.class: Flaky, tasks.max: many, handshake: '${SECRET}'}", `3: connector "e" on "dev"`},
+		{"connectors", "cluster: dev\nname: e\nconfig: {connector.class: Flaky, tasks.max: many, handshake: '${SECRET}'}", `1: connector "e" on "dev": Connector configuration is invalid`},
 		{"topic-settings", "config:\n  partitions: {min: 5, max: 2}", "2: topic-settings: "},
 	} {
 		name := fmt.Sprintf("%s/f%d.yaml", row[0], i)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -46,9 +47,13 @@ func (p Place) Near(complaint string) Place {
 	search = func(node *yaml.Node) {
 		for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 			key, value := node.Content[i], node.Content[i+1]
-			mentioned := slices.ContainsFunc(words, func(w string) bool { return Plain(w) == Plain(key.Value) })
-			if mentioned && len(key.Value) > longest {
-				p.node, longest = key, len(key.Value)
+			mentioned := slices.ContainsFunc(words, func(w string) bool { return strings.HasPrefix(Plain(w)+".", Plain(key.Value)+".") })
+			weight := len(key.Value)
+			if value.Kind != yaml.ScalarNode {
+				weight = 1 // a block, such as config, only if nothing finer is mentioned
+			}
+			if mentioned && weight > longest {
+				p.node, longest = key, weight
 			}
 			search(value)
 		}

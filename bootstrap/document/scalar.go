@@ -16,6 +16,9 @@ import (
 // Setter parses itself. Its errors read on from "x is y, and".
 type Setter interface{ Set(string) error }
 
+// Confidential is a Setter whose text is never quoted. Its errors read on from its name.
+type Confidential interface{ NeverQuoted() }
+
 // Path is relative to the file that names it.
 type Path string
 
@@ -58,7 +61,9 @@ func (r Reader) scalar(node *yaml.Node, name string, into reflect.Value) error {
 	default:
 		into.SetString(text)
 	}
-	if err != nil {
+	if _, confidential := into.Interface().(Confidential); confidential && err != nil {
+		return r.at(node).Errorf("%s %w", name, err)
+	} else if err != nil {
 		return r.at(node).Errorf("%s is %q, and %w", name, written, err) // a variable's value may be a secret
 	}
 	return nil

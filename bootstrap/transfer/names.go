@@ -44,9 +44,11 @@ type secretHolder interface {
 // secretive is a value that the server may show with a mask in it.
 type secretive string
 
+func (secretive) NeverQuoted() {}
+
 func (s *secretive) Set(text string) error {
 	if *s = secretive(text); strings.Contains(text, message.ConnectorMask) {
-		return errors.New("a mask is not a value; write ${NAME} in its place, and set that variable")
+		return errors.New("holds a mask, which is not a value; write ${NAME} in its place, and set that variable")
 	}
 	return nil
 }
