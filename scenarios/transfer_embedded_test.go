@@ -115,7 +115,7 @@ func TestImportReadsFilesAsPeopleSaveThemAndDeletesNothing(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("{\r\n\t\"User\": \"ann\", \"limits\": {\"producer_byte_rate\": 2}}")
 	Check(t, err)
 	dir := written(t,
-		"Topics/team/ORDERS.YML", "\ufeffName: orders\r\nPARTITIONS: '010'\r\nconfigs:\r\n  Retention.MS: 2000\r\n  cleanup.policy: compact, delete\r\n",
+		"Topics/team/ORDERS.YML", "\ufeffName: 'orders '\r\nreplication: 3.0\r\nPARTITIONS: '010'\r\nconfigs:\r\n  Retention.MS: 2000\r\n  cleanup.policy: compact, delete\r\n",
 		"quotas/q.json", wide,
 		"acls/a.yaml", "- {resource_type: CLUSTER, principal: 'User:ann', operation: DESCRIBE_CONFIGS, permission-type: allow}",
 		"schemas/g.yaml", "global: yes\ncompatibility: full",

@@ -26,7 +26,7 @@ type Path string
 type Whole int64
 
 func (w *Whole) Set(text string) error {
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	n, err := strconv.ParseInt(strings.TrimSuffix(strings.TrimSpace(text), ".0"), 10, 64) // but 1.000 may be a thousand
 	if *w = Whole(n); err != nil {
 		return errors.New("must be a whole number")
 	}

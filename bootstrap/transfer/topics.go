@@ -18,14 +18,21 @@ import (
 
 type topic struct {
 	document.Place
-	Name        string                `json:"name" required:""`
+	Name        topicName             `json:"name" required:""`
 	Partitions  *document.Whole       `json:"partitions,omitempty"`
 	Replication *document.Whole       `json:"replication,omitempty"`
 	Configs     map[string]topicValue `json:"configs,omitempty"`
 }
 
 func (t topic) title() string  { return fmt.Sprintf("topic %q", t.Name) }
-func (t topic) file() []string { return []string{t.Name} }
+func (t topic) file() []string { return []string{string(t.Name)} }
+
+type topicName string
+
+func (n *topicName) Set(text string) error {
+	*n = topicName(strings.TrimSpace(text))
+	return nil
+}
 
 // topicValue is spelt as Kafka would give it back, or each import would find it changed.
 type topicValue string
@@ -78,13 +85,14 @@ func listTopics(ctx context.Context, s *server) (topics []topic, _ error) {
 				overrides[config.Name] = config.Value
 			}
 		}
-		topics = append(topics, topic{Name: t.TopicName, Partitions: &t.Partitions, Replication: &t.Replication, Configs: overrides})
+		topics = append(topics, topic{Name: topicName(t.TopicName), Partitions: &t.Partitions, Replication: &t.Replication, Configs: overrides})
 	}
 	return topics, err
 }
 
 func planTopic(ctx context.Context, st *step, wanted topic, current *topic) (faults error) {
-	if message.IsInternalTopic(wanted.Name) {
+	name := string(wanted.Name)
+	if message.IsInternalTopic(name) {
 		return errors.New("that name is an internal topic's, which is left to its owner")
 	}
 	configs := make(map[string]topicValue)
@@ -99,13 +107,13 @@ func planTopic(ctx context.Context, st *step, wanted topic, current *topic) (fau
 			Partitions  *document.Whole       `json:"partitions,omitempty"`
 			Replication *document.Whole       `json:"replication,omitempty"`
 			Configs     map[string]topicValue `json:"configs"`
-		}{wanted.Name, wanted.Partitions, wanted.Replication, configs}))
+		}{name, wanted.Partitions, wanted.Replication, configs}))
 	}
 	if wanted.Replication != nil && *wanted.Replication != *current.Replication {
 		faults = fmt.Errorf("replication is %s on the cluster, and only a reassignment can change that", current.Replication)
 	}
 	if total := cmp.Or(wanted.Partitions, current.Partitions); *total != *current.Partitions {
-		grow := newRequest(http.MethodPut, route("/api/v1/kafka/topics/%s/partitions", wanted.Name), map[string]document.Whole{"partitions": *total})
+		grow := newRequest(http.MethodPut, route("/api/v1/kafka/topics/%s/partitions", name), map[string]document.Whole{"partitions": *total})
 		faults = errors.Join(faults, st.propose(ctx, grow, fmt.Sprintf("partitions %s -> %s", current.Partitions, total)))
 	}
 	maps.DeleteFunc(configs, func(key string, value topicValue) bool {
@@ -113,7 +121,7 @@ func planTopic(ctx context.Context, st *step, wanted topic, current *topic) (fau
 		return overridden && value.same(now)
 	})
 	if len(configs) > 0 {
-		set := newRequest(http.MethodPut, route("/api/configs/topics/%s", wanted.Name), map[string]map[string]topicValue{"configs": configs})
+		set := newRequest(http.MethodPut, route("/api/configs/topics/%s", name), map[string]map[string]topicValue{"configs": configs})
 		faults = errors.Join(faults, st.propose(ctx, set, differences(current.Configs, configs)...))
 	}
 	return faults
