@@ -100,6 +100,7 @@ func TestExportImportedIntoAnEmptyClusterGivesTheSameExport(t *testing.T) {
 		Equal(t, "the default quota of users", target.admin.Get("/api/quotas").Pick(`#(entityType=="USERS DEFAULT").properties`), `{"request_percentage":"12.5"}`)
 
 		before := changesOf(target.admin)
+		Equal(t, "each change is journalled", before >= 36, true)
 		transfer(t, target.Server, dir, line).succeeded(t, "0 to create, 0 to update, 36 unchanged")
 		Equal(t, "the changes after a second import", changesOf(target.admin), before)
 		transfer(t, target.Server, dir, strings.Replace(line, "hunter1", "hunter9", 1)+" connectors").succeeded(t, "update    connector \"a/b\" on \"dev\": handshake\n", "2 unchanged")
@@ -172,6 +173,18 @@ func TestImportNamesEveryFaultAndAppliesNothing(t *testing.T) {
 	transfer(t, p.Server, "", "export").ended(t, 2, "give --dir")
 }
 
+func TestImportThatFailsHalfwaySaysHowFarItGotAndCanBeFinished(t *testing.T) {
+	t.Parallel()
+	p := startPlatform(t)
+	p.workers.upset(func(w http.ResponseWriter, _ func()) { answerAsConnect(w, 400, "not today") })
+	dir := written(t, "topics/t.yaml", "name: t", "connectors/c.yaml", "{cluster: dev, name: c, config: {connector.class: Flaky}}")
+	failed := transfer(t, p.Server, dir, "import")
+	failed.ended(t, 1, `c.yaml, line 1: connector "c" on "dev": not today`)
+	failed.says(t, "The first 1 of the plan's 2 changes were made")
+	transfer(t, p.Server, dir, "import").succeeded(t, "1 to create, 0 to update, 1 unchanged")
+	Equal(t, "the connector", p.workers.stored("c", "connector.class"), "Flaky")
+}
+
 func TestImportedHistoryPassesTheLevelAndKeepsItsReferences(t *testing.T) {
 	t.Parallel()
 	p := startPlatform(t)
@@ -227,6 +240,8 @@ func TestExportAgainRemovesOnlyItsOwnStaleFiles(t *testing.T) {
 	kafka.setAll(true)
 	shows(t, admin, "/api/topics/kept", "stale", "true")
 	transfer(t, server, dir, "export topics").ended(t, 1, "nothing was exported")
+	neverReached, _ := kafka.serve()
+	transfer(t, neverReached, dir, "export topics").ended(t, 1, "nothing was exported")
 	Equal(t, "the files are as they were", maps.Equal(filesUnder(t, dir), files), true)
 }
 
