@@ -3,9 +3,12 @@ package http
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -26,6 +29,40 @@ type offsetMove struct {
 }
 
 func newOffsetMove(move message.OffsetMove) offsetMove { return offsetMove(move) }
+
+type partitionTarget struct {
+	Type   string   `json:"type,omitempty"`
+	Offset *integer `json:"offset,omitempty"`
+}
+
+func (t *partitionTarget) UnmarshalJSON(data []byte) error {
+	type plain partitionTarget
+	return decodeTarget(data, (*plain)(t), "type", "offset")
+}
+
+type groupTarget struct {
+	Type   string    `json:"type"`
+	Target resetTime `json:"target,omitempty"`
+	Topics []string  `json:"topics,omitempty"`
+}
+
+func (t *groupTarget) UnmarshalJSON(data []byte) error {
+	type plain groupTarget
+	return decodeTarget(data, (*plain)(t), "type", "target", "topics")
+}
+
+// decodeTarget refuses other fields, since ignoring one would widen a reset or send it to offset 0.
+func decodeTarget[T any](data []byte, into *T, fields ...string) error {
+	if err := json.Unmarshal(data, into); err != nil {
+		return err
+	}
+	for key := range gjson.ParseBytes(data).Map() {
+		if !slices.Contains(fields, strings.ToLower(key)) {
+			return fmt.Errorf("there is no field %.80q; this reset takes %q", key, fields)
+		}
+	}
+	return nil
+}
 
 // resetTime is a time as it was written, in a string or as a bare number.
 type resetTime string

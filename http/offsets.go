@@ -41,10 +41,7 @@ type resetPartitionRequest struct {
 	groupChange
 	topicPath
 	Partition int64 `path:"partition"`
-	Body      struct {
-		Type   string   `json:"type,omitempty"`
-		Offset *integer `json:"offset,omitempty"`
-	}
+	Body      partitionTarget
 }
 
 // resetPartition allows for clients that leave out an offset of 0, send -100 for none, or send no type.
@@ -64,11 +61,7 @@ func resetPartition(c *call, in resetPartitionRequest) (offsetMoves, error) {
 
 type resetGroupRequest struct {
 	groupChange
-	Body struct {
-		Type   string    `json:"type"`
-		Target resetTime `json:"target,omitempty"`
-		Topics []string  `json:"topics,omitempty"`
-	}
+	Body groupTarget
 }
 
 func resetGroup(c *call, in resetGroupRequest) (none offsetMoves, err error) {

@@ -57,6 +57,9 @@ func TestOffsetsAreResetPreviewedAndJournalled(t *testing.T) {
 		{whole, fmt.Sprintf(`{"type":"start","topics":[%q,"misspelt"]}`, topic), 404, `"misspelt"`},
 		{whole, `{"type":"start","topics":[]}`, 400, "topics is empty"},
 		{whole, `{"type":"timestamp","target":"2024-03-01T12:00:00"}`, 400, "zone"},
+		{first, `{"type":"absolute","position":3}`, 400, `no field "position"`},
+		{whole, `{"type":"start","partitions":[0]}`, 400, `no field "partitions"`},
+		{whole, `{"type":"start","dryRun":true}`, 400, "dryRun"},
 		{whole + "?dry=true", `{"type":"start"}`, 400, "no parameter"},
 	} {
 		wanda.Do(put, refused.path, refused.body).Refused(refused.status, refused.cause)

@@ -148,6 +148,10 @@ func TestSocketCannotMoveAnotherOnesGroup(t *testing.T) {
 	kafka.joinAsConsumer(live, topic, 0)
 	commit(rita, live).Is("ERROR", "live members")
 	commit(rita, hers).Succeeded()
+	admin.Do(put, consumerPath(hers)+"/offsets", fmt.Sprintf(`{"type":"start","topics":[%q,%q]}`, topic, other)).Expect(200)
+	commit(rita, hers).Succeeded() // a reset leaves the group hers
+	admin.Do(put, consumerPath(production)+"/offsets", `{"type":"end"}`).Expect(200)
+	commit(rita, production).Is("ERROR", "not yours")
 	commit(server.Login("wanda", Password), hers).Is("ERROR", "not yours")
 
 	commit(rita, owner).Succeeded()

@@ -92,7 +92,7 @@ func (c *cursor) commit(ctx context.Context, caller message.Caller, given []mess
 		return nil, err
 	}
 	by := newMark(caller, c.group)
-	if by.guest {
+	if by.Guest {
 		if err := c.admitGuest(ctx, caller); err != nil {
 			return nil, err
 		}
@@ -111,14 +111,14 @@ func (c *cursor) commit(ctx context.Context, caller message.Caller, given []mess
 func (c *cursor) admitGuest(ctx context.Context, caller message.Caller) error {
 	all, err := c.client.Commits(ctx, c.group)
 	for _, commit := range all {
-		if m, ours := readMark(commit.Metadata); !ours || m.user != caller.User {
+		if m, ours := kafka.ReadMark(commit.Metadata); !ours || m.User != caller.User {
 			return fmt.Errorf("group %q has commits that are not yours: %w", c.group, caller.Require(message.ManageKafkaSettings))
 		}
 	}
 	return err
 }
 
-func (c *cursor) within(logs []log, given []message.Place, step int64, by mark) (place, error) {
+func (c *cursor) within(logs []log, given []message.Place, step int64, by kafka.Mark) (place, error) {
 	highest := make(map[int64]int64)
 	for _, p := range given {
 		if p.Offset < 0 || p.Offset == math.MaxInt64 {

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"loupe/actors/message"
 )
@@ -36,17 +35,4 @@ func TestCookieAloneMovesNoCursor(t *testing.T) {
 	if err := mayMove(caller, "orders"); !errors.Is(err, message.Forbidden) {
 		t.Errorf("got %v", err)
 	}
-}
-
-func FuzzMarkReadsBack(f *testing.F) {
-	f.Add(int64(1798208460089), "a:b", true)
-	f.Fuzz(func(t *testing.T, millis int64, user string, guest bool) {
-		written := mark{at: time.UnixMilli(millis), user: user, guest: guest}
-		if read, ours := readMark(written.String()); !ours || read != written {
-			t.Errorf("%q reads as %+v", written, read)
-		}
-		if _, ours := readMark("other:" + user); ours {
-			t.Errorf("other:%s passes for a mark", user)
-		}
-	})
 }

@@ -27,7 +27,7 @@ func (p place) offsets() map[int32]int64 {
 // lapsed takes a commit by another tool for a recent one.
 func (p place) lapsed(now time.Time) bool {
 	for _, commit := range p {
-		if m, ours := readMark(commit.Metadata); !ours || now.Sub(m.at) <= longestIdle {
+		if m, ours := kafka.ReadMark(commit.Metadata); !ours || now.Sub(m.At) <= longestIdle {
 			return false
 		}
 	}
@@ -46,8 +46,8 @@ func (c *cursor) lookUp(ctx context.Context, caller message.Caller) (place, erro
 		// Anybody may commit to a group that has no commits yet, which must not decide where
 		// the user of that name starts.
 		maps.DeleteFunc(at, func(_ int32, commit kafka.Commit) bool {
-			m, _ := readMark(commit.Metadata)
-			return m.guest
+			m, _ := kafka.ReadMark(commit.Metadata)
+			return m.Guest
 		})
 	}
 	return at, nil

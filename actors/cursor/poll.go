@@ -80,7 +80,7 @@ func (c *cursor) pollInTurn(ctx context.Context, m *message.Poll, settled <-chan
 }
 
 // placesAround returns the place before the lanes' records, and what changes once they are sent.
-func placesAround(lanes []*lane, by mark) (before, after place) {
+func placesAround(lanes []*lane, by kafka.Mark) (before, after place) {
 	before, after = make(place), make(place)
 	metadata := by.String()
 	for _, l := range lanes {

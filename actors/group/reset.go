@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/message"
@@ -88,6 +89,10 @@ func (e *editor) topics(ctx context.Context, names []string) ([]kafka.Topic, err
 // planReset finds every new offset before anything is committed, so that one partition which
 // cannot be read refuses the whole reset.
 func (e *editor) planReset(ctx context.Context, group kafka.Group, topics []kafka.Topic, target message.Target) (plan, error) {
+	metadata, err := e.guestMark(ctx)
+	if err != nil {
+		return plan{}, err
+	}
 	find := e.locate(ctx, topics, target)
 	p := plan{action: event.ResetOffsets}
 	var (
@@ -102,7 +107,7 @@ func (e *editor) planReset(ctx context.Context, group kafka.Group, topics []kafk
 				return plan{}, err
 			}
 			if move.Old = commitIn(group.Commits, t.Name, partition.ID); move.Changes() {
-				commits[partition.ID] = kafka.Commit{Offset: *move.New}
+				commits[partition.ID] = kafka.Commit{Offset: *move.New, Metadata: metadata}
 			}
 			p.moves = append(p.moves, move)
 		}
@@ -112,6 +117,23 @@ func (e *editor) planReset(ctx context.Context, group kafka.Group, topics []kafk
 	}
 	p.call = func(ctx context.Context) error { return e.client.CommitAll(ctx, e.id, changes) }
 	return p, e.client.RequireRead(ctx, changed)
+}
+
+// guestMark is empty unless all the group's commits are one guest's. Without their mark, that user
+// could never commit to the group again.
+func (e *editor) guestMark(ctx context.Context) (string, error) {
+	commits, err := e.client.Commits(ctx, e.id)
+	if len(commits) == 0 {
+		return "", err
+	}
+	var guest string
+	for _, commit := range commits {
+		mark, _ := kafka.ReadMark(commit.Metadata)
+		if guest = cmp.Or(guest, mark.User); !mark.Guest || mark.User != guest {
+			return "", nil
+		}
+	}
+	return kafka.Mark{At: time.Now(), User: guest, Guest: true}.String(), nil
 }
 
 // locate reads the logs, and returns the function that says where the target is in each.
