@@ -43,16 +43,12 @@ type topicFacts struct {
 type topic struct {
 	topicFacts
 	Description          string           `json:"description"`
-	Tags                 []topicTag       `json:"tags"`
+	Tags                 []datasetTag     `json:"tags"`
 	KeySchema            *string          `json:"keySchema"`
 	ValueSchema          *string          `json:"valueSchema"`
 	Config               []configEntry    `json:"config"`
 	Consumers            []group          `json:"consumers"`
 	MessagesPerPartition []topicPartition `json:"messagesPerPartition"`
-}
-
-type topicTag struct {
-	Name string `json:"name"`
 }
 
 type topicSummary struct {
@@ -110,7 +106,7 @@ func newTopic(view *message.TopicView, extras topicExtras) topic {
 	formats := extras.formats[view.Name]
 	return topic{
 		topicFacts: newTopicFacts(view, extras), Config: mapped(view.Configs, newConfigEntry),
-		Description: formats.Notes.Description, Tags: mapped(formats.Notes.Tags, func(name string) topicTag { return topicTag{name} }),
+		Description: formats.Notes.Description, Tags: mapped(formats.Notes.Tags, func(name string) datasetTag { return datasetTag{name} }),
 		KeySchema: schemaIn(formats.Key), ValueSchema: schemaIn(formats.Value),
 		Consumers: mapped(extras.readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
 	}

@@ -67,3 +67,21 @@ func TestProtectedAndInternalTopicsLoseNothing(t *testing.T) {
 	}
 	admin.Do(del, "/api/topics/"+free, "").Expect(200)
 }
+
+// A short retention would erase the offsets or schemas in it, and a new partition would hide them.
+func TestOnlyAdminsChangeAnInternalTopic(t *testing.T) {
+	kafka := newCluster(t)
+	topic := unique("__private")
+	kafka.create(topic, 1, 3, "cleanup.policy", "compact")
+	server, admin := kafka.serve(everyRole)
+	wanda := server.Login("wanda", Password)
+	for _, change := range []struct{ method, path, body string }{
+		{put, "/api/configs/topics/" + topic, setting("retention.ms", "1")},
+		{del, "/api/configs/topics/" + topic, `["cleanup.policy"]`},
+		{put, "/api/v1/kafka/topics/" + topic + "/partitions", `{"partitions":2}`},
+	} {
+		wanda.Do(change.method, change.path, change.body).Refused(403, "ManageKafkaSettings")
+		admin.Do(change.method, change.path, change.body).Expect(200)
+	}
+	Equal(t, "the topic", kafka.witnessTopic(topic), &layout{2, 3, map[string]string{"retention.ms": "1"}})
+}

@@ -61,11 +61,11 @@ func (m *monitor) Receive(msg any) {
 	case *message.NewTopic:
 		command(m, c, &c.Call, message.CreateTopic, (*editor).create)
 	case *message.SetTopicConfigs:
-		command(m, c, &c.Call, message.ConfigureTopic, (*editor).reconfigure)
+		command(m, c, &c.Call, m.toConfigure(), (*editor).reconfigure)
 	case *message.RemoveTopicConfigs:
-		command(m, c, &c.Call, message.ConfigureTopic, (*editor).removeOverrides)
+		command(m, c, &c.Call, m.toConfigure(), (*editor).removeOverrides)
 	case *message.AddPartitions:
-		command(m, c, &c.Call, message.ConfigureTopic, (*editor).addPartitions)
+		command(m, c, &c.Call, m.toConfigure(), (*editor).addPartitions)
 	case *message.DeleteTopic:
 		command(m, c, &c.Call, message.DropTopic, (*editor).delete)
 	case *message.DeleteRecords:
@@ -77,6 +77,15 @@ func (m *monitor) Receive(msg any) {
 	default:
 		entity.Unexpected(c)
 	}
+}
+
+// toConfigure leaves an internal topic to admins: a short retention would erase the offsets or
+// schemas in it, and a new partition would hide them.
+func (m *monitor) toConfigure() message.Permission {
+	if message.IsInternalTopic(m.name) {
+		return message.ConfigureTopic | message.ManageKafkaSettings
+	}
+	return message.ConfigureTopic
 }
 
 func command[C message.TopicCommand](m *monitor, asked C, call *message.Call[message.TopicChange], needs message.Permission, run func(*editor, context.Context, C) error) {
