@@ -13,6 +13,8 @@ import (
 // numericBrokerKeys are those that Lenses' Go library reads as numbers, and sends as 0 when they are not given.
 var numericBrokerKeys = []string{"log.cleaner.threads", "advertised.port"}
 
+var errEmptyID = message.Invalid.Errorf("the broker's id in the path is empty; for every broker, leave out the last slash")
+
 type brokerPath struct {
 	ID int64 `path:"id"`
 }
@@ -69,6 +71,9 @@ type configsToSet struct {
 }
 
 func setDefaultBrokerConfigs(c *call, in configsToSet) (overridesAnswer, error) {
+	if lacksName(c) {
+		return overridesAnswer{}, errEmptyID
+	}
 	return setOverrides(c, nil, in)
 }
 
@@ -97,6 +102,9 @@ func setOverrides(c *call, id *int32, in configsToSet) (overridesAnswer, error) 
 }
 
 func removeDefaultBrokerConfigs(c *call, in keysToRemove) (overridesAnswer, error) {
+	if lacksName(c) {
+		return overridesAnswer{}, errEmptyID
+	}
 	return removeOverrides(c, nil, in)
 }
 

@@ -128,6 +128,16 @@ func electionContent(e event.Event, content map[string]string) error {
 	if err != nil {
 		return err
 	}
-	describeChange(content, nil, map[string]string{"election": "preferred", "partitions": strconv.Itoa(len(change.After.Partitions))}, change.Inferred)
+	flat := func(leaders *event.Leaders) map[string]string {
+		fields := make(map[string]string)
+		for _, leader := range leaders.Partitions {
+			if leader.Broker != nil {
+				fields[fmt.Sprintf("%s:%d", leader.Topic, leader.Partition)] = strconv.Itoa(int(*leader.Broker))
+			}
+		}
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)
+	content["election"], content["partitions"] = "preferred", strconv.Itoa(len(change.After.Partitions))
 	return nil
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
+	"strings"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -15,8 +17,13 @@ const defaultName = "*"
 
 var everyName = event.QuotaName{Default: true}
 
-// errEmptyName keeps a script whose variable is unset from changing another quota than it means.
 var errEmptyName = message.Invalid.Errorf("a name in the path is empty; for the default, write *")
+
+// lacksName keeps a script whose variable is unset from changing the default for everybody.
+func lacksName(c *call) bool {
+	endsInName := strings.HasPrefix(path.Base(c.route.path), ":")
+	return slices.Contains(c.ParamValues(), "") || !endsInName && strings.HasSuffix(c.Request().URL.Path, "/")
+}
 
 func quotaName(inPath string) event.QuotaName {
 	if inPath == defaultName || inPath == "<default>" {
@@ -74,7 +81,7 @@ type quotaAnswer = doneOrPlan[plan[map[string]string]]
 func limitsOf(q event.Quota) map[string]string { return q.Limits }
 
 func setQuota(c *call, whose event.QuotaEntity, in limitsToSet) (quotaAnswer, error) {
-	if slices.Contains(c.ParamValues(), "") {
+	if lacksName(c) {
 		return quotaAnswer{}, errEmptyName
 	}
 	change, err := ask(c, &message.SetQuota{Entity: whose, Limits: in.Body, DryRun: in.DryRun})
@@ -82,7 +89,7 @@ func setQuota(c *call, whose event.QuotaEntity, in limitsToSet) (quotaAnswer, er
 }
 
 func removeQuota(c *call, whose event.QuotaEntity, in keysToRemove) (quotaAnswer, error) {
-	if slices.Contains(c.ParamValues(), "") {
+	if lacksName(c) {
 		return quotaAnswer{}, errEmptyName
 	}
 	change, err := ask(c, &message.RemoveQuota{Entity: whose, Keys: in.Body, All: len(in.Body) == 0, DryRun: in.DryRun})

@@ -87,7 +87,10 @@ func TestQuotaLimitsAreMergedAndRemoved(t *testing.T) {
 	}
 	admin.Do(del, path, `["producer"]`).Refused(400, `no limit "producer"`)
 	admin.Do(del, path, `{"producer_byte_rate":"1"}`).Refused(400, "a list of keys")
-	admin.Do(put, "/api/quotas/users//clients/a", `{"producer_byte_rate":"1"}`).Refused(400, "is empty")
+	for _, unset := range []string{"users//clients/a", "users/", "clients/", "users/ann/clients/"} {
+		admin.Do(put, "/api/quotas/"+unset, `{"producer_byte_rate":"1"}`).Refused(400, "is empty")
+		admin.Do(del, "/api/quotas/"+unset, "").Refused(400, "is empty")
+	}
 	Equal(t, "the limits", limits(), `{"consumer_byte_rate":"2048","producer_byte_rate":"100000000000","request_percentage":"70.1"}`)
 
 	admin.Do(del, path, `["consumer_byte_rate","controller_mutation_rate"]`).Expect(200)

@@ -16,11 +16,14 @@ func TestBrokerConfigsAreSetAndRemoved(t *testing.T) {
 		admin.Do(put, path, `{"message.max.bytes":2000000}`).Expect(200)
 		admin.Do(put, path, `{"message.max.bytes":3000000,"log.retention.m":1}`).Refused(400, `did you mean "log.retention.ms"`)
 		Equal(t, "the overrides", admin.Get(path+"?overrides=true").Pick(`[log\.retention\.ms,message\.max\.bytes]`), `["604800001","2000000"]`)
+		admin.Do(del, path, `["message.max.bytes","log.retention.m"]`).Refused(400, `did you mean "log.retention.ms"`)
 		admin.Do(del, path, "[]").Refused(400, "no config is named")
 		admin.Do(del, path, `["log.retention.ms","message.max.bytes"]`).Expect(200)
 		admin.Do(del, path, `["log.retention.ms"]`).Refused(404, "no override")
 	}
 	Equal(t, "a broker's own configs", admin.Get("/api/configs/brokers/1").Pick(`broker\.id`), `"1"`)
+	admin.Do(put, "/api/configs/brokers/", `{"message.max.bytes":1}`).Refused(400, "is empty")
+	admin.Do(del, "/api/configs/brokers/", `["message.max.bytes"]`).Refused(400, "is empty")
 	admin.Get("/api/configs/brokers/77").Refused(404, "not among the live brokers")
 	admin.Get("/api/configs/brokers/one").Refused(422, "whole number")
 	trail := `["UPDATE",%[1]q],["UPDATE",%[1]q,"2000000"],["REMOVE",%[1]q,"604800001"]`

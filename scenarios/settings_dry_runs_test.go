@@ -13,16 +13,16 @@ func TestDryRunsOfSettingsChangeNothing(t *testing.T) {
 	_, readOnly := kafka.serve("readOnly: true")
 	writer := server.Login("wanda", Password)
 	const quota, broker, defaults = "/api/quotas/users/ann/clients/app", "/api/configs/brokers/1", "/api/configs/brokers"
-	acl, size := aclBody("topic", "orders", "", "User:ann", "allow", "read"), `message\.max\.bytes`
+	acl, sizes := aclBody("topic", "orders", "", "User:ann", "allow", "read"), `before.[message\.max\.bytes],after.[message\.max\.bytes]`
 
 	for _, change := range []struct{ method, path, body, pick, plan string }{
 		{put, "/api/acl", acl, "before,after.operation", `null,"Read"`},
 		{del, "/api/acl", acl, "before.host,after", `"*",null`},
 		{put, quota, `{"producer_byte_rate":1024}`, "before,after", `null,{"producer_byte_rate":"1024"}`},
 		{del, quota, "", "before,after", `{"producer_byte_rate":"1024"},null`},
-		{put, broker, `{"message.max.bytes":2000000}`, "before." + size + ",after." + size, `"2000000"`},
-		{del, broker, `["message.max.bytes"]`, "before." + size + ",after." + size, `"2000000"`},
-		{put, defaults, `{"message.max.bytes":3000000}`, "after." + size, `"3000000"`},
+		{put, broker, `{"message.max.bytes":2000000}`, sizes, `[],["2000000"]`},
+		{del, broker, `["message.max.bytes"]`, sizes, `["2000000"],[]`},
+		{put, defaults, `{"message.max.bytes":3000000}`, sizes, `[],["3000000"]`},
 	} {
 		rehearsed := change.path + "?dryRun=true"
 		writer.Do(change.method, rehearsed, change.body).Refused(403, "ManageKafkaSettings")

@@ -82,10 +82,16 @@ func (b brokers) removeConfigs(ctx context.Context, m *message.RemoveBrokerConfi
 		return configPlan{}, err
 	}
 	intended := &event.BrokerOverrides{Broker: m.Broker, Configs: maps.Clone(before.Configs)}
-	for _, key := range m.Keys {
+	known, err := b.knownKeys(ctx, m.Broker)
+	if err != nil {
+		return configPlan{}, err
+	}
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(m.Keys))) {
 		if _, has := intended.Configs[key]; has {
 			delete(intended.Configs, key)
 			intended.Changed = append(intended.Changed, key)
+		} else if err := checkSpelling(key, known); err != nil { // the override that was meant would stay
+			return configPlan{}, err
 		}
 	}
 	if len(intended.Changed) == 0 {
