@@ -126,7 +126,7 @@ func TestARestartedBrokerGetsItsPartitionsBack(t *testing.T) {
 	Becomes(t, "the election", func() string { return admin.Do(post, elect, named).Pick("#.[result,previousLeader,leader]") }, `[["elected",1,2],["notNeeded",1,1]]`)
 	Equal(t, "the partitions", admin.Get(health).Pick(sick), "[[],[],[]]")
 	toolPrinted(t, kafka.tool(stack.Topics, "--describe", "--topic", topic), "Partition: 0\tLeader: 2")
-	Equal(t, "the audit log", auditTrail(admin, "BROKER_CONFIG", `resourceName,content.partitions,content.previous\.`+topic+":0,content."+topic+":0"),
+	Equal(t, "the audit log", auditTrail(admin, "BROKER_CONFIG", `resourceName,content.partitions,content.previous\.`+topic+`\:0,content.`+topic+`\:0`),
 		`[["UPDATE","leaders","1","1","2"]]`)
 	Becomes(t, "an election of all", func() string { return admin.Do(post, elect, "").Expect(200).Body }, "[]")
 }
