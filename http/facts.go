@@ -30,6 +30,10 @@ type serverConfig struct {
 	Brokers       string `json:"lenses.kafka.brokers"`
 	Registry      []node `json:"lenses.schema.registry.urls"`
 	ZooKeeper     []node `json:"lenses.zookeeper.hosts"`
+	// Loupe has none of these, and clients read them.
+	JMXPort         int    `json:"lenses.jmx.port"`
+	LicenceFile     string `json:"lenses.license.file"`
+	ZooKeeperChroot string `json:"lenses.zookeeper.chroot"`
 	// Each generation of client reads its own key for the Connect clusters.
 	Connect      []configuredConnect `json:"lenses.connect.clusters"`
 	KafkaConnect []configuredConnect `json:"lenses.kafka.connect.clusters"`
@@ -46,6 +50,11 @@ type configuredConnect struct {
 	Name string `json:"name"`
 	URL  string `json:"url"`
 	URLs []node `json:"urls"`
+	// Connect's own topics stay empty, because its REST API does not name them.
+	Config   string `json:"config"`
+	Configs  string `json:"configs"`
+	Offsets  string `json:"offsets"`
+	Statuses string `json:"statuses"`
 }
 
 func getConfig(c *call, _ nothing) (serverConfig, error) {

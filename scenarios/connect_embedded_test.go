@@ -128,3 +128,14 @@ func TestReadOnlyEnvironmentSendsNothingToConnect(t *testing.T) {
 	admin.Do(put, devConnectors+"/a/config", `{"connector.class":"Plain"}`).Refused(403, "read")
 	Equal(t, "the writes", fake.takeWrites(), nil)
 }
+
+func TestWorkersOwnErrorIsMaskedWhileAnotherIsDown(t *testing.T) {
+	fake := newFakeConnect()
+	first, second := fake.worker(t), fake.worker(t)
+	_, admin := newCluster(t).serve(fmt.Sprintf("connect: {dev: [%q, %q]}", first.URL, second.URL))
+	second.Close()
+	const path, config = devConnectors + "/a/config", `{"connector.class":"Broken","pin":"hunter2"}`
+	admin.Do(put, path+"?dryRun=true", config).Refused(500, `"pin":"********"`)
+	admin.Do(put, path, config).Expect(201)
+	Equal(t, "a value of a plugin that cannot be described", admin.Get(path).Expect(200).Value("pin").Str, "********")
+}

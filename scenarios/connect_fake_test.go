@@ -5,6 +5,7 @@ package scenarios
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -136,6 +137,10 @@ func (f *fakeConnect) routes() http.Handler {
 			faults = []string{fmt.Sprint(slices.Sorted(maps.Values(config)))}
 		}
 		return 200, connectJSON{"configs": []connectJSON{{"definition": connectJSON{"name": "handshake", "type": "PASSWORD"}, "value": connectJSON{"errors": faults}}}}
+	})
+	on("PUT /connector-plugins/Broken/config/validate", func(r *http.Request, _ string) (int, any) {
+		config, _ := io.ReadAll(r.Body)
+		return 500, "cannot load " + string(config)
 	})
 	on("GET /connectors", func(r *http.Request, _ string) (int, any) {
 		if !r.URL.Query().Has("expand") {

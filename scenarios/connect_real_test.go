@@ -35,7 +35,11 @@ func TestConnectorRunsFailsAndOutlivesAWorker(t *testing.T) {
 
 	Equal(t, "the plugin", admin.Get("/api/static/supported-connectors").Value(`#(name=="FlakyConnector").class`).Str, stack.FlakyConnector)
 	creation := fmt.Sprintf(`{"name":%q,"config":{"connector.class":%q,"tasks.max":1,"topic":%q,"fail.file":%q,"handshake":"hunter2"}}`, name, stack.FlakyConnector, topic, failFile)
-	admin.Do(post, connectors, strings.Replace(creation, ":1,", `:"many",`, 1)).Refused(400, "tasks.max")
+	for _, at := range []string{connectors, connectors + "?dryRun=true"} {
+		admin.Do(post, at, strings.Replace(creation, ":1,", `:"many",`, 1)).Refused(400, "tasks.max")
+		admin.Do(post, at, strings.Replace(creation, stack.FlakyConnector, "Missing", 1)).Refused(400, "Missing")
+	}
+	Equal(t, "the plan", admin.Do(post, connectors+"?dryRun=true", creation).Expect(200).Value("action").Str, "create")
 	shown := admin.Do(post, connectors, creation).Expect(201).Pick("config")
 	states(`["RUNNING",["RUNNING"]]`)
 	greets(1)
@@ -71,7 +75,7 @@ func TestConnectorRunsFailsAndOutlivesAWorker(t *testing.T) {
 			client.Do(del, at, "").Status,
 		}, []int{201, 200, 204})
 	}
-	for _, name := range []string{"a/b", "50%"} {
+	for _, name := range []string{"a/b", "50%", `a\b`, "a\x01"} {
 		admin.Do(put, connectors+"/"+url.PathEscape(name)+"/config", `{"connector.class":"FlakyConnector"}`).Refused(400, "refuses names")
 	}
 

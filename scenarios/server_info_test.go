@@ -30,9 +30,10 @@ environments:
 	config := nora.Get("/api/config").Expect(200).Value("@this").Map()
 	Equal(t, "the address", "http://"+config["lenses.ip"].Str+":"+config["lenses.port"].Raw, server.URL)
 	Equal(t, "the brokers", config["lenses.kafka.brokers"].Str, "PLAINTEXT://"+kafka.brokers[0])
+	Equal(t, "what Loupe has none of", config["lenses.jmx.port"].Raw+config["lenses.license.file"].Raw+config["lenses.zookeeper.chroot"].Raw, `0""""`)
 	Equal(t, "the registry", config["lenses.schema.registry.urls"].Get("0.url").Str, service.URL+"/sr")
 	for _, key := range []string{"lenses.connect.clusters", "lenses.kafka.connect.clusters"} {
-		Equal(t, key, config[key].Get("#.[name,url,urls.#]").Raw, fmt.Sprintf(`[["sinks",%q,1]]`, service.URL))
+		Equal(t, key, config[key].Get("#.[name,url,urls.#,configs,offsets,statuses]").Raw, fmt.Sprintf(`[["sinks",%q,1,"","",""]]`, service.URL))
 		Equal(t, key+" elsewhere", nora.In("bare").Get("/api/config").Value("@this").Map()[key].Raw, "[]")
 	}
 	for _, path := range []string{"/api/license", "/api/v1/license"} {

@@ -3,6 +3,7 @@ package schema
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,7 +88,13 @@ func (s *schemas) register(ctx context.Context, user, subject string, schema mes
 		return none, err
 	}
 	reply, err := perform(ctx, self, user, s.registration(subject, &schema), before, intended, func(ctx context.Context) (message.Reply, error) {
-		return s.Registry.Register(ctx, subject, schema)
+		reply, err := s.Registry.Register(ctx, subject, schema)
+		if rejection, ok := errors.AsType[*message.Rejection](err); ok && rejection.Status != 0 && intended.HasContract {
+			withheld := *rejection // the caller still gets the registry's own body
+			withheld.Reason = fmt.Sprintf("the registry answered with error %d; its text may quote the metadata or rules, and is left out", rejection.Code)
+			err = &withheld
+		}
+		return reply, err
 	})
 	if err == nil && reply.Status == 0 {
 		found, err = s.Registry.Lookup(ctx, subject, schema)

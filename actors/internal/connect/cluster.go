@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode"
 
 	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
@@ -54,16 +55,18 @@ func New(settings message.ConnectSettings) (_ *Cluster, err error) {
 
 // read gives Connect's answer as it is, secrets and all.
 func (c *Cluster) read(ctx context.Context, request upstream.Request) (message.Reply, error) {
-	return c.retrying(ctx, func() (message.Reply, error) { return c.anyWorker.Read(ctx, request) })
-}
-
-func (c *Cluster) get(ctx context.Context, path ...string) (message.Reply, error) {
-	reply, err := c.read(ctx, upstream.Request{Path: path})
+	reply, err := c.retrying(ctx, func() (message.Reply, error) { return c.anyWorker.Read(ctx, request) })
 	// Every change starts with a read, so no connector is made that could not be deleted.
-	if failure, ok := errors.AsType[*upstream.Failure](err); ok && failure.Status == http.StatusBadRequest && strings.ContainsAny(strings.Join(path, ""), `/\%`) {
-		err = &message.Rejection{Kind: message.Invalid, Reason: `this Connect cluster's web server refuses names with /, \ or %`}
+	if failure, ok := errors.AsType[*upstream.Failure](err); ok && failure.Status == http.StatusBadRequest && strings.ContainsFunc(strings.Join(request.Path, ""), suspicious) {
+		err = &message.Rejection{Kind: message.Invalid, Reason: `this Connect cluster's web server refuses names with /, \, % or a control character`}
 	}
 	return reply, err
+}
+
+func suspicious(r rune) bool { return strings.ContainsRune(`/\%`, r) || unicode.IsControl(r) }
+
+func (c *Cluster) get(ctx context.Context, path ...string) (message.Reply, error) {
+	return c.read(ctx, upstream.Request{Path: path})
 }
 
 // Write makes a change at most once. Its answer and its error are masked with secrets.

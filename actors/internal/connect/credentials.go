@@ -20,7 +20,8 @@ var (
 		regexp.MustCompile(`://(?:` + referencePattern + `|[^\s/:@$]|\$[^{])*:((?:` + referencePattern + `|[^\s/])+|[^\s\d][^\s@]*)@`),
 		regexp.MustCompile(`(?i)https?://([^\s/:@]+)@`),
 		regexp.MustCompile(`(?i)jdbc:oracle:\w+:[^\s/@]+/(\S+)@`),
-		regexp.MustCompile(`(?i)authorization: *(?:bearer|basic) +([^\s,;"']+)`),
+		regexp.MustCompile(`(?i)authorization: *(?:[a-z-]+ +)?([^\s,;|"']+)`),
+		regexp.MustCompile(`(?i)\b(?:\w+-(?:[\w-]+-)?(?:key|token|secret)|apikey): *([^\s,;|"']+)`), // a header
 	}
 	// assignment starts an option in a JAAS string, a connection string, a query or JSON.
 	assignment = regexp.MustCompile(`([\w.-]+)(?:\s*=|"\s*:)[ \t]*`)

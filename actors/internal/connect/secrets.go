@@ -14,11 +14,13 @@ type Config map[string]string
 
 var (
 	secretName = regexp.MustCompile(`(?i)passw(or)?d|passphrase|secret|token|credential|authorization|user[._-]?info|` +
-		`(api|access|private|account|shared|license|keystore|signing|encryption)[._-]?key|(^|[._-])(pass|pwd|sig|keyfile)$`)
+		`(api|access|private|account|shared|licen[cs]e|master|sas|auth|app|application|client|subscription|ssl|tls|keystore|signing|encryption)[._-]?key|(^|[._-])(pass|pwd|sig|keyfile|jwt)$`)
 	// aboutSecret ends the names that only say where a secret is or how it is used.
 	aboutSecret = regexp.MustCompile(`(?i)[._-](url|uri|endpoint|class|provider|source|location|path|type|enabled?|ms|seconds)$`)
 	// neverSecret are Connect's own keys.
 	neverSecret = regexp.MustCompile(`^(name|connector\.class|task\.class|tasks\.max|topics|topics\.regex|transforms|predicates)$`)
+	// replacementKey is where a transform such as MaskField takes asterisks for what they are.
+	replacementKey = regexp.MustCompile(`^transforms\..+\.replacement$`)
 )
 
 // Secrets knows what to hide of one config. The zero value goes by names alone.
@@ -96,6 +98,8 @@ func (s Secrets) Restore(stored Secrets) (Config, error) {
 		value, has := stored.config[key]
 		switch {
 		case !strings.Contains(sent, message.ConnectorMask):
+			continue
+		case replacementKey.MatchString(key) && !s.unknown(key) && stored.mask(key, value) == value:
 			continue
 		case !has:
 			return nil, message.Invalid.Errorf("%q holds the mask %s, and there is no stored value to keep; send the real value", key, message.ConnectorMask)

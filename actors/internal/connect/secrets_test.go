@@ -44,6 +44,11 @@ func TestOnlySecretsAreMasked(t *testing.T) {
 		{"producer.override.sasl.jaas.config", `Plain required username="u" password = "«a \" ;b»";`},
 		{"producer.override.sasl.jaas.config", `Plain required username='u' password='${file:/a:b}';`},
 		{"headers", `{"api_key": "«k»", "Accept": "x"}`},
+		{"headers", "Accept:x|X-API-Key:«k»|Host:h"},
+		{"headers", "PRIVATE-TOKEN: «k»"},
+		{"headers", "Authorization: Token «t»"},
+		{"connect.cosmos.master.key", "«k»"},
+		{"azure.eventhubs.sas.key", "«k»"},
 		{"headers", "Authorization: Bearer «t»,Accept: x"},
 	} {
 		key := row[0]
@@ -55,6 +60,17 @@ func TestOnlySecretsAreMasked(t *testing.T) {
 		if got := secretsIn(Config{key: value}, "handshake").Masked()[key]; got != want {
 			t.Errorf("%s=%s is shown as %s, want %s", key, value, got, want)
 		}
+	}
+}
+
+func TestTransformMayReplaceAFieldWithAsterisks(t *testing.T) {
+	const key, asterisks = "transforms.card.replacement", "****************"
+	if got, err := secretsIn(Config{key: asterisks}).Restore(Secrets{}); err != nil || got[key] != asterisks {
+		t.Errorf("got %q, %v", got, err)
+	}
+	stored := secretsIn(Config{key: "db://u:p@h"})
+	if got, err := secretsIn(stored.Masked()).Restore(stored); err != nil || got[key] != "db://u:p@h" {
+		t.Errorf("a mask was not restored: got %q, %v", got, err)
 	}
 }
 

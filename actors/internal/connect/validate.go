@@ -2,6 +2,7 @@ package connect
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"strings"
 
@@ -26,7 +27,10 @@ func (c *Cluster) validate(ctx context.Context, config Config) (validation, erro
 // Validate returns the refusal that Connect would give a config, masked with secrets.
 func (c *Cluster) Validate(ctx context.Context, config Config, secrets Secrets) error {
 	result, err := c.validate(ctx, config)
-	if err != nil {
+	// Connect's validation fails with 500 for a class that the real call refuses with 400.
+	if rejection, ok := errors.AsType[*message.Rejection](err); ok && strings.Contains(rejection.Reason, "Failed to find any class") {
+		return message.Invalid.Errorf("the Connect cluster has no connector class %.200q; its connector-plugins route lists them", config[classKey])
+	} else if err != nil {
 		return secrets.inError(err)
 	}
 	var faults []string

@@ -103,12 +103,16 @@ func (c *Client) try(ctx context.Context, transport *http.Transport, request Req
 		return reply, err
 	}
 	first, earlier := int(c.preferred.Load()), ""
+	var own error // the service's own error says more than another host's silence
 	for i := range c.hosts {
 		at := (first + i) % len(c.hosts)
 		reply, err = c.send(ctx, transport, c.hosts[at], target, request)
 		if !errors.Is(err, message.Unavailable) {
 			c.preferred.Store(int64(at))
 			return reply, err
+		}
+		if _, rejected := errors.AsType[*message.Rejection](err); rejected {
+			own = err
 		}
 		err = fmt.Errorf("%s%w", earlier, err)
 		if ctx.Err() != nil {
@@ -120,5 +124,5 @@ func (c *Client) try(ctx context.Context, transport *http.Transport, request Req
 		}
 		earlier = err.Error() + "; "
 	}
-	return reply, err
+	return reply, cmp.Or(own, err)
 }
