@@ -143,6 +143,7 @@ func TestImportNamesEveryFaultAndAppliesNothing(t *testing.T) {
 		{"topics", "- name: d\n- name: e f", `2: topic "e f": the topic name`},
 		{"topics", "name: old\nreplication: 1", `2: topic "old": replication is 3`},
 		{"topics", "name: __consumer_offsets", `1: topic "__consumer_offsets": that name is an internal`},
+		{"topics", "- name: a.b\n- name: a_b", `2: topic "a_b" collides with topic "a.b" in`},
 		{"topics", "partitions: 1", "1: name is missing"},
 		{"topics", "# nothing", "1: the file describes nothing"},
 		{"topics", "name: g\n# caf\xe9", "2: this is not UTF-8"},
@@ -243,6 +244,23 @@ func TestExportAgainRemovesOnlyItsOwnStaleFiles(t *testing.T) {
 	neverReached, _ := kafka.serve()
 	transfer(t, neverReached, dir, "export topics").ended(t, 1, "nothing was exported")
 	Equal(t, "the files are as they were", maps.Equal(filesUnder(t, dir), files), true)
+}
+
+func TestExportSparesHandWrittenFilesAndKindsThatItPassesOver(t *testing.T) {
+	server, admin := newCluster(t).serve()
+	admin.Do(post, "/api/topics", `{"topicName":"orders"}`).Expect(201)
+	dir := written(t, "topics/orders.yaml", "name: orders # by hand", "schemas/global.yaml", "global: true", ".loupe-export", "schemas/global.yaml\n")
+	before := filesUnder(t, dir)
+	refused := transfer(t, server, dir, "export")
+	refused.ended(t, 1, "it would overwrite")
+	refused.says(t, "orders.yaml")
+	Equal(t, "the files", filesUnder(t, dir), before)
+
+	Check(t, os.Remove(filepath.Join(dir, "topics", "orders.yaml")))
+	transfer(t, server, dir, "export").succeeded(t, "left out the schemas")
+	Equal(t, "the earlier export's schemas", filesUnder(t, dir)["schemas/global.yaml"], "global: true")
+	Check(t, os.Remove(filepath.Join(dir, ".loupe-export")))
+	transfer(t, server, dir, "export topics").succeeded(t, "topics 1") // the same bytes lose nothing
 }
 
 func TestImportSendsNoChangeToAServerWithoutDryRuns(t *testing.T) {

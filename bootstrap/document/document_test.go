@@ -63,3 +63,10 @@ f.json, line 5: size is "${TEST_SECRET}", and must be a whole number`
 		t.Errorf("a file that is cut short: %v", err)
 	}
 }
+
+func TestAPasswordTakenForAnAliasIsPlacedAndNotQuoted(t *testing.T) {
+	err := Read(Reader{File: "f"}, []byte("name: n\nentries:\n  password: *hunter2\n"), new(sample))
+	if err == nil || !strings.Contains(err.Error(), "line 3") || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}

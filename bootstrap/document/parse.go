@@ -60,7 +60,7 @@ func (r Reader) parseYAML(text []byte) (root *yaml.Node, _ error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, fmt.Errorf("%s is not valid YAML: %s%s", r.File, strings.TrimPrefix(err.Error(), "yaml: "), yamlHint(text))
+			return nil, fmt.Errorf("%s is not valid YAML: %s%s", r.File, yamlProblem(text, err), yamlHint(text))
 		case isNull(document.Content[0]):
 		case root != nil:
 			return nil, r.at(document.Content[0]).Errorf("a second document starts here, and there may be only one")
@@ -68,6 +68,18 @@ func (r Reader) parseYAML(text []byte) (root *yaml.Node, _ error) {
 			root = document.Content[0]
 		}
 	}
+}
+
+var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+
+// yamlProblem rewords the parser's message about an alias, which has no line, and quotes what may
+// be a password that starts with a *.
+func yamlProblem(text []byte, err error) string {
+	problem := strings.TrimPrefix(err.Error(), "yaml: ")
+	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
+		return fmt.Sprintf("line %d: a value starts with * but names no anchor; quote it", lineAt(text, bytes.Index(text, []byte("*"+anchor[1]))))
+	}
+	return problem
 }
 
 // yamlHint names the usual causes, which are hard to see and which the parser's message hides.

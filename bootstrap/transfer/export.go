@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,13 +24,15 @@ const manifest = ".loupe-export"
 // Export writes nothing until it has read everything.
 func (j Job) Export(ctx context.Context, c *client.Client, n document.Notation) error {
 	s, byFile := &server{Client: c, note: j.note}, make(map[string][]resource)
-	var counts []string
+	var counts, read []string
 	for _, k := range j.Kinds.kinds() {
 		all, err := k.export(ctx, s)
 		if errors.Is(err, errAbsent) && j.Kinds.named == nil {
 			j.note("left out the %s: %v", k.name, err)
 		} else if err != nil {
 			return fmt.Errorf("nothing was exported: read the %s: %w", k.name, err)
+		} else {
+			read = append(read, k.name)
 		}
 		slices.SortFunc(all, func(a, b resource) int { return strings.Compare(a.title(), b.title()) })
 		for _, r := range all {
@@ -40,7 +43,7 @@ func (j Job) Export(ctx context.Context, c *client.Client, n document.Notation) 
 	}
 	files, needed, err := render(n, byFile)
 	if err == nil {
-		err = j.write(files)
+		err = j.write(files, read)
 	}
 	if err != nil {
 		return err
@@ -77,7 +80,8 @@ func render(n document.Notation, byFile map[string][]resource) (files map[string
 	return files, needed, nil
 }
 
-func (j Job) write(files map[string][]byte) error {
+// write removes stale files only of the kinds that were read.
+func (j Job) write(files map[string][]byte, read []string) error {
 	if err := os.MkdirAll(j.Dir, 0o750); err != nil {
 		return err
 	}
@@ -90,15 +94,32 @@ func (j Job) write(files map[string][]byte) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	written := slices.Collect(maps.Keys(files))
+	earlier, written := strings.Fields(string(listed)), slices.Sorted(maps.Keys(files))
+	var others []string
+	for _, file := range written {
+		if slices.Contains(earlier, file) {
+			continue
+		} else if held, err := root.ReadFile(file); err == nil && !bytes.Equal(held, files[file]) {
+			others = append(others, filepath.Join(j.Dir, file))
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("nothing was exported: look in %s: %w", j.Dir, err)
+		}
+	}
+	if others != nil {
+		return fmt.Errorf("nothing was exported: it would overwrite these files, which %s does not list as an export's; move them, or give another --dir:\n%s", manifest, strings.Join(others, "\n"))
+	}
+	// Listed first, so that the files of an export that is cut short are still known as its own.
+	if err := writeManifest(root, slices.Concat(earlier, written)); err != nil {
+		return err
+	}
 	for _, file := range written {
 		if err := errors.Join(root.MkdirAll(path.Dir(file), 0o750), root.WriteFile(file, files[file], 0o640)); err != nil {
 			return fmt.Errorf("write in %s: %w", j.Dir, err)
 		}
 	}
-	for _, file := range strings.Fields(string(listed)) {
+	for _, file := range earlier {
 		kind, _, _ := strings.Cut(path.Clean(file), "/")
-		if !slices.ContainsFunc(j.Kinds.kinds(), func(k Kind) bool { return k.name == kind }) {
+		if !slices.Contains(read, kind) {
 			written = append(written, file)
 		} else if files[file] != nil {
 			continue
@@ -108,18 +129,22 @@ func (j Job) write(files map[string][]byte) error {
 			return err
 		}
 	}
-	slices.Sort(written)
-	j.noteStrays(files)
-	return root.WriteFile(manifest, []byte(strings.Join(written, "\n")+"\n"), 0o640)
+	j.noteStrays(written)
+	return writeManifest(root, written)
 }
 
-func (j Job) noteStrays(written map[string][]byte) {
+func writeManifest(root *os.Root, files []string) error {
+	slices.Sort(files)
+	return root.WriteFile(manifest, []byte(strings.Join(slices.Compact(files), "\n")+"\n"), 0o640)
+}
+
+func (j Job) noteStrays(written []string) {
 	quiet := j
 	quiet.Notes = io.Discard
 	found, _ := quiet.find() // which fails if there are none
 	for _, k := range kinds {
 		for _, file := range found[k.name] {
-			if inDir, err := filepath.Rel(j.Dir, file); err == nil && written[filepath.ToSlash(inDir)] == nil {
+			if inDir, err := filepath.Rel(j.Dir, file); err == nil && !slices.Contains(written, filepath.ToSlash(inDir)) {
 				j.note("kept %s, which no export wrote; an import will apply it", file)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 
 // kinds is in the order of import. The policy is last, since a cluster may hold topics older than it.
 var kinds = []Kind{
-	{"topics", oneByOne(listTopics, planTopic)},
+	{"topics", source[topic]{listTopics, planTopics}},
 	{"acls", oneByOne(listACLs, planACL)},
 	{"quotas", oneByOne(listQuotas, planQuota)},
 	{"schemas", source[subject]{listSubjects, planSubjects}},

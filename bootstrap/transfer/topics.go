@@ -90,6 +90,21 @@ func listTopics(ctx context.Context, s *server) (topics []topic, _ error) {
 	return topics, err
 }
 
+// planTopics also holds the new names against each other, which no single dry run can.
+func planTopics(ctx context.Context, s *server, wanted []topic) ([]*step, error) {
+	steps, err := oneByOne(listTopics, planTopic).plan(ctx, s, wanted)
+	firsts := make(map[string]*step)
+	for i, st := range steps {
+		name := strings.ReplaceAll(string(wanted[i].Name), ".", "_")
+		if first := firsts[name]; first == nil {
+			firsts[name] = st
+		} else if !st.exists || !first.exists {
+			st.fault = errors.Join(st.fault, st.at.Errorf("%s collides with %s in %s, for Kafka takes . and _ as the same", st.title, first.title, first.at))
+		}
+	}
+	return steps, err
+}
+
 func planTopic(ctx context.Context, st *step, wanted topic, current *topic) (faults error) {
 	name := string(wanted.Name)
 	if message.IsInternalTopic(name) {
