@@ -64,9 +64,15 @@ f.json, line 5: size is "${TEST_SECRET}", and must be a whole number`
 	}
 }
 
-func TestAPasswordTakenForAnAliasIsPlacedAndNotQuoted(t *testing.T) {
-	err := Read(Reader{File: "f"}, []byte("name: n\nentries:\n  password: *hunter2\n"), new(sample))
-	if err == nil || !strings.Contains(err.Error(), "line 3") || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
+func TestInvalidYAMLHasItsLineAndQuotesNoPassword(t *testing.T) {
+	for text, line := range map[string]string{
+		"name: n\nentries:\n  password: *hunter2\n": "line 3",
+		"name: n\n# \x1b[0m\n":                      "line 2",
+		"name: a: b\n":                              "line 1",
+	} {
+		err := Read(Reader{File: "f"}, []byte(text), new(sample))
+		if err == nil || !strings.Contains(err.Error(), line) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q gave %v", text, err)
+		}
 	}
 }

@@ -70,14 +70,21 @@ func (r Reader) parseYAML(text []byte) (root *yaml.Node, _ error) {
 	}
 }
 
-var unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+var (
+	unknownAnchor    = regexp.MustCompile(`^unknown anchor '(.*)' referenced$`)
+	controlCharacter = regexp.MustCompile(`[^\t\n\r\x{85}\P{Cc}]|[\x{fffe}\x{ffff}]`)
+)
 
-// yamlProblem rewords the parser's message about an alias, which has no line, and quotes what may
-// be a password that starts with a *.
+// yamlProblem adds the line where the parser leaves it out. It does not quote an unknown alias,
+// which may be a password that starts with a *.
 func yamlProblem(text []byte, err error) string {
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
 		return fmt.Sprintf("line %d: a value starts with * but names no anchor; quote it", lineAt(text, bytes.Index(text, []byte("*"+anchor[1]))))
+	} else if at := controlCharacter.FindIndex(text); at != nil && strings.HasPrefix(problem, "control characters") {
+		return fmt.Sprintf("line %d: %s", lineAt(text, at[0]), problem)
+	} else if !strings.HasPrefix(problem, "line ") {
+		return "line 1: " + problem
 	}
 	return problem
 }
