@@ -120,6 +120,10 @@ func checkKeys(body []byte, shape reflect.Type) (err error) {
 			seen[lower] = true
 			return err == nil
 		}
+		if strings.NewReplacer("_", "", "-", "").Replace(lower) == "dryrun" { // ignored, it would let the change go ahead
+			err = fmt.Errorf("%s belongs in the query, as ?dryRun=true", key.Str)
+			return false
+		}
 		for known, name := range names {
 			if len(lower) <= 2*len(known)+8 && (strings.Contains(lower, known) || levenshtein.ComputeDistance(lower, known) <= len(known)/3) {
 				err = fmt.Errorf("there is no field %q; did you mean %q?", key.Str, name)

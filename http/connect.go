@@ -61,8 +61,8 @@ func getConnectorTask(c *call, in connectorTaskPath) (passedOn, error) {
 
 type createConnectorRequest struct {
 	connectPath
-	DryRun bool `query:"dryRun"`
-	Body   struct {
+	rehearsal
+	Body struct {
 		Name         string    `json:"name"`
 		Config       configSet `json:"config"`
 		InitialState string    `json:"initial_state,omitempty"`
@@ -92,8 +92,8 @@ func (c *connectorConfig) UnmarshalJSON(data []byte) error {
 
 type putConnectorRequest struct {
 	connectorPath
-	DryRun bool `query:"dryRun"`
-	Body   connectorConfig
+	rehearsal
+	Body connectorConfig
 }
 
 func putConnector(c *call, in putConnectorRequest) (passedOn, error) {

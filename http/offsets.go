@@ -28,7 +28,7 @@ func escapeGroupName(next echo.HandlerFunc) echo.HandlerFunc {
 
 type groupChange struct {
 	groupPath
-	DryRun bool `query:"dryRun"`
+	rehearsal
 }
 
 func (g groupChange) on() message.OnGroup { return message.OnGroup{ID: g.Group, DryRun: g.DryRun} }

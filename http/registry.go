@@ -130,8 +130,8 @@ func (b *levelBody) UnmarshalJSON(data []byte) error {
 }
 
 type setLevelRequest struct {
-	DryRun bool `query:"dryRun"`
-	Body   levelBody
+	rehearsal
+	Body levelBody
 }
 
 func setGlobalLevel(c *call, in setLevelRequest) (passedOn, error) {
@@ -140,8 +140,8 @@ func setGlobalLevel(c *call, in setLevelRequest) (passedOn, error) {
 
 type setSubjectLevelRequest struct {
 	subjectPath
-	DryRun bool `query:"dryRun"`
-	Body   levelBody
+	rehearsal
+	Body levelBody
 }
 
 func setSubjectLevel(c *call, in setSubjectLevelRequest) (passedOn, error) {
@@ -161,8 +161,8 @@ func (r schemaReference) stored() event.SchemaReference {
 type registerSchemaRequest struct {
 	subjectPath
 	Normalize bool `query:"normalize"`
-	DryRun    bool `query:"dryRun"`
-	Body      struct {
+	rehearsal
+	Body struct {
 		Schema     schemaText        `json:"schema"`
 		SchemaType string            `json:"schemaType,omitempty"`
 		References []schemaReference `json:"references,omitempty"`
@@ -189,8 +189,8 @@ func registerSchema(c *call, in registerSchemaRequest) (passedOn, error) {
 
 type currentVersionRequest struct {
 	subjectPath
-	DryRun bool `query:"dryRun"`
-	Body   struct {
+	rehearsal
+	Body struct {
 		Format     string            `json:"format"`
 		Schema     schemaText        `json:"schema"`
 		References []schemaReference `json:"references,omitempty"`

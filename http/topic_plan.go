@@ -8,7 +8,7 @@ import (
 	"loupe/journal/event"
 )
 
-func (r rehearsal) on(topic string) message.OnTopic {
+func (r rehearsal) onTopic(topic string) message.OnTopic {
 	return message.OnTopic{Name: topic, DryRun: r.DryRun}
 }
 

@@ -64,7 +64,7 @@ type createTopicRequest struct {
 
 // createTopic tries the description first, so that a mistake in it leaves no topic behind.
 func createTopic(c *call, in createTopicRequest) (topicAnswer, error) {
-	on := in.on(in.Body.TopicName)
+	on := in.onTopic(in.Body.TopicName)
 	if in.Body.Description != "" {
 		if _, err := ask(c, &message.SetNotes{Topic: on.Name, Description: &in.Body.Description, DryRun: true}); err != nil {
 			return topicAnswer{}, err
@@ -103,7 +103,7 @@ func setTopicConfigs(c *call, in setConfigsRequest) (topicAnswer, error) {
 	if in.Body.Configs == nil {
 		return topicAnswer{}, message.Invalid.Errorf(`configs is missing; send {"configs": [{"key": ..., "value": ...}]}`)
 	}
-	return changeTopic(c, &message.SetTopicConfigs{OnTopic: in.on(in.Topic), Configs: in.Body.Configs},
+	return changeTopic(c, &message.SetTopicConfigs{OnTopic: in.onTopic(in.Topic), Configs: in.Body.Configs},
 		fmt.Sprintf("The configs of topic '%s' were set.", in.Topic))
 }
 
@@ -113,7 +113,7 @@ type removeConfigsRequest struct {
 }
 
 func removeTopicConfigs(c *call, in removeConfigsRequest) (topicAnswer, error) {
-	return changeTopic(c, &message.RemoveTopicConfigs{OnTopic: in.on(in.Topic), Keys: in.Body},
+	return changeTopic(c, &message.RemoveTopicConfigs{OnTopic: in.onTopic(in.Topic), Keys: in.Body},
 		fmt.Sprintf("The overrides were removed from topic '%s'.", in.Topic))
 }
 
@@ -137,12 +137,12 @@ func addPartitions(c *call, in addPartitionsRequest) (topicAnswer, error) {
 	if in.Body.Partitions == nil {
 		return topicAnswer{}, message.Invalid.Errorf("partitions is missing; it is the new total")
 	}
-	return changeTopic(c, &message.AddPartitions{OnTopic: in.on(in.Topic), Total: int64(*in.Body.Partitions)},
+	return changeTopic(c, &message.AddPartitions{OnTopic: in.onTopic(in.Topic), Total: int64(*in.Body.Partitions)},
 		fmt.Sprintf("Topic '%s' now has %d partitions.", in.Topic, *in.Body.Partitions))
 }
 
 func deleteTopic(c *call, in topicChangePath) (topicAnswer, error) {
-	return changeTopic(c, &message.DeleteTopic{OnTopic: in.on(in.Topic)}, fmt.Sprintf("Topic '%s' was deleted.", in.Topic))
+	return changeTopic(c, &message.DeleteTopic{OnTopic: in.onTopic(in.Topic)}, fmt.Sprintf("Topic '%s' was deleted.", in.Topic))
 }
 
 type deleteRecordsRequest struct {
@@ -153,6 +153,6 @@ type deleteRecordsRequest struct {
 
 // deleteRecords answers in Lenses' words, which scripts may match, although the work is done by then.
 func deleteRecords(c *call, in deleteRecordsRequest) (topicAnswer, error) {
-	return changeTopic(c, &message.DeleteRecords{OnTopic: in.on(in.Topic), Partition: in.Partition, Offset: in.Offset},
+	return changeTopic(c, &message.DeleteRecords{OnTopic: in.onTopic(in.Topic), Partition: in.Partition, Offset: in.Offset},
 		fmt.Sprintf("Records from topic '%s' and partition '%d' up to offset '%d', are being deleted.", in.Topic, in.Partition, in.Offset))
 }

@@ -57,7 +57,7 @@ func (s *configSet) UnmarshalJSON(data []byte) (err error) {
 				return true
 			})
 			if key.Type != gjson.String {
-				err = fmt.Errorf(`each of configs needs a "key" and a "value", unlike %.80s`, entry.Raw)
+				err = errors.New(`each of configs needs a "key" and a "value"`) // not quoted, since it may hold a secret
 				return false
 			}
 		}

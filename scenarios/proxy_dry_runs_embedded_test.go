@@ -71,9 +71,14 @@ func TestRegistryDryRunPlansOrRefusesAndChangesNothing(t *testing.T) {
 		`["schema.change_requested","schema.registered","schema.change_requested","schema.compatibility_set"]`)
 }
 
-func TestReadOnlyEnvironmentRefusesProxyDryRuns(t *testing.T) {
+func TestReadOnlyEnvironmentTakesOnlyTheProxiesDryRuns(t *testing.T) {
 	_, admin := newCluster(t).serve("readOnly: yes", newRegistry(t).config(), "connect:\n  dev: "+newFakeConnect().worker(t).URL)
-	admin.Do(put, devConnectors+"/a/config?dryRun=true", `{"connector.class":"Flaky"}`).Refused(403, "readOnly")
-	admin.Do(post, "/api/proxy-sr/subjects/s/versions?dryRun=true", `{"schema":"\"string\""}`).Refused(403, "readOnly")
-	admin.Do(put, "/api/proxy-sr/config?dryRun=true", `{"compatibility":"FULL"}`).Refused(403, "readOnly")
+	for _, change := range [][3]string{
+		{put, devConnectors + "/a/config", `{"connector.class":"Flaky"}`},
+		{post, "/api/proxy-sr/subjects/s/versions", `{"schema":"\"string\""}`},
+		{put, "/api/proxy-sr/config", `{"compatibility":"FULL"}`},
+	} {
+		admin.Do(change[0], change[1], change[2]).Refused(403, "readOnly")
+		Equal(t, "the plan of "+change[1], admin.Do(change[0], change[1]+"?dryRun=true", change[2]).Pick("changes"), "true")
+	}
 }

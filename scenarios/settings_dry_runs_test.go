@@ -26,7 +26,8 @@ func TestDryRunsOfSettingsChangeNothing(t *testing.T) {
 	} {
 		rehearsed := change.path + "?dryRun=true"
 		writer.Do(change.method, rehearsed, change.body).Refused(403, "ManageKafkaSettings")
-		readOnly.Do(change.method, rehearsed, change.body).Refused(403, "readOnly")
+		readOnly.Do(change.method, rehearsed, change.body).Expect(200)
+		readOnly.Do(change.method, change.path, change.body).Refused(403, "readOnly")
 		for range 2 {
 			plan := admin.Do(change.method, rehearsed, change.body).Expect(200)
 			Equal(t, "the plan of "+change.method+" "+change.path, plan.Pick("[dryRun,changes,"+change.pick+"]"), "[true,true,"+change.plan+"]")
@@ -48,4 +49,12 @@ func TestDryRunsOfSettingsChangeNothing(t *testing.T) {
 	admin.Do(put, route+"?dryRun=true", `{}`).Refused(400, "partitions")
 	Equal(t, "a plan for the policy in force", admin.Do(put, route+"?dryRun=true", admin.Get(route).Body).Pick("[changes,after.config.partitions.min]"), "[false,1]")
 	Equal(t, "the policy's events", len(admin.Journal("type=policy.")), 0)
+}
+
+func TestDryRunInABodyIsRefusedRatherThanIgnored(t *testing.T) {
+	_, admin := newCluster(t).serve()
+	topic := unique("unmeant")
+	admin.Do(post, "/api/topics", `{"topicName":"`+topic+`","dryRun":true}`).Refused(400, "?dryRun=true")
+	admin.Do(put, "/api/acl", `{"resourceType":"topic","dry_run":true}`).Refused(400, "?dryRun=true")
+	admin.Get("/api/topics/" + topic).Expect(404)
 }

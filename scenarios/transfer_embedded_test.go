@@ -288,3 +288,11 @@ func TestImportAddressesTheNamedEnvironment(t *testing.T) {
 	transfer(t, server, written(t, "topics/a.yaml", "name: a"), "import --environment second").succeeded(t, "1 to create")
 	Equal(t, "which has the topic", []bool{first.witnessTopic("a") != nil, second.witnessTopic("a") != nil}, []bool{false, true})
 }
+
+func TestImportShowsHowAReadOnlyEnvironmentDiffersAndChangesNothing(t *testing.T) {
+	server, admin := newCluster(t).serve("readOnly: true")
+	dir := written(t, "quotas/q.yaml", "user: ann\nlimits: {producer_byte_rate: 2}", "topics/a.yaml", "name: a")
+	transfer(t, server, dir, "import --dry-run").succeeded(t, "2 to create")
+	transfer(t, server, dir, "import").ended(t, 1, "readOnly")
+	Equal(t, "the changes", changesOf(admin), 0)
+}

@@ -97,8 +97,6 @@ func carryOut[T any](ctx context.Context, o order, operation entity.Operation[T]
 	plan := message.Plan[T]{Changes: true, Before: before, After: intended}
 	if !o.dryRun {
 		return plan, operation.Perform(ctx, o.about, o.user, before, intended, call)
-	} else if err := o.about.Writable(); err != nil {
-		return plan, err
 	}
 	return plan, call(ctx)
 }

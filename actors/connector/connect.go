@@ -82,13 +82,13 @@ func (p *proxy) Receive(msg any) {
 		}
 		entity.Go(p.self, m, p.clusters.plugins, m.Answer)
 	case *message.PutConnector:
-		p.route(m, m.Caller, m.OnConnector)
+		p.route(m, m.Caller, m.OnConnector, m.DryRun)
 	case *message.DeleteConnector:
-		p.route(m, m.Caller, m.OnConnector)
+		p.route(m, m.Caller, m.OnConnector, false)
 	case *message.PauseConnector:
-		p.route(m, m.Caller, m.OnConnector)
+		p.route(m, m.Caller, m.OnConnector, false)
 	case *message.RestartConnector:
-		p.route(m, m.Caller, m.OnConnector)
+		p.route(m, m.Caller, m.OnConnector, false)
 	default:
 		entity.Unexpected(m)
 	}
@@ -103,9 +103,9 @@ func (p *proxy) read(asked message.Asked, call *message.Call[message.Reply], clu
 	entity.Go(p.self, asked, func(ctx context.Context) (message.Reply, error) { return work(ctx, client) }, call.Answer)
 }
 
-func (p *proxy) route(asked message.Asked, caller message.Caller, on message.OnConnector) {
+func (p *proxy) route(asked message.Asked, caller message.Caller, on message.OnConnector, dryRun bool) {
 	cluster, _, err := p.clusters.find(on.Cluster)
-	if err = cmp.Or(caller.Require(message.ManageConnectors), caller.RequireIntent(), p.self.Writable(), err); err != nil {
+	if err = cmp.Or(caller.Require(message.ManageConnectors), caller.RequireIntent(), p.self.WritableUnless(dryRun), err); err != nil {
 		asked.Fail(err)
 		return
 	}

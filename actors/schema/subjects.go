@@ -28,21 +28,21 @@ func (s *schemas) receiveForRegistry(msg any) {
 	case *message.GetSubject:
 		read(s, m, &m.Call, func(ctx context.Context) (message.SubjectView, error) { return s.subjectInFull(ctx, m.Name) })
 	case *message.RegisterSchema:
-		s.changeRegistry(m, &m.Call, m.Subject, func(ctx context.Context) (message.Reply, error) {
+		s.changeRegistry(m, &m.Call, m.Subject, m.DryRun, func(ctx context.Context) (message.Reply, error) {
 			if m.DryRun {
 				return s.planRegistration(ctx, m.Subject, m.Schema)
 			}
 			return s.register(ctx, m.Caller.User, m.Subject, m.Schema)
 		})
 	case *message.DeleteSchemas:
-		s.changeRegistry(m, &m.Call, m.Subject, func(ctx context.Context) (message.Reply, error) {
+		s.changeRegistry(m, &m.Call, m.Subject, false, func(ctx context.Context) (message.Reply, error) {
 			if m.Version == nil {
 				return s.deleteSubject(ctx, m)
 			}
 			return s.deleteVersion(ctx, m)
 		})
 	case *message.SetCompatibility:
-		s.changeRegistry(m, &m.Call, "", func(ctx context.Context) (message.Reply, error) { return s.setCompatibility(ctx, m) })
+		s.changeRegistry(m, &m.Call, "", m.DryRun, func(ctx context.Context) (message.Reply, error) { return s.setCompatibility(ctx, m) })
 	default:
 		entity.Unexpected(m)
 	}
@@ -55,8 +55,8 @@ func read[T any](s *schemas, asked message.Asked, call *message.Call[T], work fu
 }
 
 // changeRegistry is given the subject whose schemas may change, if there is one.
-func (s *schemas) changeRegistry(asked message.Asked, call *message.Call[message.Reply], subject string, work func(context.Context) (message.Reply, error)) {
-	if !allowed(asked, cmp.Or(call.Caller.Require(message.ManageSchemaRegistry), s.self.Writable())) {
+func (s *schemas) changeRegistry(asked message.Asked, call *message.Call[message.Reply], subject string, dryRun bool, work func(context.Context) (message.Reply, error)) {
+	if !allowed(asked, cmp.Or(call.Caller.Require(message.ManageSchemaRegistry), s.self.WritableUnless(dryRun))) {
 		return
 	}
 	entity.Turn(s.self, asked, work, func(reply message.Reply, err error) {

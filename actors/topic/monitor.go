@@ -90,8 +90,8 @@ func (m *monitor) toConfigure() message.Permission {
 
 func command[C message.TopicCommand](m *monitor, asked C, call *message.Call[message.TopicChange], needs message.Permission, run func(*editor, context.Context, C) error) {
 	err := call.Caller.Require(needs)
-	if err == nil && !asked.IsDryRun() {
-		err = m.self.Writable() // Perform would say so too, but only after lesser objections
+	if err == nil {
+		err = m.self.WritableUnless(asked.IsDryRun()) // Perform would say so too, but only after lesser objections
 	}
 	if err != nil {
 		call.Fail(err)

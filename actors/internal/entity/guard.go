@@ -23,6 +23,14 @@ func (s *Self) Writable() error {
 	return nil
 }
 
+// WritableUnless is Writable for a change that may be a dry run, which any environment allows.
+func (s *Self) WritableUnless(dryRun bool) error {
+	if dryRun {
+		return nil
+	}
+	return s.Writable()
+}
+
 // Erasable refuses the deletion of a topic, or of any of its records, if it is internal or
 // protected. flagged says that Kafka calls it internal.
 func (s *Self) Erasable(topic string, flagged bool) error {
