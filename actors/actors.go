@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"loupe/actors/access"
+	"loupe/actors/channel"
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/memory"
 	"loupe/actors/message"
@@ -60,7 +61,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		return nil, err
 	}
 	s.GeneratedPasswords = generated
-	children = append(children, access.Spec(settings.Access, accounts))
+	children = append(children, access.Spec(settings.Access, accounts), channel.Spec())
 	s.runtime = entity.Start(j, log, entity.Supervising(rootName, event.Subject{Stream: "root/server"}, children...))
 	return s, nil
 }
@@ -91,12 +92,12 @@ func (s *System) Swept() bool {
 // Restarts counts the actors that were restarted after a crash.
 func (s *System) Restarts() int64 { return s.runtime.Restarts() }
 
-// Ask puts a question to an environment's actor, or to the access actor, and waits for the answer.
+// Ask puts a question to an environment's actor, or to one of the whole server, and waits for the answer.
 func Ask[R any](ctx context.Context, s *System, environmentName string, caller message.Caller, question message.Question[R]) (none R, err error) {
 	ctx, cancel := context.WithTimeout(ctx, answerPatience)
 	defer cancel()
 	path := "/" + rootName
-	if question.To() != message.Access {
+	if !question.To().ServerWide() {
 		i := slices.IndexFunc(s.environments, func(e *environment) bool { return e.settings.Name == environmentName })
 		if i < 0 {
 			return none, message.NotFound.Errorf("environment %q does not exist", environmentName)

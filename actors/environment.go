@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"loupe/actors/alert"
 	"loupe/actors/cluster"
 	"loupe/actors/connector"
 	"loupe/actors/cursor"
@@ -64,6 +65,7 @@ func (e *environment) spec(store *samples.Store, queries session.Config) entity.
 		connector.Spec(e.settings),
 		session.Spec(queries),
 		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),
+		alert.Spec(alert.Config{Settings: e.settings, BootSeq: queries.BootSeq}),
 		// Last, so that its first sweep finds the readers running.
 		cluster.Spec(cluster.Config{Settings: e.settings, BatchBytes: queries.Limits.BatchBytes, Client: e.client, Samples: store, Swept: e.markSwept}))
 	spec.Guard = &entity.Guard{ReadOnly: e.settings.ReadOnly, Protected: e.settings.Protected}

@@ -22,6 +22,7 @@ var (
 	metaBucket      = []byte("meta")
 	eventsBucket    = []byte("events")
 	secretsBucket   = []byte("secrets")
+	bookmarksBucket = []byte("bookmarks")
 	indexBucket     = []byte("index")     // a cache
 	snapshotsBucket = []byte("snapshots") // a cache
 
@@ -49,7 +50,7 @@ func openFile(path string, maxBytes int64) (*bolt.DB, error) {
 	}
 	var complete bool
 	err = db.View(func(tx *bolt.Tx) error {
-		complete = tx.Bucket(indexBucket) != nil && tx.Bucket(snapshotsBucket) != nil
+		complete = tx.Bucket(bookmarksBucket) != nil && tx.Bucket(indexBucket) != nil && tx.Bucket(snapshotsBucket) != nil
 		return checkFormat(tx)
 	})
 	if err == nil && !complete {
@@ -77,7 +78,7 @@ func createFile(path string) error {
 }
 
 func createBuckets(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, eventsBucket, secretsBucket, indexBucket, snapshotsBucket} {
+	for _, name := range [][]byte{metaBucket, eventsBucket, secretsBucket, bookmarksBucket, indexBucket, snapshotsBucket} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
 		}

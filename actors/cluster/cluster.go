@@ -21,8 +21,8 @@ import (
 // readerPatience is how long a sweep waits for an actor to take it, should that be restarting.
 const readerPatience = 10 * time.Second
 
-// readers are the actors that get every sweep.
-var readers = []message.Addressee{message.Topics, message.Groups}
+// readers are the actors that get every sweep. The rules judge what the others make of it.
+var readers = []message.Addressee{message.Topics, message.Groups, message.Rules}
 
 // Config is what the cluster actor works with.
 type Config struct {

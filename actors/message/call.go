@@ -9,7 +9,7 @@ import "context"
 // Addressee is the actor that answers a question.
 type Addressee string
 
-// The actors that take questions. All but Access exist once per environment.
+// The actors that take questions.
 const (
 	Access   Addressee = "access"
 	Cluster  Addressee = "cluster"
@@ -19,7 +19,13 @@ const (
 	Schemas  Addressee = "schemas"
 	Connect  Addressee = "connect"
 	Cursors  Addressee = "cursors"
+	Rules    Addressee = "rules"
+	Services Addressee = "services"
+	Channels Addressee = "channels"
 )
+
+// ServerWide tells the actors that exist once from those that exist in each environment.
+func (a Addressee) ServerWide() bool { return a == Access || a == Channels }
 
 // Asked is any question, whatever its answer.
 type Asked interface {

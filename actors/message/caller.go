@@ -37,6 +37,9 @@ const (
 	ViewLogs
 	// ViewQuotas has no name in Lenses, whose readers see quotas and not the other Kafka settings.
 	ViewQuotas
+	ViewAlertRules
+	ManageAlertRules
+	ManageConnections
 )
 
 var permissionNames = map[Permission]string{
@@ -47,6 +50,7 @@ var permissionNames = map[Permission]string{
 	RequestTopicCreation: "RequestTopicCreation", ManageKafkaConsumers: "ManageKafkaConsumers", ViewKafkaSettings: "ViewKafkaSettings",
 	ViewConnectors: "ViewConnectors", ManageConnectors: "ManageConnectors", ViewSchemaRegistry: "ViewSchemaRegistry",
 	ManageSchemaRegistry: "ManageSchemaRegistry", ViewLogs: "ViewLogs", ViewQuotas: "ViewQuotas",
+	ViewAlertRules: "ViewAlertRules", ManageAlertRules: "ManageAlertRules", ManageConnections: "ManageConnections",
 }
 
 // Names lists the named permissions in the set.
@@ -73,10 +77,10 @@ const (
 )
 
 const (
-	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs | RequestTopicCreation | ViewConnectors | ViewSchemaRegistry | ViewLogs
+	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs | RequestTopicCreation | ViewConnectors | ViewSchemaRegistry | ViewLogs | ViewAlertRules
 	readGrants   = noDataGrants | QueryTopic | ViewTopicMetadata | ViewQuotas
-	writeGrants  = readGrants | CreateTopic | ConfigureTopic | InsertData | UpdateMetadata | ManageKafkaConsumers | ManageConnectors | ManageSchemaRegistry
-	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ViewKafkaSettings | ManageKafkaSettings
+	writeGrants  = readGrants | CreateTopic | ConfigureTopic | InsertData | UpdateMetadata | ManageKafkaConsumers | ManageConnectors | ManageSchemaRegistry | ManageAlertRules
+	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ViewKafkaSettings | ManageKafkaSettings | ManageConnections
 )
 
 // Grants returns the role's permissions, or none if there is no such role.
@@ -140,6 +144,9 @@ var toSee = map[string]Permission{
 	"quota":     ViewQuotas,
 	"broker":    ViewKafkaSettings,
 	"connector": ViewConnectors,
+	"alert":     ViewAlertRules,
+	"rule":      ViewAlertRules,
+	"silence":   ViewAlertRules,
 	"cursor":    ViewKafkaConsumers,
 	"group":     ViewKafkaConsumers,
 	"query":     QueryTopic, // its text may quote record content

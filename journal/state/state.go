@@ -13,7 +13,7 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 3
+const Version = 4
 
 // State is the result of all events up to Seq.
 type State struct {
@@ -22,6 +22,7 @@ type State struct {
 	Logins       map[string]Login        `json:"logins"`    // by secret reference
 	Passwords    map[string]string       `json:"passwords"` // user to secret reference
 	Open         map[string]event.Event  `json:"open"`      // requests without an outcome, by request id
+	Channels     map[string]Channel      `json:"channels"`  // by id
 }
 
 // Environment is what is known of one cluster.
@@ -33,6 +34,7 @@ type Environment struct {
 	Policy    *event.Policy             `json:"policy,omitempty"`
 	Proposals map[string]event.Proposal `json:"proposals"`
 	Notes     map[string]event.Notes    `json:"notes"`
+	Alerts    Alerts                    `json:"alerts"`
 	LastQuery int64                     `json:"lastQuery"`
 }
 
@@ -43,6 +45,7 @@ func New() *State {
 		Logins:       make(map[string]Login),
 		Passwords:    make(map[string]string),
 		Open:         make(map[string]event.Event),
+		Channels:     make(map[string]Channel),
 	}
 }
 
@@ -118,7 +121,7 @@ func (s *State) of(e event.Event) *Environment {
 	if !ok {
 		environment = &Environment{
 			Topics: make(map[string]event.Topic), Groups: make(map[string]Group), Formats: make(map[string]event.Formats),
-			Proposals: make(map[string]event.Proposal), Notes: make(map[string]event.Notes),
+			Proposals: make(map[string]event.Proposal), Notes: make(map[string]event.Notes), Alerts: newAlerts(),
 		}
 		s.Environments[e.Environment] = environment
 	}

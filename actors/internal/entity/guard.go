@@ -2,7 +2,6 @@ package entity
 
 import (
 	"slices"
-	"strings"
 
 	"loupe/actors/message"
 )
@@ -36,23 +35,8 @@ func (s *Self) WritableUnless(dryRun bool) error {
 func (s *Self) Erasable(topic string, flagged bool) error {
 	if flagged || message.IsInternalTopic(topic) {
 		return message.Forbidden.Errorf("topic %q is internal, so neither it nor its records can be deleted", topic)
-	} else if slices.ContainsFunc(s.guard.Protected, func(pattern string) bool { return matches(pattern, topic) }) {
+	} else if slices.ContainsFunc(s.guard.Protected, func(pattern string) bool { return message.Wildcard(pattern).Matches(topic) }) {
 		return message.Forbidden.Errorf("topic %q is protected (protectedTopics), so neither it nor its records can be deleted", topic)
 	}
 	return nil
-}
-
-// matches is not path.Match, which finds other characters special and fails on some patterns.
-func matches(pattern, name string) bool {
-	parts := strings.Split(pattern, "*")
-	if len(parts) == 1 {
-		return pattern == name
-	}
-	rest, found := strings.CutPrefix(name, parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if found {
-			_, rest, found = strings.Cut(rest, part)
-		}
-	}
-	return found && strings.HasSuffix(rest, parts[len(parts)-1])
 }

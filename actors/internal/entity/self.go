@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -97,6 +98,12 @@ func (s *Self) Parent() Ref { return Ref{s.runtime, s.parent} }
 // Sibling addresses another child of the actor's parent.
 func (s *Self) Sibling(name message.Addressee) Ref {
 	return s.runtime.find(s.parentPath + "/" + string(name))
+}
+
+// Server addresses an actor of the whole server.
+func (s *Self) Server(name message.Addressee) Ref {
+	root, _, _ := strings.Cut(s.path[1:], "/")
+	return s.runtime.find("/" + root + "/" + string(name))
 }
 
 // Journal returns the journal. Appending blocks, so it belongs in work.

@@ -1,4 +1,4 @@
-package entity
+package message
 
 import (
 	"path"
@@ -14,7 +14,7 @@ func FuzzStarsMatchAsInAPath(f *testing.F) {
 		if strings.ContainsAny(pattern+name, `?[\/`) {
 			t.Skip()
 		}
-		if want, _ := path.Match(pattern, name); matches(pattern, name) != want {
+		if want, _ := path.Match(pattern, name); Wildcard(pattern).Matches(name) != want {
 			t.Errorf("%q on %q: want %t", pattern, name, want)
 		}
 	})

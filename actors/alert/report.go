@@ -1,0 +1,102 @@
+package alert
+
+import (
+	"context"
+	"fmt"
+
+	"loupe/actors/internal/entity"
+	"loupe/journal"
+	"loupe/journal/event"
+)
+
+// reportsPerSweep keeps one transaction small after a mass change.
+const reportsPerSweep = 1000
+
+// reporting makes a kind fire once for each event of some types, whoever caused it.
+type reporting struct {
+	types    []string
+	describe func(event.Event) finding
+}
+
+var reportingKinds = []kind{
+	{
+		id: 3000, description: "Connector deleted", category: event.KafkaConnect, unavailable: withoutConnect,
+		reports: &reporting{[]string{event.DeleteConnector.Succeeded.Name}, func(e event.Event) finding {
+			cluster, name := event.ConnectorOf(e.Stream)
+			return finding{instance: cluster + ":" + name, level: event.Info, summary: fmt.Sprintf("Connector %s on %s was deleted %s", name, cluster, byWhom(e))}
+		}},
+	},
+	topicReport(4000, "Topic has been created", "Topic %s was created %s", event.CreateTopic.Succeeded.Name),
+	topicReport(4001, "Topic has been deleted", "Topic %s was deleted %s", event.DeleteTopic.Succeeded.Name),
+	topicReport(4002, "Topic data has been deleted", "Records of topic %s were deleted %s",
+		event.DeleteRecords.Succeeded.Name, event.WriteTombstones.Succeeded.Name),
+}
+
+func topicReport(id int64, description, summary string, types ...string) kind {
+	return kind{id: id, description: description, category: event.Topics, reports: &reporting{types, func(e event.Event) finding {
+		return finding{instance: e.Name(), level: event.Info, summary: fmt.Sprintf(summary, e.Name(), byWhom(e)), topics: e.Topics}
+	}}}
+}
+
+func withoutConnect(f *facts) string {
+	if len(f.Settings.Connect) == 0 {
+		return "the environment has no Connect cluster (connect)"
+	}
+	return ""
+}
+
+func byWhom(e event.Event) string {
+	if e.User == event.External {
+		return "outside Loupe"
+	}
+	return "by " + e.User
+}
+
+// report notes the events that the rule has not seen. Each alert names its cause, so that the
+// journal itself says where to go on after a crash.
+func (r *rule) report(by author) {
+	read := r.read
+	if read != nil && (!by.on || *read == r.self.Journal().Head()) {
+		return
+	}
+	entity.Turn(r.self, nil, func(ctx context.Context) (reached uint64, err error) {
+		if read != nil {
+			reached = *read
+		} else if reached, err = r.beginning(); err != nil || !by.on {
+			return reached, err
+		}
+		return r.note(ctx, by, max(reached, by.noted, by.EnabledAt))
+	}, func(reached uint64, err error) {
+		if err == nil {
+			r.read = &reached
+		}
+	})
+}
+
+// beginning returns the journal's head when the rule first ran, ever.
+func (r *rule) beginning() (uint64, error) {
+	follower := r.self.Subject.Environment + "/" + r.self.Subject.Stream
+	seq, found, err := r.self.Journal().Bookmark(follower)
+	if found || err != nil {
+		return seq, err
+	}
+	return r.bootSeq, r.self.Journal().SetBookmark(follower, r.bootSeq)
+}
+
+func (r *rule) note(ctx context.Context, by author, after uint64) (reached uint64, err error) {
+	var drafts []event.Draft
+	reached = r.self.Journal().Head()
+	for cause, err := range r.self.Journal().Read(ctx, journal.Query{After: after, Environment: by.environment, Types: by.kind.reports.types}) {
+		if err != nil {
+			return 0, err
+		}
+		f := by.kind.reports.describe(cause.Event)
+		alert := by.alertFor(f)
+		alert.StartsAt, alert.Cause = cause.Time, cause.Seq
+		if drafts = append(drafts, by.draft(event.AlertNoted, alert, f.topics)); len(drafts) == reportsPerSweep {
+			reached = cause.Seq
+			break
+		}
+	}
+	return reached, r.self.Record(drafts...)
+}

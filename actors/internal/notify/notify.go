@@ -1,0 +1,115 @@
+// Package notify delivers alerts to outside services.
+//
+// A Kind describes a service: what its connection and its channel take, and how to make a Sender
+// from them. A Sender tries once, and its error says whether another try could help.
+package notify
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"loupe/journal/event"
+)
+
+// Notice is one thing to deliver.
+type Notice struct {
+	event.Alert
+	Environment string    // empty for what concerns the whole server
+	Time        time.Time // of the event
+	Phase       Phase
+}
+
+// Phase says what a notice announces.
+type Phase int
+
+// The phases.
+const (
+	Firing    Phase = iota // raised, or announced late
+	Escalated              // it was sent before, at a lower level
+	Resolved
+	Once // it will never be resolved; also a test
+	Heartbeat
+)
+
+// Sender delivers to one channel. No error holds a secret.
+type Sender interface {
+	// Send makes one attempt. An error wrapping ErrRefused is permanent; any other is worth
+	// another attempt, and may be a *Later.
+	Send(ctx context.Context, notice Notice) error
+}
+
+// Forgetful is a Sender whose service drops an alert unless it is repeated.
+type Forgetful interface {
+	Sender
+	// Remind repeats the open alerts that the service was sent. Call it every RemindEvery.
+	Remind(ctx context.Context, open []Notice) error
+}
+
+// RemindEvery is well inside the five minutes after which Alertmanager drops an alert.
+const RemindEvery = time.Minute
+
+// ErrRefused marks a failure that another attempt would only repeat.
+var ErrRefused = errors.New("refused")
+
+// Later is a failure after which the service wants a pause.
+type Later struct {
+	Wait time.Duration
+	Err  error
+}
+
+func (l *Later) Error() string { return l.Err.Error() }
+func (l *Later) Unwrap() error { return l.Err }
+
+// Values holds the properties of a connection or a channel, by their keys as Property spells
+// them. A property that is no list has one value, and one that is not set has none.
+type Values map[string][]string
+
+// PropertyType is the type of a property's value.
+type PropertyType int
+
+// The types. A Number is in decimal digits, and a Flag is true or false.
+const (
+	Text PropertyType = iota
+	Number
+	Flag
+	List
+)
+
+// Property describes one key of a connection or a channel.
+type Property struct {
+	Key, Description string
+	Type             PropertyType
+	Required         bool
+	// Secret values stay out of the journal's events. A connection's are never shown again.
+	Secret  bool
+	Choices []string
+}
+
+// Template is a name with the properties that go with it.
+type Template struct {
+	Name, Description string
+	Aliases           []string
+	Properties        []Property
+}
+
+// Kind is a service that alerts can go to. Its functions do no I/O unless they take a context,
+// and their errors name the property at fault.
+type Kind struct {
+	Connection, Channel Template
+	// Check refuses a connection that no channel could use.
+	Check func(connection Values) error
+	// New refuses a channel that could not work.
+	New func(connection, channel Values) (Sender, error)
+	// Probe, which may be nil, checks each endpoint of a connection without alerting anybody.
+	Probe func(ctx context.Context, connection Values) []Endpoint
+}
+
+// Endpoint is the result of a probe.
+type Endpoint struct {
+	Address string // without a login
+	Err     error
+}
+
+// Kinds lists the services.
+func Kinds() []Kind { return nil }
