@@ -112,4 +112,4 @@ type Endpoint struct {
 }
 
 // Kinds lists the services.
-func Kinds() []Kind { return nil }
+func Kinds() []Kind { return []Kind{webhookKind()} }

@@ -1,0 +1,104 @@
+package notify
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"loupe/journal/event"
+)
+
+// pattern is text with {{VARIABLES}} in it.
+type pattern []part
+
+// part is a variable if it has a value, and otherwise literal text.
+type part struct {
+	literal string
+	value   func(Notice) string
+}
+
+var variables = map[string]func(Notice) string{
+	"LEVEL":     func(n Notice) string { return string(n.shownLevel()) },
+	"CATEGORY":  func(n Notice) string { return string(n.Category) },
+	"INSTANCE":  func(n Notice) string { return n.Instance },
+	"SUMMARY":   func(n Notice) string { return n.Summary },
+	"TIMESTAMP": func(n Notice) string { return n.Time.UTC().Format(time.RFC3339) },
+	"ID":        func(n Notice) string { return strconv.FormatInt(n.AlertID, 10) },
+	// Lenses lacks these three.
+	"ENVIRONMENT": func(n Notice) string { return n.Environment },
+	"INCIDENT":    func(n Notice) string { return n.ID },
+	"STATUS":      Notice.status,
+}
+
+// shownLevel is INFO for a resolve, which is how receivers written for Lenses recognise one.
+func (n Notice) shownLevel() event.Level {
+	if n.Phase == Resolved {
+		return event.Info
+	}
+	return n.Level
+}
+
+func (n Notice) status() string {
+	return map[Phase]string{
+		Firing: "firing", Escalated: "escalated", Resolved: "resolved", Once: "noted", Heartbeat: "heartbeat",
+	}[n.Phase]
+}
+
+var (
+	placeholder = regexp.MustCompile(`\{\{([^{}]*)\}\}`)
+	credential  = regexp.MustCompile(`^CREDS\[(\d{1,6})\]$`)
+	// Anything else between braces may be a secret pasted in the wrong place, and is not quoted.
+	plainName = regexp.MustCompile(`^[A-Z_]{1,16}$`)
+)
+
+func parsePattern(text string, creds []string) (pattern, error) {
+	var parts pattern
+	start := 0
+	for _, match := range placeholder.FindAllStringSubmatchIndex(text, -1) {
+		value, err := variable(strings.ToUpper(strings.TrimSpace(text[match[2]:match[3]])), creds)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, part{literal: text[start:match[0]]}, part{value: value})
+		start = match[1]
+	}
+	parts = append(parts, part{literal: text[start:]})
+	for _, part := range parts {
+		if strings.Contains(part.literal, "{{") {
+			return nil, errors.New("a {{ has no }} to close it")
+		}
+	}
+	return parts, nil
+}
+
+func variable(name string, creds []string) (func(Notice) string, error) {
+	if value, ok := variables[name]; ok {
+		return value, nil
+	}
+	if match := credential.FindStringSubmatch(name); match != nil {
+		index, _ := strconv.Atoi(match[1])
+		if index >= len(creds) {
+			return nil, fmt.Errorf("there is no %s: the connection has %d creds, counted from 0", name, len(creds))
+		}
+		return func(Notice) string { return trim(creds[index]) }, nil
+	}
+	if !plainName.MatchString(name) {
+		name = "…"
+	}
+	return nil, fmt.Errorf("{{%s}} is not a variable: use LEVEL, CATEGORY, INSTANCE, SUMMARY, TIMESTAMP, ID, "+
+		"ENVIRONMENT, INCIDENT, STATUS or CREDS[n]", name)
+}
+
+func (p pattern) render(notice Notice, escape func(string) string) string {
+	var text strings.Builder
+	for _, part := range p {
+		text.WriteString(part.literal)
+		if part.value != nil {
+			text.WriteString(escape(part.value(notice)))
+		}
+	}
+	return text.String()
+}
