@@ -4,9 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"time"
 
-	"loupe/actors/message"
 	"loupe/journal"
 	"loupe/journal/event"
 )
@@ -41,7 +39,14 @@ var audited = map[string]auditKind{
 	event.WriteTombstones.Succeeded.Name:  {"TOPIC_DATA", "REMOVE", writtenContent},
 	event.FormatsDeclared.Name:            {"TOPIC", "UPDATE", formatsContent},
 	event.FormatsRemoved.Name:             {"TOPIC", "UPDATE", formatsContent},
-	event.RegisterSchema.Succeeded.Name:   {"SCHEMA", "ADD", schemaContent},
+
+	event.RuleCreated.Name:    {"ALERT_RULE", "ADD", ruleContent},
+	event.RuleChanged.Name:    {"ALERT_RULE", "UPDATE", ruleContent},
+	event.RuleDeleted.Name:    {"ALERT_RULE", "REMOVE", ruleContent},
+	event.SilenceCreated.Name: {"ALERT_SILENCE", "ADD", silenceContent},
+	event.SilenceLifted.Name:  {"ALERT_SILENCE", "REMOVE", silenceContent},
+
+	event.RegisterSchema.Succeeded.Name: {"SCHEMA", "ADD", schemaContent},
 
 	event.CreateACL.Succeeded.Name:           {"ACL", "ADD", aclContent},
 	event.DeleteACL.Succeeded.Name:           {"ACL", "REMOVE", aclContent},
@@ -138,81 +143,17 @@ func describeChange(content, before, after map[string]string, inferred bool) {
 	}
 }
 
+// auditQuery includes what concerns the whole server, such as channels, in every environment.
 func auditQuery(c *call) journal.Query {
-	return journal.Query{Types: slices.Collect(maps.Keys(audited)), Environment: c.environment, Visible: c.caller().CanSee}
+	return journal.Query{Types: slices.Collect(maps.Keys(audited)), Visible: func(e event.Event) bool {
+		return (e.Environment == "" || e.Environment == c.environment) && c.caller().CanSee(e)
+	}}
 }
 
-func listAudit(c *call, in paging) (none listing[auditEntry], err error) {
-	page, err := in.page()
-	if err != nil {
-		return none, err
-	}
-	q := auditQuery(c)
-	var seqs []uint64 // only these are kept of the entries that are not on the page
-	for stored, err := range c.server.options.Journal.Read(c.Request().Context(), q) {
-		if err != nil {
-			return none, unreadable(err)
-		}
-		seqs = append(seqs, stored.Seq)
-	}
-	slices.Reverse(seqs)
-	wanted := message.Cut(seqs, page)
-	entries, err := readAudit(c, q, wanted.Items)
-	return newListing(message.Paged[auditEntry]{Items: entries, Total: wanted.Total}, page, func(e auditEntry) auditEntry { return e }), err
-}
-
-// readAudit returns the entries for seqs, which are consecutive matches of q, newest first.
-func readAudit(c *call, q journal.Query, seqs []uint64) ([]auditEntry, error) {
-	entries, left := make([]auditEntry, len(seqs)), len(seqs)
-	if left == 0 {
-		return entries, nil
-	}
-	q.After = seqs[left-1] - 1
-	for stored, err := range c.server.options.Journal.Read(c.Request().Context(), q) {
-		if left--; err == nil {
-			entries[left], err = newAuditEntry(stored.Event)
-		}
-		if err != nil {
-			return nil, unreadable(err)
-		} else if left == 0 {
-			break
-		}
-	}
-	return entries, nil
+func listAudit(c *call, in paging) (listing[auditEntry], error) {
+	return listNewestFirst(c, auditQuery(c), in, newAuditEntry)
 }
 
 func followAudit(c *call, _ nothing) (stream, error) {
-	q := auditQuery(c)
-	q.After = c.server.options.Journal.Head()
-	cursor := c.server.options.Journal.Cursor(q)
-	return stream(func(w *streamWriter) error {
-		heartbeat := time.NewTicker(heartbeatEvery)
-		defer heartbeat.Stop()
-		for w.open(); w.ctx.Err() == nil; w.Flush() {
-			select {
-			case <-w.ctx.Done():
-			case <-heartbeat.C:
-				w.lensesFrame("", nil)
-			case <-cursor.Ready():
-				if err := sendAudit(w, cursor); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
-	}).subscribed(c.server), nil
-}
-
-func sendAudit(w *streamWriter, cursor *journal.Cursor) error {
-	stored, err := cursor.Next()
-	for _, e := range stored {
-		entry, err := newAuditEntry(e.Event)
-		if err == nil {
-			err = sendFrame(w, "", entry)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return err
+	return followAsLenses(c, auditQuery(c), newAuditEntry), nil
 }

@@ -47,6 +47,8 @@ func decodeBody(body []byte, into reflect.Value) error {
 	body, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), body) // Windows tools write BOMs, and UTF-16
 	if err != nil {
 		return err
+	} else if free, ok := into.Addr().Interface().(interface{ readBody([]byte) error }); ok {
+		return free.readBody(body) // it need not be JSON
 	} else if len(bytes.TrimSpace(body)) == 0 {
 		return fmt.Errorf("it is empty, and must be %s", describeBodyType(into.Type()))
 	}

@@ -17,6 +17,14 @@ type paging struct {
 // maxPageSize lets through the 999,999,999 with which a Python client asks for everything.
 const maxPageSize = 1_000_000_000
 
+// always is for a list that is a page even if no size is asked for.
+func (p paging) always() paging {
+	if p.PageSize == nil {
+		p.PageSize = new(uint64(maxPageSize))
+	}
+	return p
+}
+
 func (p paging) page() (message.Page, error) {
 	switch {
 	case p.PageSize == nil && p.Page == nil:

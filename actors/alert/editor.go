@@ -57,7 +57,7 @@ func (e editor) changeSetting(m *message.ChangeSetting) (none message.RuleView, 
 	if err != nil {
 		return none, err
 	}
-	return e.save(key, &before.Rule, after, m.DryRun)
+	return e.save(key, &before.Rule, after)
 }
 
 func (e editor) putCondition(m *message.PutCondition) (none message.RuleView, err error) {
@@ -72,8 +72,8 @@ func (e editor) putCondition(m *message.PutCondition) (none message.RuleView, er
 		return none, err
 	}
 	after, err := e.choose(*cmp.Or(before, &event.Rule{AlertID: k.id}), m.RuleChoices)
-	after.Lag, after.Produced, after.Restart = m.Lag, m.Produced, m.Restart
-	if err = cmp.Or(err, k.accept(after, e.settings)); err != nil {
+	after.Lag, after.Produced = m.Lag, m.Produced
+	if err = cmp.Or(err, k.accept(after)); err != nil {
 		return none, err
 	} else if m.Lag != nil && len(m.Lag.Group) > maxConditionName {
 		return none, message.Invalid.Errorf("the group's name is over %d bytes", maxConditionName)
@@ -85,7 +85,7 @@ func (e editor) putCondition(m *message.PutCondition) (none message.RuleView, er
 			}
 		}
 	}
-	return e.save(key, before, after, m.DryRun)
+	return e.save(key, before, after)
 }
 
 // condition returns a key as it is stored, and the condition that it has, or nil.
@@ -156,8 +156,8 @@ func (e editor) channelIDs(given []string) (ids []string, err error) {
 	return ids, nil
 }
 
-func (e editor) save(key string, before *event.Rule, after event.Rule, dryRun bool) (view message.RuleView, err error) {
-	if !dryRun && !reflect.DeepEqual(before, &after) {
+func (e editor) save(key string, before *event.Rule, after event.Rule) (view message.RuleView, err error) {
+	if !reflect.DeepEqual(before, &after) {
 		saved := event.RuleChanged
 		if before == nil {
 			saved = event.RuleCreated

@@ -24,7 +24,7 @@ type kind struct {
 	// the rule's threshold or condition changes, so it may remember earlier facts.
 	newCheck func(event.Rule) check
 	// accept is set for a kind whose rules are its conditions. It refuses one that makes no sense.
-	accept func(event.Rule, message.EnvironmentSettings) error
+	accept func(event.Rule) error
 	// reports is set for a kind that fires once for each of some events.
 	reports *reporting
 }

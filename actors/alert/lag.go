@@ -13,7 +13,7 @@ import (
 var lagKind = kind{
 	id: message.LagAlert, description: "Consumer Lag exceeded", category: event.Consumers,
 	docs:     "Fires while a group's lag on a topic is at or over a threshold, or while the group has a chosen status.",
-	accept:   func(rule event.Rule, _ message.EnvironmentSettings) error { return acceptLag(rule.Lag) },
+	accept:   func(rule event.Rule) error { return acceptLag(rule.Lag) },
 	newCheck: func(rule event.Rule) check { return lagCheck{*rule.Lag}.judge },
 }
 

@@ -19,7 +19,7 @@ const marksPerWindow = 120
 var producedKind = kind{
 	id: message.ProducedAlert, description: "Data Produced", category: event.Producers,
 	docs:   "Fires while a topic has had more, or fewer, than a number of records in a window of time.",
-	accept: func(rule event.Rule, _ message.EnvironmentSettings) error { return acceptProduced(rule.Produced) },
+	accept: func(rule event.Rule) error { return acceptProduced(rule.Produced) },
 	newCheck: func(rule event.Rule) check {
 		return (&producedCheck{ProducedCondition: *rule.Produced, topics: make(map[string]*growth)}).judge
 	},

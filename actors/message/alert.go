@@ -11,7 +11,6 @@ import (
 const (
 	LagAlert       = 2000
 	ProducedAlert  = 5000
-	ConnectorAlert = 6000
 	HeartbeatAlert = 9000
 )
 
@@ -57,7 +56,6 @@ type RuleChoices struct {
 	Channels *[]string // ids, or names
 	Hold     *event.Millis
 	Level    *event.Level
-	DryRun   bool
 }
 
 // ChangeSetting changes a setting.
@@ -80,7 +78,6 @@ type PutCondition struct {
 	MustExist bool
 	Lag       *event.LagCondition
 	Produced  *event.ProducedCondition
-	Restart   *event.RestartCondition
 }
 
 // DeleteCondition deletes a condition. Its open alerts are resolved after the next sweep.

@@ -20,7 +20,6 @@ type Rule struct {
 	// A condition has one of these.
 	Lag      *LagCondition      `json:"lag,omitempty"`
 	Produced *ProducedCondition `json:"produced,omitempty"`
-	Restart  *RestartCondition  `json:"restart,omitempty"`
 }
 
 // Millis is a duration in milliseconds.
@@ -48,14 +47,6 @@ type ProducedCondition struct {
 	Window  Millis `json:"windowMs"`
 	// Written is Window as it was given, which clients compare with their own.
 	Written string `json:"written"`
-}
-
-// RestartCondition watches connectors for failed tasks. In its names * is any text.
-type RestartCondition struct {
-	Cluster   string `json:"cluster"`
-	Connector string `json:"connector"`
-	Attempts  int64  `json:"attempts"` // zero to alert without restarting
-	Grace     Millis `json:"graceMs"`
 }
 
 // RuleSubject names a rule's stream.

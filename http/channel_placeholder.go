@@ -1,0 +1,5 @@
+package http
+
+type channelShape struct{}
+
+func channelsByID(*call) (map[string]channelShape, error) { return nil, nil }
