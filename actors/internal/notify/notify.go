@@ -112,4 +112,6 @@ type Endpoint struct {
 }
 
 // Kinds lists the services.
-func Kinds() []Kind { return []Kind{webhookKind()} }
+func Kinds() []Kind {
+	return []Kind{slackKind(), pagerDutyKind(), datadogKind(), cloudWatchKind(), alertmanagerKind(), webhookKind()}
+}

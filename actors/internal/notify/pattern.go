@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"loupe/journal/event"
 )
 
 // pattern is text with {{VARIABLES}} in it.
@@ -31,20 +29,6 @@ var variables = map[string]func(Notice) string{
 	"ENVIRONMENT": func(n Notice) string { return n.Environment },
 	"INCIDENT":    func(n Notice) string { return n.ID },
 	"STATUS":      Notice.status,
-}
-
-// shownLevel is INFO for a resolve, which is how receivers written for Lenses recognise one.
-func (n Notice) shownLevel() event.Level {
-	if n.Phase == Resolved {
-		return event.Info
-	}
-	return n.Level
-}
-
-func (n Notice) status() string {
-	return map[Phase]string{
-		Firing: "firing", Escalated: "escalated", Resolved: "resolved", Once: "noted", Heartbeat: "heartbeat",
-	}[n.Phase]
 }
 
 var (

@@ -41,3 +41,24 @@ func checkWith[T any](read func(Values) (T, error)) func(Values) error {
 		return err
 	}
 }
+
+var endpointProperty = Property{Key: "endpoint", Description: "A base URL to use instead of the service's own"}
+
+// apiURL takes a base URL, with or without the API's path at its end.
+func apiURL(key, base, path string) (*url.URL, error) {
+	target, err := parseURL(key, base)
+	if err != nil {
+		return nil, err
+	}
+	target.Path = strings.TrimSuffix(strings.TrimRight(target.Path, "/"), path) + path
+	return target, nil
+}
+
+// token is a required property that travels in a header.
+func (v Values) token(key string) (string, error) {
+	text := v.text(key)
+	if text == "" || escapeHeader(text) != text {
+		return "", fmt.Errorf("%s must be one line of text", key)
+	}
+	return text, nil
+}
