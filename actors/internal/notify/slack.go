@@ -49,7 +49,7 @@ type slackMessage struct {
 
 type slackAttachment struct {
 	Fallback string       `json:"fallback"`
-	Colour   string       `json:"color"` //nolint:misspell // Slack's spelling
+	Colour   string       `json:"color"`
 	Title    string       `json:"title"`
 	Text     string       `json:"text"`
 	Footer   string       `json:"footer"`

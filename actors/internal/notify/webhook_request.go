@@ -17,7 +17,7 @@ var (
 	unsafeInURL = regexp.MustCompile(`[^A-Za-z0-9\-._~!$&'()*+,;=:@/?%\[\]]`)
 	wholeURL    = regexp.MustCompile(`^(?i)https?://`)
 	headerName  = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
-	jsonStart   = regexp.MustCompile(`^(\{\s*["}]|\[\s*[{"][^{])`)
+	jsonStart   = regexp.MustCompile(`^(\{\s*["}]|\[\s*("|\{\s*"))`)
 )
 
 func parseTarget(text string, creds []string) (path, query pattern, err error) {

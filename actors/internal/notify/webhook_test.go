@@ -63,6 +63,7 @@ func TestBodyIsEscapedForItsContentType(t *testing.T) {
 	}{
 		{"", `{"s":"{{SUMMARY}}","n":{"id":{{ID}}}}`, "application/json", fromJSON},
 		{"content-type: Application/x+JSON; charset=utf-8", `{"s":"{{SUMMARY}}"}`, "Application/x+JSON; charset=utf-8", fromJSON},
+		{"", `["{{SUMMARY}}"]`, "application/json", func(body []byte) string { return gjson.GetBytes(body, "0").Str }},
 		{"", `<s>{{SUMMARY}}</s>`, "application/xml", fromXML},
 		{"Content-Type: application/x-www-form-urlencoded", `s={{SUMMARY}}`, "application/x-www-form-urlencoded", fromForm},
 	} {
