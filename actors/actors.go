@@ -61,7 +61,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		return nil, err
 	}
 	s.GeneratedPasswords = generated
-	children = append(children, access.Spec(settings.Access, accounts), channel.Spec())
+	children = append(children, access.Spec(settings.Access, accounts), channel.Spec(settings.Environments))
 	s.runtime = entity.Start(j, log, entity.Supervising(rootName, event.Subject{Stream: "root/server"}, children...))
 	return s, nil
 }

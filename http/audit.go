@@ -73,6 +73,12 @@ var audited = map[string]auditKind{
 	event.PurgeSubject.Succeeded.Name:        {"SCHEMA", "REMOVE", subjectContent},
 	event.SetCompatibility.Succeeded.Name:    {"SCHEMA", "UPDATE", compatibilityContent},
 	event.SubjectAnnotated.Name:              {"SCHEMA", "UPDATE", notesContent},
+	event.ConnectionCreated.Name:             {"CONNECTION", "ADD", connectionContent},
+	event.ConnectionChanged.Name:             {"CONNECTION", "UPDATE", connectionContent},
+	event.ConnectionDeleted.Name:             {"CONNECTION", "REMOVE", connectionContent},
+	event.ChannelCreated.Name:                {"ALERT_CHANNEL", "ADD", channelContent},
+	event.ChannelChanged.Name:                {"ALERT_CHANNEL", "UPDATE", channelContent},
+	event.ChannelDeleted.Name:                {"ALERT_CHANNEL", "REMOVE", channelContent},
 	event.TopicAnnotated.Name:                {"TOPIC", "UPDATE", notesContent},
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	connectionMask = "********"
+	connectionMask = message.SecretMask
 	// The types of a connection's properties.
 	plainProperty, listProperty, secretProperty = "String", "Array", "Secret"
 )
@@ -41,12 +41,14 @@ type connectionSummary struct {
 	Deletable       bool     `json:"deletable"`
 }
 
-// connection has its properties twice, because clients read both forms. A value is a string or a list of them.
+// connection has its properties twice, because clients read both forms. A value is a scalar or a list of strings.
 type connection struct {
 	connectionSummary
 	BuiltIn             bool                 `json:"builtIn"`
 	CreatedBy           string               `json:"createdBy"`
+	CreatedAt           int64                `json:"createdAt,omitempty"`
 	ModifiedBy          string               `json:"modifiedBy"`
+	ModifiedAt          int64                `json:"modifiedAt,omitempty"`
 	Configuration       []connectionProperty `json:"configuration"`
 	ConfigurationObject map[string]any       `json:"configurationObject"`
 }
@@ -133,12 +135,14 @@ type templateProperty struct {
 	Required    bool         `json:"required"`
 	Mounted     bool         `json:"mounted"`
 	Provided    bool         `json:"provided"`
+	EnumValues  []string     `json:"enumValues,omitempty"`
 	Type        propertyType `json:"type"`
 }
 
 type propertyType struct {
-	Name        string `json:"name"`
-	DisplayName string `json:"displayName"`
+	Name        string   `json:"name"`
+	DisplayName string   `json:"displayName"`
+	EnumValues  []string `json:"enumValues,omitempty"`
 }
 
 func newConnectionTemplate(k connectionKind) connectionTemplate {

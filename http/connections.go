@@ -7,10 +7,6 @@ import (
 	"loupe/actors/message"
 )
 
-func refuseConnectionChange[Path any](*call, Path) (text, error) {
-	return "", message.Conflict.Errorf("connections are read-only, because they come from Loupe's configuration; change that and restart Loupe")
-}
-
 type connectionPath struct {
 	Name string `path:"name"`
 }
@@ -20,15 +16,21 @@ type templatePath struct {
 }
 
 func listConnections(c *call, _ nothing) ([]connectionSummary, error) {
-	return mapped(connectionsOf(c.settings()), connection.summary), nil
+	connections, err := allConnections(c)
+	return mapped(connections, connection.summary), err
 }
 
 func getConnection(c *call, in connectionPath) (connection, error) {
-	return in.among(connectionsOf(c.settings()))
+	connections, err := allConnections(c)
+	if err != nil {
+		return connection{}, err
+	}
+	return in.among(connections)
 }
 
-func listConnectionTemplates(*call, nothing) ([]connectionTemplate, error) {
-	return mapped(connectionKinds, newConnectionTemplate), nil
+func listConnectionTemplates(c *call, _ nothing) ([]connectionTemplate, error) {
+	services, err := ask(c, &message.ListTemplates{})
+	return append(mapped(connectionKinds, newConnectionTemplate), mapped(services, newServiceTemplate)...), err
 }
 
 func listConnectionsOfTemplate(c *call, in templatePath) ([]connectionSummary, error) {
@@ -50,17 +52,36 @@ func getConnectionOfTemplate(c *call, in templateConnectionPath) (connection, er
 }
 
 func (p connectionPath) among(connections []connection) (connection, error) {
-	if i := slices.IndexFunc(connections, func(c connection) bool { return c.Name == p.Name }); i >= 0 {
+	if i := slices.IndexFunc(connections, func(c connection) bool { return strings.EqualFold(c.Name, p.Name) }); i >= 0 {
 		return connections[i], nil
 	}
 	return connection{}, message.NotFound.Errorf("connection %q does not exist", p.Name)
 }
 
-func (p templatePath) connections(c *call) ([]connection, error) {
-	is := func(name string) bool { return strings.EqualFold(name, p.Template) }
+// allConnections lists the environment's configured clusters, and then the server's stored connections.
+func allConnections(c *call) ([]connection, error) {
+	stored, err := ask(c, &message.ListConnections{})
+	return append(connectionsOf(c.settings()), mapped(stored, newStoredConnection)...), err
+}
+
+// isClusterTemplate tells the templates whose connections can only come from the configuration.
+func isClusterTemplate(name string) bool {
+	is := func(other string) bool { return message.SameName(name, other) }
 	// Clients also ask for these two, of which Loupe never has any.
-	if !is("Zookeeper") && !is("Kerberos") && !slices.ContainsFunc(connectionKinds, func(k connectionKind) bool { return is(k.name) }) {
-		return nil, message.NotFound.Errorf("connection template %q does not exist", p.Template)
+	return is("Zookeeper") || is("Kerberos") || slices.ContainsFunc(connectionKinds, func(k connectionKind) bool { return is(k.name) })
+}
+
+func (p templatePath) connections(c *call) ([]connection, error) {
+	services, err := ask(c, &message.ListTemplates{})
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(connectionsOf(c.settings()), func(c connection) bool { return !is(c.TemplateName) }), nil
+	template := p.Template
+	if i := slices.IndexFunc(services, func(s message.ServiceTemplates) bool { return s.Connection.Is(template) }); i >= 0 {
+		template = services[i].Connection.Name
+	} else if !isClusterTemplate(template) {
+		return nil, message.NotFound.Errorf("connection template %q does not exist", template)
+	}
+	connections, err := allConnections(c)
+	return slices.DeleteFunc(connections, func(c connection) bool { return !message.SameName(c.TemplateName, template) }), err
 }

@@ -148,6 +148,7 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 		reflect.TypeFor[limitSet]():        configs,
 		reflect.TypeFor[brokerConfigSet](): configs,
 		reflect.TypeFor[connectorConfig](): configs,
+		reflect.TypeFor[givenProperties](): {Types: configs.Types, Description: "Keys to values, or a list of {key, value}"},
 	}
 	if t != reflect.TypeFor[event.Event]() {
 		special[reflect.TypeFor[storedEvent]()] = schemaOf(reflect.TypeFor[event.Event]())

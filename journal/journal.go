@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -45,9 +46,10 @@ type Options struct {
 
 // Journal is an open journal file. It is safe for concurrent use.
 type Journal struct {
-	db     *bolt.DB
-	writer *writer
-	index  index
+	db      *bolt.DB
+	writer  *writer
+	index   index
+	keyPath string
 
 	mu      sync.RWMutex // guards the fields below, which only the writer changes
 	head    *state.State
@@ -62,7 +64,7 @@ func Open(path string, options Options) (*Journal, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	j := &Journal{grown: make(chan struct{})}
+	j := &Journal{grown: make(chan struct{}), keyPath: filepath.Join(filepath.Dir(path), sealingKeyFile)}
 	j.index.every = cmp.Or(options.IndexEvery, defaultIndexEvery)
 	err := survivingDamage(func() (err error) {
 		if j.db, err = openFile(path, options.MaxBytes); err == nil {

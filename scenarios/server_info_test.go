@@ -45,7 +45,7 @@ environments:
 
 	Equal(t, "the connections", nora.Get(connections).Pick("#.[name,templateName,readOnly]"),
 		`[["kafka","Kafka",true],["schema-registry","SchemaRegistry",true],["sinks","KafkaConnect",true]]`)
-	Equal(t, "the templates", nora.Get(templates).Pick("#.name"), `["Kafka","SchemaRegistry","KafkaConnect"]`)
+	Equal(t, "the templates", nora.Get(templates).Pick("#(creatable==false)#.name"), `["Kafka","SchemaRegistry","KafkaConnect"]`)
 	Equal(t, "those of a template", nora.Get(templates+"/KafkaConnect/connections").Pick("#.name"), `["sinks"]`)
 	Equal(t, "both forms", admin.Get(templates+"/KafkaConnect/connections/sinks").Pick("[configurationObject,configuration.#.key]"),
 		fmt.Sprintf(`[{"password":"********","username":"ops","workers":[%q]},["workers","username","password"]]`, service.URL))

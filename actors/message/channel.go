@@ -1,6 +1,11 @@
 package message
 
-import "loupe/journal/event"
+import (
+	"time"
+
+	"loupe/journal/event"
+	"loupe/journal/state"
+)
 
 type toChannels struct{}
 
@@ -19,4 +24,54 @@ type Beat struct {
 type CheckAlertmanagers struct {
 	Call[[]ServiceNode]
 	toChannels
+}
+
+// ListChannels asks for the channels, in order of name. A caller without ManageAlertRules gets no
+// secret properties.
+type ListChannels struct {
+	Call[[]ChannelView]
+	toChannels
+	WithDelivery bool
+}
+
+// ChannelView is a channel with its id.
+type ChannelView struct {
+	ID string
+	state.Channel
+	Delivery *OutboxView // nil unless it was asked for
+}
+
+// OutboxView is how a channel's outbox stands.
+type OutboxView struct {
+	Backlog int
+	// Problem is why the latest attempt failed, or why none can be made. It is empty if all is well.
+	Problem     string
+	FailedAt    time.Time
+	DeliveredAt time.Time // since the server started
+}
+
+// PutChannel creates a channel, or replaces the one with this ID. An empty name or connection
+// keeps the old one, and an empty template follows from the connection.
+type PutChannel struct {
+	Call[ChannelView]
+	toChannels
+	ID                         string // or its name; empty for a new one
+	Name, Template, Connection string
+	Properties                 []event.Property
+	DryRun                     bool
+}
+
+// DeleteChannel deletes a channel that no rule names, with its backlog.
+type DeleteChannel struct {
+	Call[Done]
+	toChannels
+	ID string // or its name
+}
+
+// TestChannel makes one attempt to send a test alert.
+type TestChannel struct {
+	Call[Done]
+	toChannels
+	ID          string // or its name
+	Environment string
 }

@@ -13,16 +13,17 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 4
+const Version = 5
 
 // State is the result of all events up to Seq.
 type State struct {
 	Seq          uint64                  `json:"seq"`
 	Environments map[string]*Environment `json:"environments"`
-	Logins       map[string]Login        `json:"logins"`    // by secret reference
-	Passwords    map[string]string       `json:"passwords"` // user to secret reference
-	Open         map[string]event.Event  `json:"open"`      // requests without an outcome, by request id
-	Channels     map[string]Channel      `json:"channels"`  // by id
+	Logins       map[string]Login        `json:"logins"`      // by secret reference
+	Passwords    map[string]string       `json:"passwords"`   // user to secret reference
+	Open         map[string]event.Event  `json:"open"`        // requests without an outcome, by request id
+	Channels     map[string]Channel      `json:"channels"`    // by id
+	Connections  map[string]Connection   `json:"connections"` // by ConnectionKey
 }
 
 // Environment is what is known of one cluster.
@@ -46,6 +47,7 @@ func New() *State {
 		Passwords:    make(map[string]string),
 		Open:         make(map[string]event.Event),
 		Channels:     make(map[string]Channel),
+		Connections:  make(map[string]Connection),
 	}
 }
 

@@ -1,0 +1,59 @@
+package channel
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+
+	"loupe/actors/internal/notify"
+	"loupe/actors/message"
+	"loupe/journal/event"
+)
+
+const (
+	journalAlertID    = 9001
+	journalCheckEvery = 250 * time.Millisecond
+	// journalCalm keeps a disk that takes small writes and refuses large ones from paging for each.
+	journalCalm = 3 * time.Second
+)
+
+// journalAlarm is the alert that the journal cannot hold: that it cannot be written.
+type journalAlarm struct {
+	open     atomic.Pointer[notify.Notice]
+	failedAt time.Time // only the channels actor touches it
+}
+
+// judge returns the notice that the journal's condition calls for, or nil.
+func (a *journalAlarm) judge(failure error, now time.Time) *notify.Notice {
+	open := a.open.Load()
+	if failure != nil {
+		if a.failedAt = now; open != nil {
+			return nil
+		}
+		a.open.Store(&notify.Notice{Time: now, Phase: notify.Firing, Alert: event.Alert{
+			ID: uuid.NewString(), AlertID: journalAlertID, Level: event.Critical, Category: event.Infrastructure, Instance: "journal",
+			Summary: "Loupe can raise no alerts and make no changes: " + failure.Error(), StartsAt: now,
+		}})
+		return a.open.Load()
+	} else if open == nil || now.Sub(a.failedAt) < journalCalm {
+		return nil
+	}
+	a.open.Store(nil)
+	resolved := *open
+	resolved.Phase, resolved.Time, resolved.EndsAt, resolved.Summary = notify.Resolved, now, now, "Loupe's journal can be written again"
+	return &resolved
+}
+
+func (c *channels) watchJournal() {
+	if notice := c.alarm.judge(c.self.Journal().Writable(), time.Now().UTC()); notice != nil {
+		for _, o := range c.outboxes {
+			offer(o.alarms, *notice)
+		}
+	}
+	c.self.After(journalCheckEvery, c.watchJournal)
+}
+
+func heartbeatOf(m *message.Beat, now time.Time) notify.Notice {
+	return notify.Notice{Alert: m.Alert, Environment: m.Environment, Time: now, Phase: notify.Heartbeat}
+}

@@ -1,0 +1,169 @@
+package channel
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/internal/notify"
+	"loupe/actors/message"
+	"loupe/journal"
+	"loupe/journal/event"
+	"loupe/journal/state"
+)
+
+const (
+	// bookmarkLag is how far other channels' alerts may go past a bookmark, which bounds the reading at a start.
+	bookmarkLag = 10_000
+	// choresEvery is how soon an idle deliverer repeats a reminder, a bookmark or a read that failed.
+	choresEvery = 5 * time.Second
+)
+
+// deliverer sends a channel's alerts in the journal's order.
+type deliverer struct {
+	courier
+	owed, saved uint64 // what the bookmark should be, and what it is
+	remindAt    time.Time
+	remindedOn  context.Context // the route of the last reminder
+}
+
+func (o *outbox) spec() entity.Spec {
+	return entity.Spec{Name: o.id, Subject: event.ChannelSubject(o.id), Recover: func(self *entity.Self) entity.Receiver {
+		lane := func(run func(context.Context)) func(context.Context) (message.Done, error) {
+			return func(ctx context.Context) (none message.Done, _ error) { run(ctx); return none, nil }
+		}
+		ended := func(message.Done, error) {}
+		d := &deliverer{courier: courier{outbox: o, log: self.Log()}}
+		beats, alarms := d.courier, d.courier
+		entity.Turn(self, nil, lane(d.run), ended) // a turn, so that it waits for the one before a restart
+		entity.Go(self, nil, lane(beats.carryBeats), ended)
+		entity.Go(self, nil, lane(alarms.carryAlarms), ended)
+		return d
+	}}
+}
+
+func (*deliverer) Receive(msg any) { entity.Unexpected(msg) }
+
+func (d *deliverer) run(ctx context.Context) {
+	chores := time.NewTicker(choresEvery)
+	defer chores.Stop()
+	for ctx.Err() == nil {
+		if err := d.follow(ctx, chores.C); ctx.Err() == nil {
+			d.report(err)
+			select {
+			case <-ctx.Done():
+			case <-chores.C:
+			}
+		}
+	}
+	if _, exists := d.channels()[d.id]; !exists {
+		_ = d.journal.DropBookmark(d.bookmarkName()) // one that is left is never read
+	}
+}
+
+// follow returns when ctx ends, or the journal cannot be read.
+func (d *deliverer) follow(ctx context.Context, chores <-chan time.Time) error {
+	after, err := d.position()
+	if err != nil {
+		return err
+	}
+	d.done.Store(after)
+	cursor := d.journal.Cursor(journal.Query{After: after, Types: event.AlertTypes})
+	for {
+		d.remind(ctx)
+		_, current := d.where()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-current.Done():
+		case <-chores:
+			d.saveBookmark()
+		case <-cursor.Ready():
+			entries, err := cursor.Next()
+			for i := 0; i < len(entries) && err == nil; i++ {
+				err = d.handle(ctx, entries[i].Event)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (d *deliverer) handle(ctx context.Context, e event.Event) error {
+	notice, ours, err := d.noticeIn(e)
+	if ours && err == nil {
+		if err = d.deliver(ctx, notice, d.remind); errors.Is(err, notify.ErrRefused) {
+			err = d.journal.AppendEventually(event.ChannelRefused.New(event.ChannelSubject(d.id), event.Loupe, event.Undelivered{Seq: e.Seq, Reason: err.Error()}))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if ours || e.Seq > d.owed+bookmarkLag {
+		d.owed = e.Seq
+		d.saveBookmark()
+	}
+	d.done.Store(e.Seq)
+	if ours {
+		d.remind(ctx)
+	}
+	return nil
+}
+
+// saveBookmark lets delivery go on if it fails: the worst that follows is a repeat after a restart.
+func (d *deliverer) saveBookmark() {
+	if d.saved < d.owed && d.journal.SetBookmark(d.bookmarkName(), d.owed) == nil {
+		d.saved = d.owed
+	}
+}
+
+// remind shares the deliveries' goroutine, so that it cannot reopen what a resolve has just closed.
+func (d *deliverer) remind(ctx context.Context) {
+	if _, current := d.where(); current == d.remindedOn && time.Now().Before(d.remindAt) {
+		return
+	}
+	var reminded bool
+	current, err := d.attempt(ctx, func(ctx context.Context, s notify.Sender) error {
+		forgetful, ok := s.(notify.Forgetful)
+		if !ok {
+			return nil
+		}
+		open, err := d.sentAndOpen(ctx)
+		if reminded = len(open) > 0; err != nil || !reminded {
+			return err
+		}
+		return forgetful.Remind(ctx, open)
+	})
+	if d.remindedOn, d.remindAt = current, time.Now().Add(notify.RemindEvery); err != nil && !errors.Is(err, notify.ErrRefused) {
+		d.remindAt = time.Now().Add(choresEvery)
+	}
+	if reminded && ctx.Err() == nil && current.Err() == nil {
+		d.report(err)
+	}
+}
+
+// sentAndOpen leaves out the alerts with news in the backlog, which must arrive first.
+func (d *deliverer) sentAndOpen(ctx context.Context) ([]notify.Notice, error) {
+	now := time.Now().UTC()
+	open := journal.Fold(d.journal, func(all *state.State) (open []notify.Notice) {
+		for _, environment := range d.environments {
+			for _, ofRule := range all.Environment(environment.Name).Alerts.Open {
+				for _, alert := range ofRule {
+					if slices.Contains(alert.Notify, d.id) {
+						open = append(open, notify.Notice{Alert: alert.Alert, Environment: environment.Name, Time: now, Phase: notify.Firing})
+					}
+				}
+			}
+		}
+		return open
+	})
+	if alarm := d.alarm.open.Load(); alarm != nil {
+		open = append(open, *alarm)
+	}
+	waiting := make(map[string]bool)
+	err := d.backlog(ctx, func(notice notify.Notice) { waiting[notice.ID] = true })
+	return slices.DeleteFunc(open, func(notice notify.Notice) bool { return waiting[notice.ID] }), err
+}

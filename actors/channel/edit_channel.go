@@ -1,0 +1,144 @@
+package channel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"loupe/actors/internal/notify"
+	"loupe/actors/message"
+	"loupe/journal"
+	"loupe/journal/event"
+	"loupe/journal/state"
+)
+
+func (e editor) putChannel(_ context.Context, m *message.PutChannel) (none message.ChannelView, err error) {
+	id, stored, saved := uuid.NewString(), state.Channel{}, event.ChannelCreated
+	var before *event.Channel
+	if m.ID != "" {
+		if id, stored, err = e.channel(m.ID); err != nil {
+			return none, err
+		}
+		before, saved = &stored.Channel, event.ChannelChanged
+	}
+	after, err := e.acceptChannel(cmp.Or(strings.TrimSpace(m.Name), stored.Name), m.Template, cmp.Or(m.Connection, stored.Connection), m.Properties)
+	if err != nil {
+		return none, err
+	} else if other, twin, err := e.channel(after.Name); err == nil && other != id {
+		return none, message.Conflict.Errorf("alert channel %q already exists", twin.Name)
+	}
+	view := message.ChannelView{ID: id, Channel: stored}
+	if !m.DryRun {
+		sealed := after
+		var secrets map[string][]byte
+		if sealed.Configuration, secrets, err = e.seal(after.Properties, stored.Configuration); err == nil && !reflect.DeepEqual(before, &sealed) {
+			draft := saved.New(event.ChannelSubject(id), e.user, event.Change[event.Channel]{Before: before, After: &sealed})
+			draft.Secrets = secrets
+			err = e.self.Record(draft)
+		}
+		view.Channel = e.channels()[id]
+	}
+	view.Channel.Channel = after
+	return view, err
+}
+
+// acceptChannel returns a channel that could work, with its properties as given and not yet sealed.
+func (e editor) acceptChannel(name, template, connectionName string, given []event.Property) (none event.Channel, err error) {
+	connection, exists := e.connections()[state.ConnectionKey(connectionName)]
+	if err := acceptName(name); err != nil {
+		return none, err
+	} else if !exists {
+		return none, message.Invalid.Errorf("connectionName is %.80q, and no connection for alerts has that name", connectionName)
+	}
+	kind, err := kindOf(connection.Template, connectionSide)
+	if template != "" {
+		kind, err = kindOf(template, channelSide)
+	}
+	if err != nil {
+		return none, err
+	} else if kind.Connection.Name != connection.Template {
+		return none, message.Invalid.Errorf("a %s channel needs a %s connection, and %q is a %s one", kind.Channel.Name, kind.Connection.Name, connection.Name, connection.Template)
+	}
+	own, err := valuesOf(kind.Channel, given)
+	if err != nil {
+		return none, err
+	}
+	shared, err := e.values(kind.Connection, connection.Configuration)
+	if err != nil {
+		return none, err
+	} else if _, err := kind.New(shared, own); err != nil {
+		return none, message.Invalid.Errorf("%w", err)
+	}
+	channel := event.Channel{Name: name, Template: kind.Channel.Name, Connection: connection.Name}
+	for _, one := range given {
+		p, _ := propertyOf(kind.Channel, one.Key)                  // valuesOf has found it
+		if one.Value, err = event.Marshal(one.Value); err != nil { // on one line, as it will come back
+			return none, message.Invalid.Errorf("property %s is not JSON", p.Key)
+		}
+		one.Secret = p.Secret
+		channel.Properties = append(channel.Properties, one)
+	}
+	return channel, nil
+}
+
+func (e editor) deleteChannel(_ context.Context, m *message.DeleteChannel) (none message.Done, err error) {
+	id, stored, err := e.channel(m.ID)
+	if err != nil {
+		return none, err
+	} else if rules := e.rulesNaming(id); rules != nil {
+		return none, message.Conflict.Errorf("alert channel %q is in use by %s", stored.Name, strings.Join(rules, ", "))
+	}
+	draft := event.ChannelDeleted.New(event.ChannelSubject(id), e.user, event.Change[event.Channel]{Before: &stored.Channel})
+	draft.Secrets = erasing(stored.Configuration)
+	return none, e.self.Record(draft)
+}
+
+// rulesNaming passes over environments that are no longer configured, whose rules nobody could change.
+func (s store) rulesNaming(id string) []string {
+	return journal.Fold(s.journal, func(all *state.State) (rules []string) {
+		for _, environment := range s.environments {
+			for key, rule := range all.Environment(environment.Name).Alerts.Rules {
+				if !slices.Contains(rule.Channels, id) {
+					continue
+				}
+				name := fmt.Sprintf("setting %d in %s", rule.AlertID, environment.Name)
+				if key != state.SettingKey(rule.AlertID) {
+					name = fmt.Sprintf("condition %s of %s", key, name)
+				}
+				rules = append(rules, name)
+			}
+		}
+		slices.Sort(rules)
+		return rules
+	})
+}
+
+func (e editor) testChannel(ctx context.Context, m *message.TestChannel) (none message.Done, err error) {
+	id, stored, err := e.channel(m.ID)
+	if err != nil {
+		return none, err
+	}
+	sender, err := e.sender(e.routes()[id])
+	if err == nil {
+		ctx, cancel := context.WithTimeout(ctx, attemptPatience)
+		defer cancel()
+		now := time.Now().UTC()
+		err = sender.Send(ctx, notify.Notice{Environment: m.Environment, Time: now, Phase: notify.Once, Alert: event.Alert{
+			ID: uuid.NewString(), Level: event.Info, Category: event.Infrastructure, Instance: stored.Name, StartsAt: now,
+			Summary: fmt.Sprintf("%s is testing the channel %s", e.user, stored.Name),
+		}})
+	}
+	var trial event.Trial
+	if err != nil {
+		trial.Problem, err = err.Error(), message.Unavailable.Errorf("the test alert was not delivered: %w", err)
+	}
+	// It has gone out either way, and a failing journal is a good time to test a channel.
+	_ = e.journal.AppendEventually(event.ChannelTested.New(event.ChannelSubject(id), e.user, trial))
+	return none, err
+}

@@ -1,0 +1,184 @@
+package channel
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"loupe/actors/internal/notify"
+	"loupe/actors/message"
+	"loupe/journal/event"
+	"loupe/journal/state"
+)
+
+func (e editor) putConnection(ctx context.Context, m *message.PutConnection) (string, error) {
+	before, after, kind, err := e.placeConnection(m)
+	if err != nil {
+		return "", err
+	}
+	values, err := valuesOf(kind.Connection, m.Properties)
+	if err != nil {
+		return "", err
+	}
+	for _, items := range values {
+		for i := range items {
+			items[i] = strings.TrimSpace(items[i]) // a pasted key often brings a line break
+		}
+	}
+	old := cmp.Or(before, new(event.Connection))
+	if err := e.unmask(kind.Connection, values, old.Configuration); err != nil {
+		return "", err
+	} else if err := kind.Check(values); err != nil {
+		return "", message.Invalid.Errorf("%w", err)
+	}
+	users := e.usersOf(old.Name)
+	for _, channel := range users {
+		// One whose secrets cannot be read has to be saved again anyway.
+		if own, err := e.values(kind.Channel, channel.Configuration); err == nil {
+			if _, err := kind.New(values, own); err != nil {
+				return "", message.Conflict.Errorf("the change would break the channel %q: %w", channel.Name, err)
+			}
+		}
+	}
+	if m.DryRun {
+		if m.Probe {
+			err = probeAll(ctx, kind, values)
+		}
+		return after.Name, err
+	}
+	var secrets map[string][]byte
+	after.Configuration, secrets, err = e.seal(propertiesOf(kind.Connection, values), old.Configuration)
+	if err != nil || reflect.DeepEqual(before, &after) {
+		return after.Name, err
+	}
+	saved := event.ConnectionChanged
+	if before == nil {
+		saved = event.ConnectionCreated
+	}
+	drafts := []event.Draft{saved.New(event.ConnectionSubject(after.Name), e.user, event.Change[event.Connection]{Before: before, After: &after})}
+	drafts[0].Secrets = secrets
+	for id, channel := range users {
+		if moved := channel; moved.Connection != after.Name {
+			moved.Connection = after.Name
+			drafts = append(drafts, event.ChannelChanged.New(event.ChannelSubject(id), e.user, event.Change[event.Channel]{Before: &channel, After: &moved}))
+		}
+	}
+	return after.Name, e.self.Record(drafts...)
+}
+
+// placeConnection settles which connection is replaced, if any, and all of the new one but its properties.
+func (e editor) placeConnection(m *message.PutConnection) (before *event.Connection, after event.Connection, kind notify.Kind, err error) {
+	all := e.connections()
+	stored, exists := all[state.ConnectionKey(m.Target)]
+	after.Name = cmp.Or(strings.TrimSpace(m.Name), stored.Name, strings.TrimSpace(m.Target))
+	for _, tag := range m.Tags {
+		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(after.Tags, tag) {
+			after.Tags = append(after.Tags, tag)
+		}
+	}
+	if exists {
+		before = &stored.Connection
+	} else if m.Target != "" && (m.Template == "" || e.isConfigured(m.Target)) {
+		return nil, after, kind, e.noSuchConnection(m.Target)
+	}
+	kind, err = kindOf(cmp.Or(m.Template, stored.Template), connectionSide)
+	after.Template = kind.Connection.Name
+	other, taken := all[state.ConnectionKey(after.Name)]
+	switch err = cmp.Or(acceptName(after.Name), err); {
+	case err != nil:
+	case strings.Contains(after.Name, "/") || strings.Trim(after.Name, ".") == "":
+		err = message.Invalid.Errorf("a connection's name goes in paths, so it cannot hold a slash or be only dots")
+	case exists && stored.Template != after.Template:
+		err = message.Conflict.Errorf("connection %q is of the template %s, which cannot change", stored.Name, stored.Template)
+	case taken && other.Name != stored.Name:
+		err = message.Conflict.Errorf("connection %q already exists", other.Name)
+	case !taken && e.isConfigured(after.Name):
+		err = message.Conflict.Errorf("the name %q belongs to a configured cluster", after.Name)
+	}
+	return before, after, kind, err
+}
+
+// unmask puts the stored secrets in place of masks. It never lets one follow a new address.
+func (e editor) unmask(t notify.Template, values notify.Values, stored event.Configuration) error {
+	masked := slices.DeleteFunc(slices.Clone(t.Properties), func(p notify.Property) bool {
+		return !p.Secret || !slices.Contains(values[p.Key], message.SecretMask)
+	})
+	if len(masked) == 0 {
+		return nil
+	} else if stored.Sealed == "" {
+		return message.Invalid.Errorf("property %s is a mask, and there is no stored value for it to keep", masked[0].Key)
+	}
+	old, err := e.values(t, stored)
+	if err != nil {
+		return err
+	}
+	for _, p := range masked {
+		if old[p.Key] == nil {
+			return message.Invalid.Errorf("property %s is a mask, and there is no stored value for it to keep", p.Key)
+		} else if len(slices.Compact(values[p.Key])) > 1 {
+			return message.Invalid.Errorf("property %s mixes a mask with new values; give the whole list", p.Key)
+		}
+		values[p.Key] = old[p.Key]
+	}
+	for _, p := range t.Properties {
+		if mayBeAddress(p) && !slices.Equal(values[p.Key], old[p.Key]) {
+			return message.Invalid.Errorf("%s has changed, so %s must be given again in place of its mask", p.Key, masked[0].Key)
+		}
+	}
+	return nil
+}
+
+// mayBeAddress errs towards yes: what a connection has besides credentials is where they go.
+func mayBeAddress(p notify.Property) bool {
+	key := strings.ToLower(p.Key)
+	return !p.Secret || strings.Contains(key, "url") || strings.Contains(key, "endpoint") || strings.Contains(key, "host")
+}
+
+func (e editor) deleteConnection(_ context.Context, m *message.DeleteConnection) (none message.Done, err error) {
+	stored, exists := e.connections()[state.ConnectionKey(m.Name)]
+	if !exists {
+		return none, e.noSuchConnection(m.Name)
+	}
+	var users []string
+	for channel := range maps.Values(e.usersOf(stored.Name)) {
+		users = append(users, channel.Name)
+	}
+	if slices.Sort(users); users != nil {
+		return none, message.Conflict.Errorf("connection %q is in use by the channels %q", stored.Name, users)
+	}
+	draft := event.ConnectionDeleted.New(event.ConnectionSubject(stored.Name), e.user, event.Change[event.Connection]{Before: &stored.Connection})
+	draft.Secrets = erasing(stored.Configuration)
+	return none, e.self.Record(draft)
+}
+
+// usersOf returns a connection's channels, by id.
+func (s store) usersOf(connection string) map[string]event.Channel {
+	users := make(map[string]event.Channel)
+	for id, channel := range s.channels() {
+		if channel.Connection == connection {
+			users[id] = channel.Channel
+		}
+	}
+	return users
+}
+
+func (s store) noSuchConnection(name string) error {
+	if s.isConfigured(name) {
+		return message.ErrConfigured
+	}
+	return message.NotFound.Errorf("connection %.80q does not exist", name)
+}
+
+// isConfigured tells the names under which the clusters of any environment appear as connections.
+func (s store) isConfigured(name string) bool {
+	names := []string{"kafka", "schema-registry"}
+	for _, environment := range s.environments {
+		for _, cluster := range environment.Connect {
+			names = append(names, state.ConnectionKey(cluster.Name))
+		}
+	}
+	return slices.Contains(names, state.ConnectionKey(name))
+}

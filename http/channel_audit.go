@@ -1,0 +1,49 @@
+package http
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"loupe/journal/event"
+)
+
+func connectionContent(e event.Event, content map[string]string) error {
+	change, err := event.ConnectionChanged.Data(e)
+	flat := func(c *event.Connection) map[string]string {
+		if c == nil {
+			return nil
+		}
+		fields := flatConfiguration(c.Configuration)
+		fields["name"], fields["templateName"], fields["tags"] = c.Name, c.Template, strings.Join(c.Tags, ",")
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), false)
+	return err
+}
+
+func channelContent(e event.Event, content map[string]string) error {
+	change, err := event.ChannelChanged.Data(e)
+	flat := func(c *event.Channel) map[string]string {
+		if c == nil {
+			return nil
+		}
+		content["channel"] = c.Name // the entry's resource is its id
+		fields := flatConfiguration(c.Configuration)
+		fields["name"], fields["templateName"], fields["connectionName"] = c.Name, c.Template, c.Connection
+		return fields
+	}
+	describeChange(content, flat(change.Before), flat(change.After), false)
+	return err
+}
+
+// flatConfiguration gives the reference of the secrets, so that an entry shows when they changed.
+func flatConfiguration(c event.Configuration) map[string]string {
+	fields := make(map[string]string)
+	for _, p := range c.Properties {
+		if fields["property."+p.Key] = gjson.ParseBytes(p.Value).String(); p.Secret {
+			fields["property."+p.Key], fields["secrets"] = connectionMask, c.Sealed
+		}
+	}
+	return fields
+}

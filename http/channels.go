@@ -1,0 +1,136 @@
+package http
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"loupe/actors/message"
+)
+
+// channelsByID shows channels inside other things, to any role.
+func channelsByID(c *call) (map[string]channelShape, error) {
+	views, err := ask(c, &message.ListChannels{})
+	shapes := make(map[string]channelShape, len(views))
+	for _, view := range views {
+		shapes[view.ID] = newChannelShape(view)
+	}
+	return shapes, err
+}
+
+func listChannelTemplates(c *call, _ nothing) ([]channelTemplate, error) {
+	services, err := ask(c, &message.ListTemplates{})
+	if err != nil {
+		return nil, err
+	}
+	connections, err := ask(c, &message.ListConnections{})
+	templates := make([]channelTemplate, len(services))
+	for i, service := range services {
+		templates[i] = newChannelTemplate(i+1, service, connections)
+	}
+	return templates, err
+}
+
+type listChannelsRequest struct {
+	paging
+	SortField    string `query:"sortField"`
+	SortOrder    string `query:"sortOrder"`
+	TemplateName string `query:"templateName"`
+	ChannelName  string `query:"channelName"` // any part of it
+}
+
+var channelOrders = map[string]func(channelShape) string{
+	"name":           func(c channelShape) string { return c.Name },
+	"channelname":    func(c channelShape) string { return c.Name },
+	"templatename":   func(c channelShape) string { return c.TemplateName },
+	"connectionname": func(c channelShape) string { return c.ConnectionName },
+	"createdat":      func(c channelShape) string { return c.CreatedAt },
+	"updatedat":      func(c channelShape) string { return c.UpdatedAt },
+}
+
+// listChannels always answers with a page, which is all that Lenses' client reads.
+func listChannels(c *call, in listChannelsRequest) (none channelPage, err error) {
+	in.PageSize = cmp.Or(in.PageSize, new(uint64(maxPageSize)))
+	page, err := in.page()
+	if err != nil {
+		return none, err
+	}
+	field, order := channelOrders[strings.ToLower(cmp.Or(in.SortField, "name"))], strings.ToLower(cmp.Or(in.SortOrder, "asc"))
+	if field == nil {
+		return none, message.Invalid.Errorf("sortField must be name, templateName, connectionName, createdAt or updatedAt")
+	} else if order != "asc" && order != "desc" {
+		return none, message.Invalid.Errorf("sortOrder must be asc or desc")
+	}
+	services, err := ask(c, &message.ListTemplates{})
+	if err != nil {
+		return none, err
+	} else if i := slices.IndexFunc(services, func(s message.ServiceTemplates) bool { return s.Channel.Is(in.TemplateName) }); i >= 0 {
+		in.TemplateName = services[i].Channel.Name
+	}
+	views, err := ask(c, &message.ListChannels{WithDelivery: true})
+	shapes := slices.DeleteFunc(mapped(views, newChannelShape), func(shape channelShape) bool {
+		return in.TemplateName != "" && shape.TemplateName != in.TemplateName ||
+			!strings.Contains(strings.ToLower(shape.Name), strings.ToLower(in.ChannelName))
+	})
+	slices.SortStableFunc(shapes, func(a, b channelShape) int {
+		return strings.Compare(strings.ToLower(field(a)), strings.ToLower(field(b)))
+	})
+	if order == "desc" {
+		slices.Reverse(shapes)
+	}
+	return channelPage(newListing(message.Cut(shapes, page), page, func(shape channelShape) channelShape { return shape })), err
+}
+
+type channelPage listing[channelShape]
+
+type channelPath struct {
+	ID string `path:"id"` // or its name
+}
+
+func getChannel(c *call, in channelPath) (none channelShape, err error) {
+	views, err := ask(c, &message.ListChannels{WithDelivery: true})
+	for _, view := range views {
+		if strings.EqualFold(view.ID, in.ID) || strings.EqualFold(view.Name, in.ID) {
+			return newChannelShape(view), nil
+		}
+	}
+	return none, cmp.Or(err, message.NotFound.Errorf("there is no alert channel with the id or name %.80q", in.ID))
+}
+
+type channelChange struct {
+	rehearsal
+	Body struct {
+		Name            string          `json:"name"`
+		ConnectionName  string          `json:"connectionName"`
+		TemplateName    string          `json:"templateName,omitempty"`
+		TemplateVersion integer         `json:"templateVersion,omitempty"`
+		Properties      givenProperties `json:"properties,omitempty"`
+	}
+}
+
+func (in channelChange) save(c *call, id string) (channelShape, error) {
+	view, err := ask(c, &message.PutChannel{
+		ID: id, Name: in.Body.Name, Template: in.Body.TemplateName, Connection: in.Body.ConnectionName,
+		Properties: in.Body.Properties.properties(), DryRun: in.DryRun,
+	})
+	return newChannelShape(view), err
+}
+
+func createChannel(c *call, in channelChange) (channelShape, error) { return in.save(c, "") }
+
+type putChannelRequest struct {
+	channelPath
+	channelChange
+}
+
+func putChannel(c *call, in putChannelRequest) (channelShape, error) { return in.save(c, in.ID) }
+
+func deleteChannel(c *call, in channelPath) (text, error) {
+	_, err := ask(c, &message.DeleteChannel{ID: in.ID})
+	return text("Alert channel " + in.ID + " was deleted"), err
+}
+
+func testChannel(c *call, in channelPath) (text, error) {
+	_, err := ask(c, &message.TestChannel{ID: in.ID, Environment: c.environment})
+	return "The test alert was delivered", err
+}

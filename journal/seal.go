@@ -1,0 +1,123 @@
+package journal
+
+import (
+	"bytes"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+const (
+	sealingKeyFile = "sealing.key" // beside the journal's file
+	sealingKeySize = 32
+	sealedPrefix   = "sealed/"
+)
+
+var errWrongKey = errors.New(sealingKeyFile + " is not the key that sealed the stored secrets; restore that one to the data directory, or enter the secrets again")
+
+// Seal encrypts a secret that must come back, for a Draft's Secrets. replaces is the reference
+// that the same draft erases, or empty.
+//
+// It makes the key only while nothing is sealed. A key that opens none of the stored secrets may
+// replace one of them, which is the way on from a lost key, but may not add one.
+func (j *Journal) Seal(secret []byte, replaces string) (reference string, sealed []byte, err error) {
+	stored, err := j.Secrets()
+	if err != nil {
+		return "", nil, err
+	}
+	var others, opened bool
+	aead, err := j.sealer()
+	for other, box := range stored {
+		if strings.HasPrefix(other, sealedPrefix) {
+			if others = true; err == nil && !opened {
+				_, wrong := aead.Open(nil, nil, box, []byte(other))
+				opened = wrong == nil
+			}
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) && !others {
+		if err := createKey(j.keyPath); err != nil {
+			return "", nil, fmt.Errorf("create %s: %w", sealingKeyFile, err)
+		}
+		aead, err = j.sealer()
+	}
+	if err != nil {
+		return "", nil, err
+	} else if others && !opened && replaces == "" {
+		return "", nil, errWrongKey
+	}
+	reference = sealedPrefix + rand.Text()
+	return reference, aead.Seal(nil, nil, secret, []byte(reference)), nil
+}
+
+// Unseal returns what Seal was given.
+func (j *Journal) Unseal(reference string) ([]byte, error) {
+	var sealed []byte
+	err := j.view(func(tx *bolt.Tx) error {
+		sealed = bytes.Clone(tx.Bucket(secretsBucket).Get([]byte(reference)))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	} else if sealed == nil {
+		return nil, errors.New("the stored secrets were erased")
+	}
+	aead, err := j.sealer()
+	if err != nil {
+		return nil, err
+	}
+	secret, err := aead.Open(nil, nil, sealed, []byte(reference))
+	if err != nil {
+		return nil, errWrongKey
+	}
+	return secret, nil
+}
+
+// sealer reads the key each time, so that restoring it needs no restart.
+func (j *Journal) sealer() (cipher.AEAD, error) {
+	text, err := os.ReadFile(j.keyPath)
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("the stored secrets need %s in the data directory: %w", sealingKeyFile, failed.Err)
+	}
+	key, err := hex.DecodeString(string(bytes.TrimSpace(text)))
+	if err != nil || len(key) != sealingKeySize {
+		return nil, fmt.Errorf("%s must hold %d hexadecimal digits", sealingKeyFile, 2*sealingKeySize)
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, err
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+// createKey returns once the whole key is durable, since secrets are about to depend on it.
+func createKey(path string) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), sealingKeyFile+".new-") // 0600
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	key := make([]byte, sealingKeySize)
+	_, _ = rand.Read(key) // never fails
+	_, err = fmt.Fprintf(draft, "%x\n", key)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	} else if err := os.Rename(draft.Name(), path); err != nil {
+		return err
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	_ = dir.Sync() // not every system can sync a directory
+	return dir.Close()
+}
