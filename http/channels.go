@@ -49,9 +49,8 @@ var channelOrders = map[string]func(channelShape) string{
 }
 
 // listChannels always answers with a page, which is all that Lenses' client reads.
-func listChannels(c *call, in listChannelsRequest) (none channelPage, err error) {
-	in.PageSize = cmp.Or(in.PageSize, new(uint64(maxPageSize)))
-	page, err := in.page()
+func listChannels(c *call, in listChannelsRequest) (none listing[channelShape], err error) {
+	page, err := in.always().page()
 	if err != nil {
 		return none, err
 	}
@@ -78,10 +77,8 @@ func listChannels(c *call, in listChannelsRequest) (none channelPage, err error)
 	if order == "desc" {
 		slices.Reverse(shapes)
 	}
-	return channelPage(newListing(message.Cut(shapes, page), page, func(shape channelShape) channelShape { return shape })), err
+	return newListing(message.Cut(shapes, page), page, func(shape channelShape) channelShape { return shape }), err
 }
-
-type channelPage listing[channelShape]
 
 type channelPath struct {
 	ID string `path:"id"` // or its name

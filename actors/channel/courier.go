@@ -14,8 +14,6 @@ const (
 	attemptPatience = 30 * time.Second
 	firstPause      = 250 * time.Millisecond
 	longestPause    = 30 * time.Second
-	// longestRequestedPause keeps one mistaken Retry-After from muting a channel for days.
-	longestRequestedPause = time.Hour
 )
 
 // courier sends one notice at a time along a channel's current route.
@@ -64,7 +62,7 @@ func (c *courier) deliver(ctx context.Context, notice notify.Notice, meanwhile f
 		}
 		wait := pause
 		if later, ok := errors.AsType[*notify.Later](err); ok {
-			wait = max(wait, min(later.Wait, longestRequestedPause))
+			wait = max(wait, later.Wait)
 		}
 		select {
 		case <-ctx.Done():

@@ -1,0 +1,303 @@
+//go:build !real
+
+package scenarios
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	. "loupe/scenarios/harness"
+)
+
+const (
+	connectionsPath = "/api/v1/connection/connections"
+	channelsPath    = "/api/v1/alert/channels"
+	// Every secret in these scenarios has this in it.
+	hush = "s3cret"
+)
+
+// hook is a webhook's receiver. It keeps the bodies that it takes.
+type hook struct {
+	port int
+
+	mu       sync.Mutex
+	answer   http.HandlerFunc // nil takes the request
+	attempts int
+	taken    []string
+	login    string
+}
+
+func newHook(t *testing.T) *hook {
+	h := new(hook)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		h.mu.Lock()
+		answer := h.answer
+		if h.attempts++; answer == nil {
+			h.taken, h.login = append(h.taken, string(body)), r.Header.Get("Authorization")
+		}
+		h.mu.Unlock()
+		if answer != nil {
+			answer(w, r)
+		}
+	}))
+	t.Cleanup(server.Close)
+	h.port = server.Listener.Addr().(*net.TCPAddr).Port
+	return h
+}
+
+func (h *hook) answers(answer http.HandlerFunc) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.answer = answer
+}
+
+func (h *hook) seen() (attempts int, taken []string, login string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.attempts, slices.Clone(h.taken), h.login
+}
+
+func (h *hook) takes(t *testing.T, want ...string) {
+	t.Helper()
+	Becomes(t, "what the webhook took", func() []string { _, taken, _ := h.seen(); return taken }, want)
+}
+
+func (h *hook) isTried(t *testing.T, times int) {
+	t.Helper()
+	Eventually(t, "attempts at the webhook", func() bool { attempts, _, _ := h.seen(); return attempts >= times })
+}
+
+func hangsUp(http.ResponseWriter, *http.Request)   { panic(http.ErrAbortHandler) }
+func hangs(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+
+func (h *hook) connection(name, cred string) string {
+	return fmt.Sprintf(`{"name":%q,"templateName":"webhook","configurationObject":{"host":"127.0.0.1","Port":"%d","use-https":"False","creds":[%q]}}`, name, h.port, cred)
+}
+
+const hookProperties = `[{"key":"Path","value":"/in/` + hush + `-path"},{"key":"method","value":"post"},` +
+	`{"key":"headers","value":["Authorization: {{CREDS[0]}}","Content-Type: text/plain"]},{"key":"body","value":"{{STATUS}} {{INSTANCE}}"}]`
+
+func hookChannel(name, connection string) string {
+	return fmt.Sprintf(`{"name":%q,"connectionName":%q,"templateName":"Web hook","properties":%s}`, name, connection, hookProperties)
+}
+
+// channel makes a connection and a channel of one name, and returns the channel's id.
+func (h *hook) channel(admin *Client, name string) string {
+	admin.Do(post, connectionsPath, h.connection(name, hush+"-cred")).Expect(201)
+	return admin.Do(post, channelsPath, hookChannel(name, name)).Expect(201).Value("id").Str
+}
+
+func sendSettingTo(admin *Client, setting int, channels ...string) {
+	admin.Do(put, fmt.Sprint("/api/v1/alert/settings/", setting), `{"enable":true,"channels":["`+strings.Join(channels, `","`)+`"]}`).Expect(200)
+}
+
+// postAlerts posts an alert of setting 4001 for each instance.
+func postAlerts(admin *Client, endsAt string, instances ...string) {
+	for _, instance := range instances {
+		admin.Do(post, "/api/alerts", fmt.Sprintf(`{"alertId":4001,"labels":{"severity":"HIGH","instance":%q},"annotations":{"summary":"trouble"},"endsAt":%q}`, instance, endsAt)).Expect(200)
+	}
+}
+
+func outboxShows(t *testing.T, c *Client, channel, pick, want string) {
+	t.Helper()
+	Becomes(t, "the channel's "+pick, func() string { return c.Get(channelsPath + "/" + channel).Expect(200).Pick("delivery." + pick) }, want)
+}
+
+func TestAlertsArriveInOrderThoughTheReceiverWasDownAndLoupeWasKilled(t *testing.T) {
+	t.Parallel()
+	down, dead, healthy := newHook(t), newHook(t), newHook(t)
+	server, admin := newCluster(t).serve()
+	sendSettingTo(admin, 4001, dead.channel(admin, "dead"), down.channel(admin, "down"), healthy.channel(admin, "healthy"))
+	dead.answers(hangs)
+	postAlerts(admin, "", "before")
+	down.takes(t, "noted before")
+
+	down.answers(hangsUp)
+	postAlerts(admin, "", "a", "b")
+	postAlerts(admin, "2020-01-01T00:00:00Z", "a")
+	all := []string{"noted before", "noted a", "noted b", "resolved a"}
+	healthy.takes(t, all...)
+	outboxShows(t, admin, "healthy", "backlog", "0")
+	outboxShows(t, admin, "down", "[backlog,lastError]", `[3,"the connection ended without a valid HTTP reply"]`)
+	server.Kill()
+
+	down.answers(nil)
+	admin = server.Restart().Admin()
+	down.takes(t, all...)
+	outboxShows(t, admin, "down", "[backlog,lastError]", "[0]")
+	outboxShows(t, admin, "dead", "backlog", "4")
+	postAlerts(admin, "", "after")
+	healthy.takes(t, append(all, "noted after")...)
+	_, _, login := down.seen()
+	Equal(t, "the secret after a restart", login, hush+"-cred")
+}
+
+func TestChangedConnectionEndsAPauseAndARefusalIsSkipped(t *testing.T) {
+	t.Parallel()
+	busy, other := newHook(t), newHook(t)
+	server, admin := newCluster(t).serve()
+	id := busy.channel(admin, "ops")
+	sendSettingTo(admin, 4001, id)
+	busy.answers(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "3000")
+		w.WriteHeader(429)
+	})
+	postAlerts(admin, "", "a")
+	busy.isTried(t, 1)
+	admin.AwaitSweeps(10)
+	admin.Do(put, connectionsPath+"/ops", other.connection("ops", "new")).Expect(200)
+	other.takes(t, "noted a")
+	attempts, _, _ := busy.seen()
+	Equal(t, "the attempts during Retry-After", attempts, 1)
+
+	other.answers(http.NotFound)
+	postAlerts(admin, "", "refused")
+	const refusal = `[0,1,"refused: the service answered 404 Not Found"]`
+	outboxShows(t, admin, id, "[backlog,refused,lastError]", refusal)
+	server.Kill()
+	admin = server.Restart().Admin()
+	outboxShows(t, admin, id, "[backlog,refused,lastError]", refusal)
+	admin.Do(post, channelsPath+"/ops/test", "").Refused(503, "404")
+	other.answers(nil)
+	postAlerts(admin, "", "b")
+	other.takes(t, "noted a", "noted b")
+	admin.Do(post, channelsPath+"/"+id+"/test", "").Expect(200)
+	other.takes(t, "noted a", "noted b", "noted ops")
+	outboxShows(t, admin, id, "[refused,lastError]", "[1]")
+	tells(t, admin, "channel/"+id, "channel.created by admin", "channel.refused by loupe", "channel.tested by admin", "channel.tested by admin")
+}
+
+func TestHeartbeatsReachTheirChannel(t *testing.T) {
+	t.Parallel()
+	receiver := newHook(t)
+	_, admin := newCluster(t).serve()
+	admin.Do(put, "/api/v1/alert/settings/9000", fmt.Sprintf(`{"enable":true,"threshold":1,"channels":[%q]}`, receiver.channel(admin, "pulse"))).Expect(200)
+	receiver.isTried(t, 2)
+	_, taken, _ := receiver.seen()
+	Equal(t, "the beats", taken[:2], []string{"heartbeat default", "heartbeat default"})
+}
+
+func TestSecretsOfConnectionsAndChannelsStayHidden(t *testing.T) {
+	t.Parallel()
+	receiver, elsewhere := newHook(t), newHook(t)
+	server, admin := newCluster(t).serve(everyRole)
+	wanda, nora := server.Login("wanda", Password), server.Login("nora", Password)
+	keyFile := filepath.Join(filepath.Dir(server.JournalFile()), "sealing.key")
+	_, err := os.Stat(keyFile)
+	Equal(t, "no key before it is needed", os.IsNotExist(err), true)
+	id := receiver.channel(admin, "ops")
+	sendSettingTo(admin, 4001, id)
+	info, err := os.Stat(keyFile)
+	Check(t, err)
+	Equal(t, "the key's mode", info.Mode().Perm(), 0o600)
+
+	shown := admin.Get(connectionsPath + "/OPS").Expect(200)
+	Equal(t, "the connection", shown.Pick("configurationObject"), fmt.Sprintf(`{"creds":["********"],"host":"127.0.0.1","port":%d,"useHttps":false}`, receiver.port))
+	Equal(t, "the properties for a writer", wanda.Get(channelsPath).Pick("values.0.properties"), hookProperties)
+	Equal(t, "the properties for others", nora.Get(channelsPath).Pick("values.0.properties"), `[{"key":"method","value":"post"}]`)
+	admin.Do(put, connectionsPath+"/ops", shown.Body).Expect(200)
+	wanda.Do(put, channelsPath+"/"+id, wanda.Get(channelsPath+"/"+id).Body).Expect(200)
+	tells(t, admin, "connection/ops", "connection.created by admin")
+	tells(t, admin, "channel/"+id, "channel.created by admin")
+	admin.Do(put, connectionsPath+"/ops", elsewhere.connection("ops", "********")).Refused(400, "port has changed")
+	admin.Do(post, connectionsPath, elsewhere.connection("new", "********")).Refused(400, "no stored value")
+	admin.Do(put, connectionsPath+"/ops", receiver.connection("renamed", "********")).Expect(200)
+	Equal(t, "the channel's connection", nora.Get(channelsPath).Pick("values.0.connectionName"), `"renamed"`)
+	receiver.answers(hangsUp)
+	postAlerts(admin, "", "a")
+	server.Printed("(a channel is failing)")
+	receiver.answers(nil)
+	receiver.takes(t, "noted a")
+	outboxShows(t, admin, id, "backlog", "0")
+	_, _, login := receiver.seen()
+	Equal(t, "the secret that a mask kept", login, hush+"-cred")
+
+	places := map[string]string{"the events": fmt.Sprint(admin.Journal("")), "the audit log": admin.Get("/api/audit").Body, "the connection": shown.Body}
+	for _, path := range []string{channelsPath, connectionsPath, "/api/v1/alert/settings/4001", "/api/logs/INFO"} {
+		places[path] = nora.Get(path).Expect(200).Body
+	}
+	server.Terminate()
+	file, err := os.ReadFile(server.JournalFile())
+	Check(t, err)
+	places["the file"], places["the output"] = string(file), server.Output()
+	for place, text := range places {
+		if strings.Contains(text, hush) {
+			t.Errorf("%s shows a secret", place)
+		}
+	}
+
+	key, err := os.ReadFile(keyFile)
+	Check(t, err)
+	Check(t, os.Remove(keyFile))
+	admin = server.Restart().Admin()
+	outboxShows(t, admin, id, "lastError", `"the stored secrets need sealing.key in the data directory: no such file or directory"`)
+	admin.Do(post, connectionsPath, elsewhere.connection("new", "other")).Refused(503, "sealing.key")
+	Check(t, os.WriteFile(keyFile, []byte(strings.Repeat("ab", 32)), 0o600))
+	admin.Do(post, connectionsPath, elsewhere.connection("new", "other")).Refused(503, "not the key")
+	postAlerts(admin, "", "waiting")
+	admin.Do(post, channelsPath+"/"+id+"/test", "").Refused(503, "not the key")
+	Check(t, os.WriteFile(keyFile, key, 0o600))
+	receiver.takes(t, "noted a", "noted waiting")
+}
+
+func TestConnectionsAndChannelsRefuseWhatCannotWork(t *testing.T) {
+	t.Parallel()
+	receiver := newHook(t)
+	server, admin := newCluster(t).serve(everyRole)
+	wanda, rita := server.Login("wanda", Password), server.Login("rita", Password)
+	id := receiver.channel(admin, "ops")
+	good, channel := receiver.connection("new", "x"), hookChannel("new", "ops")
+	for _, bad := range []struct {
+		by                 *Client
+		method, path, body string
+		status             int
+		cause              string
+	}{
+		{wanda, post, connectionsPath, good, 403, "ManageConnections"},
+		{admin, post, connectionsPath, receiver.connection("OPS", "x"), 409, "already exists"},
+		{admin, post, connectionsPath, receiver.connection("Kafka", "x"), 409, "configured cluster"},
+		{admin, put, connectionsPath + "/kafka", good, 409, "read-only"},
+		{admin, put, connectionsPath + "/new", `{"configuration":[]}`, 404, "does not exist"},
+		{admin, post, connectionsPath, strings.Replace(good, "Port", "prot", 1), 400, `no property "prot"`},
+		{admin, post, connectionsPath, strings.Replace(good, "False", "nope", 1), 400, "useHttps must be true or false"},
+		{admin, post, connectionsPath, strings.Replace(good, "webhook", "Pigeon", 1), 400, "Webhook"},
+		{admin, post, connectionsPath + "/test", strings.Replace(good, "127.0.0.1", "", 1), 400, "needs the property host"},
+		{admin, put, connectionsPath + "/ops", receiver.connection("ops", ""), 409, `break the channel "ops"`},
+		{admin, del, connectionsPath + "/ops", "", 409, `channels ["ops"]`},
+		{rita, post, channelsPath, channel, 403, "ManageAlertRules"},
+		{wanda, post, channelsPath, hookChannel("Ops", "ops"), 409, "already exists"},
+		{wanda, post, channelsPath, hookChannel("new", "kafka"), 400, "connectionName"},
+		{wanda, post, channelsPath, strings.Replace(channel, "STATUS", "STATE", 1), 400, "STATE"},
+		{wanda, put, channelsPath + "/none", channel, 404, "none"},
+	} {
+		bad.by.Do(bad.method, bad.path, bad.body).Refused(bad.status, bad.cause)
+	}
+	admin.Do(post, connectionsPath+"/test", good).Expect(200)
+	Equal(t, "the connections", rita.Get(connectionsPath).Pick("#.[name,readOnly,deletable]"), `[["kafka",true,false],["ops",false,false]]`)
+	admin.Do(put, connectionsPath+"/new", good).Expect(200)
+	admin.Do(put, connectionsPath+"/new", `{"name":"","tags":["a"],"configuration":[{"key":"host","value":"127.0.0.1"}]}`).Expect(200)
+	admin.Do(put, "/api/v2/connection/connections/new", `{"templateName":"Webhook","tags":["b"],"configuration":{"host":{"value":"localhost"}}}`).Expect(200)
+	Equal(t, "the last body", admin.Get(connectionsPath+"/new").Pick("[tags,configurationObject]"), `[["b"],{"host":"localhost"}]`)
+	Equal(t, "what suits the template", rita.Get("/api/v1/alert/channel-templates").Pick(`#(name=="Webhook").suitableConnections.#.name`), `["new","ops"]`)
+
+	wanda.Do(post, channelsPath, channel).Expect(201)
+	Equal(t, "a page", rita.Get(channelsPath+"?pageSize=1&sortField=name&sortOrder=desc&templateName=webhook").Pick("[values.#.name,pagesAmount]"), `[["ops"],2]`)
+	Equal(t, "a search", rita.Get(channelsPath+"?channelName=EW").Pick("values.#.name"), `["new"]`)
+	sendSettingTo(admin, 4001, id)
+	wanda.Do(del, channelsPath+"/"+id, "").Refused(409, "setting 4001 in default")
+	sendSettingTo(admin, 4001, "new")
+	wanda.Do(del, channelsPath+"/"+id, "").Expect(200)
+	admin.Do(del, connectionsPath+"/new", "").Expect(200)
+	Equal(t, "the audit log", admin.Get("/api/audit").Pick(`#(type=="CONNECTION")#.action`), `["REMOVE","UPDATE","UPDATE","ADD","ADD"]`)
+	Equal(t, "that of channels", rita.Get("/api/audit").Pick(`#(type=="ALERT_CHANNEL")#.[action,content.channel]`), `[["REMOVE","ops"],["ADD","new"],["ADD","ops"]]`)
+}
