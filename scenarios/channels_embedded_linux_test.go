@@ -5,7 +5,6 @@ package scenarios
 import "testing"
 
 func TestEveryChannelHearsThatTheJournalCannotBeWritten(t *testing.T) {
-	t.Parallel()
 	first, second := newHook(t), newHook(t)
 	server, admin := newCluster(t).serve()
 	first.channel(admin, "first")

@@ -114,7 +114,6 @@ func outboxShows(t *testing.T, c *Client, channel, pick, want string) {
 }
 
 func TestAlertsArriveInOrderThoughTheReceiverWasDownAndLoupeWasKilled(t *testing.T) {
-	t.Parallel()
 	down, dead, healthy := newHook(t), newHook(t), newHook(t)
 	server, admin := newCluster(t).serve()
 	sendSettingTo(admin, 4001, dead.channel(admin, "dead"), down.channel(admin, "down"), healthy.channel(admin, "healthy"))
@@ -143,7 +142,6 @@ func TestAlertsArriveInOrderThoughTheReceiverWasDownAndLoupeWasKilled(t *testing
 }
 
 func TestChangedConnectionEndsAPauseAndARefusalIsSkipped(t *testing.T) {
-	t.Parallel()
 	busy, other := newHook(t), newHook(t)
 	server, admin := newCluster(t).serve()
 	id := busy.channel(admin, "ops")
@@ -178,7 +176,6 @@ func TestChangedConnectionEndsAPauseAndARefusalIsSkipped(t *testing.T) {
 }
 
 func TestHeartbeatsReachTheirChannel(t *testing.T) {
-	t.Parallel()
 	receiver := newHook(t)
 	_, admin := newCluster(t).serve()
 	admin.Do(put, "/api/v1/alert/settings/9000", fmt.Sprintf(`{"enable":true,"threshold":1,"channels":[%q]}`, receiver.channel(admin, "pulse"))).Expect(200)
@@ -188,7 +185,6 @@ func TestHeartbeatsReachTheirChannel(t *testing.T) {
 }
 
 func TestSecretsOfConnectionsAndChannelsStayHidden(t *testing.T) {
-	t.Parallel()
 	receiver, elsewhere := newHook(t), newHook(t)
 	server, admin := newCluster(t).serve(everyRole)
 	wanda, nora := server.Login("wanda", Password), server.Login("nora", Password)
@@ -251,7 +247,6 @@ func TestSecretsOfConnectionsAndChannelsStayHidden(t *testing.T) {
 }
 
 func TestConnectionsAndChannelsRefuseWhatCannotWork(t *testing.T) {
-	t.Parallel()
 	receiver := newHook(t)
 	server, admin := newCluster(t).serve(everyRole)
 	wanda, rita := server.Login("wanda", Password), server.Login("rita", Password)
