@@ -74,6 +74,11 @@ func runDemo(ctx context.Context, s *server, kafkaPort int) error {
 	for _, role := range []message.Role{message.Write, message.Read, message.NoData} {
 		settings.Access.Users = append(settings.Access.Users, message.User{Name: string(role), PasswordOf: adminUser, Roles: []message.Role{role}})
 	}
+	if s.journal.Head() == 0 {
+		if err := s.journal.Append(demo.FirstRule(s.config.Name)); err != nil {
+			return err
+		}
+	}
 	return s.run(ctx, settings, func(out io.Writer, generated message.Secret) {
 		welcome(out, s.url(), cluster, s.config.adminPassword != "", generated)
 	})

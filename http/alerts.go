@@ -43,9 +43,9 @@ type alertAnnotations struct {
 }
 
 // isoTime is null, or on input empty, if it is zero.
-type isoTime struct{ moment }
+type isoTime moment
 
-func newISOTime(t time.Time) isoTime { return isoTime{moment{first: t}} }
+func newISOTime(t time.Time) isoTime { return isoTime{first: t} }
 
 func (t isoTime) MarshalJSON() ([]byte, error) {
 	if t.first.IsZero() {
@@ -58,7 +58,7 @@ func (t *isoTime) UnmarshalJSON(data []byte) error {
 	written := strings.Trim(string(data), `"`)
 	if written == "" || written == "null" {
 		return nil
-	} else if err := t.UnmarshalText([]byte(written)); err != nil {
+	} else if err := (*moment)(t).UnmarshalText([]byte(written)); err != nil {
 		return fmt.Errorf("%.40s %w", data, err)
 	} else if t.first = t.first.UTC(); t.first.Year() < 1970 || t.first.Year() > 9999 {
 		t.first = time.Time{} // Go clients send the year 1 for none

@@ -62,11 +62,17 @@ func (c *condition) UnmarshalJSON(data []byte) error {
 	for key := range given.Map() {
 		if strings.EqualFold(key, "datasetName") {
 			var object producedObject
-			return cmp.Or(decodeRules(data, &object), c.readProduced(&object))
+			if err := decodeRules(data, &object); err != nil {
+				return err
+			}
+			return c.readProduced(&object)
 		}
 	}
 	var object lagObject
-	return cmp.Or(decodeRules(data, &object), c.readLag(&object))
+	if err := decodeRules(data, &object); err != nil {
+		return err
+	}
+	return c.readLag(&object)
 }
 
 func (c *condition) readLag(o *lagObject) error {

@@ -20,7 +20,6 @@ const (
 	Connect  Addressee = "connect"
 	Cursors  Addressee = "cursors"
 	Rules    Addressee = "rules"
-	Services Addressee = "services"
 	Channels Addressee = "channels"
 )
 

@@ -1,0 +1,144 @@
+package scenarios
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	. "loupe/scenarios/harness"
+)
+
+const (
+	alertSettings = "/api/v1/alert/settings/"
+	openAlerts    = "/api/v1/alert/open"
+)
+
+// watch adds a condition, which is text in quotes or an object, and returns its id.
+func watch(admin *Client, setting int, condition string, more ...string) string {
+	body := `{"condition":` + strings.Join(append([]string{condition}, more...), ",") + "}"
+	return admin.Do(post, fmt.Sprint(alertSettings, setting, "/conditions"), body).Expect(200).Value("id").Str
+}
+
+// alerted waits until a rule's events are these, each as its type without the kind, and its instance.
+func alerted(t *testing.T, admin *Client, rule string, want ...string) {
+	t.Helper()
+	Becomes(t, "the alerts of "+rule, func() (got []string) {
+		for _, e := range admin.Journal("stream=alert/" + rule) {
+			got = append(got, strings.TrimPrefix(e.Get("type").Str, "alert.")+" "+e.Get("data.instance").Str)
+		}
+		return got
+	}, want)
+}
+
+func summaryOf(admin *Client, rule string) string {
+	return admin.Get(openAlerts).Value(fmt.Sprintf(`#(rule==%q).annotations.summary`, rule)).Str
+}
+
+func TestLagAlertIsRaisedOnceAcrossARestartAndResolved(t *testing.T) {
+	kafka := newCluster(t)
+	topic, group := kafka.newTopic(2), unique("billing and topic run/é")
+	kafka.fill(topic, 0, 6)
+	kafka.fill(topic, 1, 7)
+	kafka.commit(group, topic, 0, 0)
+	server, admin := kafka.serve()
+	feed, instance := admin.Open("/api/sse/alerts"), group+" on "+topic
+
+	anyOne := admin.Do(post, "/api/alerts/settings/2000/condition", "\ufefflag >= 7 on group "+group+" and topic "+topic+"\r\n").Expect(200).Body
+	tooHigh := watch(admin, 2000, fmt.Sprintf(`{"group":%q,"topic":%q,"threshold":8,"mode":"PerPartitionMode"}`, group, topic))
+	summed := watch(admin, 2000, fmt.Sprintf(`{"group":"billing*","topic":%q,"threshold":"13","mode":"PerTopicMode"}`, topic))
+	alerted(t, admin, anyOne, "raised "+instance)
+	alerted(t, admin, summed, "raised "+instance)
+	Equal(t, "the summaries", []string{summaryOf(admin, anyOne), summaryOf(admin, summed)}, []string{
+		"Consumer group " + group + " has a lag of 7 on partition 1 of topic " + topic + " (threshold 7)",
+		"Consumer group " + group + " has a lag of 13 on topic " + topic + " (threshold 13)",
+	})
+	frame := feed.Until(func(f Frame) bool { return strings.HasPrefix(f[0], "data:{") && strings.Contains(f[0], anyOne) })
+	Equal(t, "the frame", gjson.Get(frame[0][len("data:"):], "[alertId,labels.category,labels.severity,endsAt]").Raw, `[2000,"Consumers","HIGH",null]`)
+
+	server.Kill()
+	admin = server.Restart().Admin()
+	admin.AwaitSweeps(3)
+	kafka.commit(group, topic, 1, 0)
+	alerted(t, admin, summed, "raised "+instance, "resolved "+instance)
+	alerted(t, admin, anyOne, "raised "+instance)
+	alerted(t, admin, tooHigh)
+
+	admin.Do(del, "/api/alerts/settings/2000/condition/"+anyOne, "").Expect(200)
+	alerted(t, admin, anyOne, "raised "+instance, "resolved "+instance)
+	listed := admin.Get("/api/alerts").Value(fmt.Sprintf(`#(rule==%q)#`, anyOne))
+	Equal(t, "the list", listed.Get("#.labels.severity").Raw, `["INFO","HIGH"]`)
+	Equal(t, "whether each has an end", []bool{listed.Get("0.endsAt").Str != "", listed.Get("1.endsAt").Str != ""}, []bool{true, false})
+}
+
+func TestAlertsOnTimeLagAndStatusIgnoreTransactionMarkers(t *testing.T) {
+	kafka := newCluster(t)
+	topic, behind, finished := kafka.newTopic(1), unique("behind"), unique("finished")
+	kafka.transaction(topic, "a", "b")(kgo.TryCommit)
+	kafka.commit(behind, topic, 0)
+	kafka.commit(finished, topic, 2) // only the marker is left
+	_, admin := kafka.serve()
+	records := watch(admin, 2000, fmt.Sprintf(`"lag >= 1 on group * and topic %s"`, topic))
+	seconds := watch(admin, 2000, fmt.Sprintf(`"LAG>=1s on group * and topic %s"`, topic))
+	status := watch(admin, 2000, fmt.Sprintf(`{"group":%q,"status":"stalled or Stopped"}`, behind))
+	for rule, instance := range map[string]string{records: behind + " on " + topic, seconds: behind + " on " + topic, status: behind} {
+		alerted(t, admin, rule, "raised "+instance)
+	}
+	kafka.commit(behind, topic, 2)
+	for rule, instance := range map[string]string{records: behind + " on " + topic, seconds: behind + " on " + topic} {
+		alerted(t, admin, rule, "raised "+instance, "resolved "+instance)
+	}
+	admin.Do(put, alertSettings+"2000", `{"enable":false,"channels":[]}`).Expect(200)
+	alerted(t, admin, status, "raised "+behind, "resolved "+behind)
+}
+
+func TestDataProducedAlertsFireAndResolve(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 50)
+	_, admin := kafka.serve()
+	produced := func(than string, records int, duration string) string {
+		return watch(admin, 5000, fmt.Sprintf(`{"connectionName":"kafka","datasetName":%q,"threshold":{"type":%q,"messages":%d},"duration":%q}`, topic, than, records, duration))
+	}
+	tooLong, busy, quiet := produced("less_than", 1, "PT6H"), produced("more_than", 9, "PT3S"), produced("less_than", 1, "PT3S")
+	alerted(t, admin, quiet, "raised "+topic)
+	alerted(t, admin, busy)
+	kafka.fill(topic, 0, 10)
+	alerted(t, admin, busy, "raised "+topic, "resolved "+topic)
+	alerted(t, admin, quiet, "raised "+topic, "resolved "+topic, "raised "+topic)
+	alerted(t, admin, tooLong)
+	Equal(t, "the echo", admin.Get(alertSettings+"5000").Pick("conditionDetails."+tooLong+".conditionDsl"),
+		`{"connectionName":"kafka","datasetName":"`+topic+`","threshold":{"type":"less_than","messages":1},"duration":"PT6H"}`)
+}
+
+func TestTopicAlertsFireOnceForEachChangeWhileTheyAreOn(t *testing.T) {
+	kafka := newCluster(t)
+	old, own, outside, unwatched := kafka.newTopic(1), unique("own"), unique("outside"), unique("unwatched")
+	kafka.fill(old, 0, 2)
+	server, admin := kafka.serve()
+	noted := func(topic string, want ...string) {
+		t.Helper()
+		Becomes(t, "the alerts on "+topic, func() (got []string) {
+			for _, e := range admin.Journal("type=alert.&topic=" + topic) {
+				got = append(got, e.Get("data.alertId").Raw+" "+strings.ReplaceAll(e.Get("data.summary").Str, topic, "T"))
+			}
+			return got
+		}, want)
+	}
+	admin.Do(post, "/api/topics", creation(own)).Expect(201)
+	server.Kill() // perhaps before the rule has seen it
+	kafka.create(outside, 1, 1)
+	admin = server.Restart().Admin()
+	noted(outside, "4000 Topic T was created outside Loupe")
+
+	admin.Do(put, alertSettings+"4000", `{"enable":"false"}`).Expect(200)
+	admin.Do(post, "/api/topics", creation(unwatched)).Expect(201)
+	admin.Do(put, "/api/alerts/settings/4000", "").Expect(200)
+	admin.Do(del, "/api/topics/"+old+"/0/1", "").Expect(200)
+	kafka.delete(own)
+	noted(own, "4000 Topic T was created by admin", "4001 Topic T was deleted outside Loupe")
+	noted(old, "4002 Records of topic T were deleted by admin")
+	noted(unwatched)
+}
