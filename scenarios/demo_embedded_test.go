@@ -25,6 +25,7 @@ func TestDemoHasTrafficAndThreeKindsOfGroup(t *testing.T) {
 	}
 	Equal(t, "the brokers", admin.Get("/api/v1/cluster").Pick("brokers.#"), "3")
 	shows(t, admin, "/api/consumers", "#.[id,status,active]", `[["fraud-scoring","falling_behind",true],["nightly-export","stopped",false],["order-fulfilment","ok",true]]`)
+	shows(t, admin, openAlerts, "#(alertId==2000)#.labels.instance", `["fraud-scoring on payments"]`)
 	Eventually(t, "traffic", func() bool { return admin.Get("/api/topics/orders").Value("messagesPerSecond").Int() > 0 })
 	server.Printed(`Registry +http://127\.0\.0\.1:\d+\n`)
 	shows(t, admin, "/api/topics", "#.[topicName,valueType]",
