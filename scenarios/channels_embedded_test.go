@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	. "loupe/scenarios/harness"
 )
 
@@ -182,6 +184,36 @@ func TestHeartbeatsReachTheirChannel(t *testing.T) {
 	receiver.isTried(t, 2)
 	_, taken, _ := receiver.seen()
 	Equal(t, "the beats", taken[:2], []string{"heartbeat default", "heartbeat default"})
+}
+
+func TestAlertmanagerIsRemindedOnlyOfWhatItWasSent(t *testing.T) {
+	receiver, kafka := newHook(t), newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 5)
+	kafka.commit("first", topic, 0)
+	server, admin := kafka.serve()
+	connection := fmt.Sprintf(`{"name":"am","templateName":"Alertmanager","configurationObject":{"endpoints":"http://127.0.0.1:%d"}}`, receiver.port)
+	admin.Do(post, connectionsPath, connection).Expect(201)
+	admin.Do(post, channelsPath, `{"name":"am","connectionName":"am"}`).Expect(201)
+	admin.Do(post, "/api/v1/alert/settings/2000/conditions", `{"channels":["am"],"condition":"lag >= 1 on group * and topic `+topic+`"}`).Expect(200)
+	requests := func() (groups []string) {
+		_, taken, _ := receiver.seen()
+		for _, body := range taken {
+			groups = append(groups, strings.ReplaceAll(gjson.Get(body, "#.labels.instance").Raw, " on "+topic, ""))
+		}
+		return groups
+	}
+	Becomes(t, "the first request", requests, []string{`["first"]`})
+	outboxShows(t, admin, "am", "backlog", "0")
+	receiver.answers(hangsUp)
+	admin.Do(post, connectionsPath+"/test", connection).Refused(503, fmt.Sprint(receiver.port))
+	kafka.commit("second", topic, 0)
+	outboxShows(t, admin, "am", "backlog", "1")
+	server.Kill()
+
+	receiver.answers(nil)
+	server.Restart()
+	Becomes(t, "a reminder, and then the backlog", requests, []string{`["first"]`, `["first"]`, `["second"]`})
 }
 
 func TestSecretsOfConnectionsAndChannelsStayHidden(t *testing.T) {
