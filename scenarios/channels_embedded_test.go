@@ -99,8 +99,8 @@ func (h *hook) channel(admin *Client, name string) string {
 	return admin.Do(post, channelsPath, hookChannel(name, name)).Expect(201).Value("id").Str
 }
 
-func sendSettingTo(admin *Client, setting int, channels ...string) {
-	admin.Do(put, fmt.Sprint("/api/v1/alert/settings/", setting), `{"enable":true,"channels":["`+strings.Join(channels, `","`)+`"]}`).Expect(200)
+func sendPostedTo(admin *Client, channels ...string) {
+	admin.Do(put, "/api/v1/alert/settings/4001", `{"enable":true,"channels":["`+strings.Join(channels, `","`)+`"]}`).Expect(200)
 }
 
 // postAlerts posts an alert of setting 4001 for each instance.
@@ -118,7 +118,7 @@ func outboxShows(t *testing.T, c *Client, channel, pick, want string) {
 func TestAlertsArriveInOrderThoughTheReceiverWasDownAndLoupeWasKilled(t *testing.T) {
 	down, dead, healthy := newHook(t), newHook(t), newHook(t)
 	server, admin := newCluster(t).serve()
-	sendSettingTo(admin, 4001, dead.channel(admin, "dead"), down.channel(admin, "down"), healthy.channel(admin, "healthy"))
+	sendPostedTo(admin, dead.channel(admin, "dead"), down.channel(admin, "down"), healthy.channel(admin, "healthy"))
 	dead.answers(hangs)
 	postAlerts(admin, "", "before")
 	down.takes(t, "noted before")
@@ -147,7 +147,7 @@ func TestChangedConnectionEndsAPauseAndARefusalIsSkipped(t *testing.T) {
 	busy, other := newHook(t), newHook(t)
 	server, admin := newCluster(t).serve()
 	id := busy.channel(admin, "ops")
-	sendSettingTo(admin, 4001, id)
+	sendPostedTo(admin, id)
 	busy.answers(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "3000")
 		w.WriteHeader(429)
@@ -224,7 +224,7 @@ func TestSecretsOfConnectionsAndChannelsStayHidden(t *testing.T) {
 	_, err := os.Stat(keyFile)
 	Equal(t, "no key before it is needed", os.IsNotExist(err), true)
 	id := receiver.channel(admin, "ops")
-	sendSettingTo(admin, 4001, id)
+	sendPostedTo(admin, id)
 	info, err := os.Stat(keyFile)
 	Check(t, err)
 	Equal(t, "the key's mode", info.Mode().Perm(), 0o600)
@@ -320,9 +320,9 @@ func TestConnectionsAndChannelsRefuseWhatCannotWork(t *testing.T) {
 	wanda.Do(post, channelsPath, channel).Expect(201)
 	Equal(t, "a page", rita.Get(channelsPath+"?pageSize=1&sortField=name&sortOrder=desc&templateName=webhook").Pick("[values.#.name,pagesAmount]"), `[["ops"],2]`)
 	Equal(t, "a search", rita.Get(channelsPath+"?channelName=EW").Pick("values.#.name"), `["new"]`)
-	sendSettingTo(admin, 4001, id)
+	sendPostedTo(admin, id)
 	wanda.Do(del, channelsPath+"/"+id, "").Refused(409, "setting 4001 in default")
-	sendSettingTo(admin, 4001, "new")
+	sendPostedTo(admin, "new")
 	wanda.Do(del, channelsPath+"/"+id, "").Expect(200)
 	admin.Do(del, connectionsPath+"/new", "").Expect(200)
 	Equal(t, "the audit log", admin.Get("/api/audit").Pick(`#(type=="CONNECTION")#.action`), `["REMOVE","UPDATE","UPDATE","ADD","ADD"]`)

@@ -69,9 +69,10 @@ func itemsOf(p notify.Property, value gjson.Result) (items []string, err error) 
 	}
 	for i, item := range value.Array() {
 		text := item.Raw
-		if item.Type == gjson.JSON {
+		switch item.Type {
+		case gjson.JSON:
 			return nil, errors.New("takes no object, and no list inside a list")
-		} else if item.Type == gjson.String || item.Type == gjson.Null {
+		case gjson.String, gjson.Null:
 			text = item.Str
 		}
 		if strings.TrimSpace(text) == "" {
