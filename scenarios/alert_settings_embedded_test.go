@@ -88,3 +88,35 @@ func TestOutageLeavesOpenAlertsAsTheyAre(t *testing.T) {
 	admin.AwaitSweeps(3)
 	alerted(t, admin, rule, "raised slow on "+topic)
 }
+
+func TestSilencedLagAlertReachesItsWebhookWhenTheSilenceEnds(t *testing.T) {
+	kafka, pager := newCluster(t), newHook(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 5)
+	for _, group := range []string{"loud", "lifted", "held"} {
+		kafka.commit(group, topic, 0)
+	}
+	_, admin := kafka.serve()
+	pager.channel(admin, "pager")
+	silence := func(instance, duration string) string {
+		return admin.Do(post, silences, `{"alertId":"2000","instance":"`+instance+`","duration":"`+duration+`"}`).Expect(200).Value("id").Str
+	}
+	lifted := silence("li*", "P1D")
+	watch(admin, 2000, `"lag >= 5 on group held and topic *"`, `"channels":["Pager"]`, `"hold":"1h"`)
+	watch(admin, 2000, `"lag >= 5 on group lo* and topic *"`, `"channels":["pager"]`, `"hold":"300ms"`)
+	quiet := watch(admin, 2000, `"lag >= 5 on group li* and topic *"`, `"channels":["pager"]`)
+	alerted(t, admin, quiet, "raised lifted on "+topic)
+	told := []string{"firing loud on " + topic}
+	pager.takes(t, told...)
+	Equal(t, "the silenced", admin.Get(openAlerts).Pick("#(silenced==true)#.rule"), `["`+quiet+`"]`)
+
+	silence("lifted on *", "1s")
+	admin.Do(del, silences+"/"+lifted, "").Expect(200)
+	told = append(told, "firing lifted on "+topic)
+	pager.takes(t, told...)
+	Equal(t, "the silences", admin.Get(silences).Body, "[]")
+
+	silence("*", "1h")
+	kafka.commit("loud", topic, 5)
+	pager.takes(t, append(told, "resolved loud on "+topic)...)
+}

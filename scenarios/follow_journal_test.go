@@ -42,7 +42,7 @@ func TestJournalIsReadByPageAndByFilter(t *testing.T) {
 	Equal(t, "by environment", []int{count("environment=default"), count("environment=other")}, []int{4, 0})
 	Equal(t, "by time", []int{count("from=" + events[2].Get("time").Str), count("to=" + events[1].Get("time").Str), count("to=2001-01-01"), count("from=2001-01-01T01:00:00+01:00")}, []int{2, 2, 0, 4})
 	Equal(t, "a page", admin.Get("/api/v1/journal?limit=2&after=1").Pick("[events.#.seq,next]"), "[[2,3],3]")
-	Equal(t, "by topic, with its query", len(admin.Journal("topic="+topic)), 6)
+	Becomes(t, "by topic, with its query and its two alerts", func() int { return len(admin.Journal("topic=" + topic)) }, 8)
 	admin.Get("/api/v1/journal?users=wanda").Refused(422, "users")
 	admin.Get("/api/v1/journal?from=tuesday").Refused(422, "from")
 	admin.Get("/api/v1/journal?after=-1").Refused(422, "after")
