@@ -48,7 +48,7 @@ func TestLagAlertIsRaisedOnceAcrossARestartAndResolved(t *testing.T) {
 
 	anyOne := admin.Do(post, "/api/alerts/settings/2000/condition", "\ufefflag >= 7 on group "+group+" and topic "+topic+"\r\n").Expect(200).Body
 	tooHigh := watch(admin, 2000, fmt.Sprintf(`{"group":%q,"topic":%q,"threshold":8,"mode":"PerPartitionMode"}`, group, topic))
-	summed := watch(admin, 2000, fmt.Sprintf(`{"group":"billing*","topic":%q,"threshold":"13","mode":"PerTopicMode"}`, topic))
+	summed := watch(admin, 2000, fmt.Sprintf(`{"group":"billing*","topic":%q,"threshold":"13","mode":"PerTopicMode"}`, topic), `"hold":"300ms"`)
 	alerted(t, admin, anyOne, "raised "+instance)
 	alerted(t, admin, summed, "raised "+instance)
 	Equal(t, "the summaries", []string{summaryOf(admin, anyOne), summaryOf(admin, summed)}, []string{
