@@ -108,5 +108,5 @@ func Ask[R any](ctx context.Context, s *System, environmentName string, caller m
 			s.environments[i].awaitFirstSweep(ctx)
 		}
 	}
-	return message.Ask(ctx, caller, question, func(asked message.Asked) { s.runtime.Send(path+"/"+string(asked.To()), asked) })
+	return message.Ask(ctx, caller.In(environmentName), question, func(asked message.Asked) { s.runtime.Send(path+"/"+string(asked.To()), asked) })
 }

@@ -97,7 +97,7 @@ func getAuth(c *call, _ nothing) (authInfo, error) {
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	caller, settings := c.caller(), c.settings()
 	return authInfo{
-		Token: string(tokenOf(c.Request())), User: caller.User, Roles: caller.Roles, Permissions: caller.Grants.Names(),
+		Token: string(tokenOf(c.Request())), User: caller.User, Roles: caller.Roles, Permissions: caller.HeldOnSome().Names(),
 		SchemaRegistryDelete: caller.Can(message.ManageSchemaRegistry) && len(settings.Registry.URLs) > 0 && !settings.ReadOnly,
 	}, nil
 }

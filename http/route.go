@@ -18,7 +18,7 @@ import (
 )
 
 // anyone is the permission of a route that needs no token. No caller holds it.
-const anyone message.Permission = 1 << 31
+const anyone message.Permission = 1 << 63
 
 type route struct {
 	method     string
@@ -99,7 +99,7 @@ type call struct {
 	identity    message.Identity
 }
 
-func (c *call) caller() message.Caller { return c.identity.Caller }
+func (c *call) caller() message.Caller { return c.identity.Caller.In(c.environment) }
 
 func ask[R any](c *call, question message.Question[R]) (R, error) {
 	return askIn(c, c.environment, question)
@@ -136,7 +136,7 @@ func (c *call) admit() error {
 		}
 		c.identity = identity
 		c.identity.Caller.Unintended = unintended
-		if err := c.caller().Require(c.route.permission); err != nil {
+		if err := c.permit(); err != nil {
 			return err
 		}
 	}
@@ -144,6 +144,16 @@ func (c *call) admit() error {
 		return message.NotFound.Errorf("environment %q does not exist", c.environment)
 	}
 	return nil
+}
+
+// permit checks the route's permission on the topic in its path. Without one, holding it on
+// anything will do, and the actor checks the names that only it knows.
+func (c *call) permit() error {
+	// Under a resource, the name is an alias for a topic.
+	if topic, err := url.PathUnescape(c.Param("topic")); topic != "" && err == nil && c.Param("resource") == "" {
+		return c.caller().RequireOnTopic(topic, c.route.permission)
+	}
+	return c.caller().RequireOnSome(c.route.permission)
 }
 
 // noteIfDenied journals a refusal for want of a permission, whether the table or an actor made it.

@@ -22,7 +22,7 @@ func routes() []route {
 		{get, "/api/auth", message.LoggedIn, handle(getAuth), "Say whose the token is"},
 
 		{get, "/api/v1/environments", message.LoggedIn, handle(listEnvironments), "List the environments"},
-		{get, "/api/v1/cluster", message.LoggedIn, handle(getCluster), "Describe the environment's cluster"},
+		{get, "/api/v1/cluster", message.InEnvironment, handle(getCluster), "Describe the environment's cluster"},
 		{post, "/api/v1/cluster/accept", message.ManageKafkaSettings, handle(acceptCluster), "Start afresh on a cluster whose id has changed"},
 
 		{get, "/api/topics", message.ShowTopic, handle(listTopics), "List topics"},

@@ -164,7 +164,7 @@ func (s *socket) as(token, name string, needed message.Permission) (*call, error
 	}
 	s.recognise()
 	request.identity = identity
-	return &request, identity.Caller.Require(needed)
+	return &request, request.caller().RequireOnSome(needed)
 }
 
 // reader returns the context for a request's query, which also ends with the request's token.

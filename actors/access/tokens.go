@@ -84,9 +84,9 @@ func (a *access) identify(secret message.Secret, address string) (message.Identi
 	if err != nil {
 		return message.Identity{}, err
 	}
-	caller := message.Caller{User: t.user, Address: address, Roles: a.accounts[t.user].roles}
-	for _, role := range caller.Roles {
-		caller.Grants |= role.Grants()
+	caller := message.Caller{User: t.user, Address: address, Grants: message.LoggedIn}
+	for _, role := range a.accounts[t.user].roles {
+		caller.Join(string(role), message.BuiltInGroups()[string(role)])
 	}
 	return message.Identity{Caller: caller, Valid: t.valid}, nil
 }

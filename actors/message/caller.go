@@ -2,98 +2,22 @@ package message
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"loupe/journal/event"
 )
 
-// Permission is a set of rights.
-type Permission uint32
-
-// The permissions, under the names that Lenses' clients know.
-const (
-	LoggedIn Permission = 1 << iota // every user has it
-	ShowTopic
-	CreateTopic
-	ConfigureTopic
-	DropTopic
-	QueryTopic
-	DeleteData
-	ViewKafkaConsumers
-	ViewAuditLogs
-	ViewUsers
-	ManageKafkaSettings
-	InsertData
-	ViewTopicMetadata
-	UpdateMetadata
-	RequestTopicCreation
-	ManageKafkaConsumers
-	ViewKafkaSettings
-	ViewConnectors
-	ManageConnectors
-	ViewSchemaRegistry
-	ManageSchemaRegistry
-	ViewLogs
-	// ViewQuotas has no name in Lenses, whose readers see quotas and not the other Kafka settings.
-	ViewQuotas
-	ViewAlertRules
-	ManageAlertRules
-	ManageConnections
-)
-
-var permissionNames = map[Permission]string{
-	ShowTopic: "ShowTopic", CreateTopic: "CreateTopic", ConfigureTopic: "ConfigureTopic", DropTopic: "DropTopic",
-	QueryTopic: "QueryTopic", DeleteData: "DeleteData", ViewKafkaConsumers: "ViewKafkaConsumers",
-	ViewAuditLogs: "ViewAuditLogs", ViewUsers: "ViewUsers", ManageKafkaSettings: "ManageKafkaSettings",
-	InsertData: "InsertData", ViewTopicMetadata: "ViewTopicMetadata", UpdateMetadata: "UpdateMetadata",
-	RequestTopicCreation: "RequestTopicCreation", ManageKafkaConsumers: "ManageKafkaConsumers", ViewKafkaSettings: "ViewKafkaSettings",
-	ViewConnectors: "ViewConnectors", ManageConnectors: "ManageConnectors", ViewSchemaRegistry: "ViewSchemaRegistry",
-	ManageSchemaRegistry: "ManageSchemaRegistry", ViewLogs: "ViewLogs", ViewQuotas: "ViewQuotas",
-	ViewAlertRules: "ViewAlertRules", ManageAlertRules: "ManageAlertRules", ManageConnections: "ManageConnections",
-}
-
-// Names lists the named permissions in the set.
-func (p Permission) Names() []string {
-	names := []string{}
-	for one, name := range permissionNames {
-		if p&one != 0 {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// Role is a named set of permissions. Each includes those of the one before.
-type Role string
-
-// The roles.
-const (
-	NoData Role = "nodata"
-	Read   Role = "read"
-	Write  Role = "write"
-	Admin  Role = "admin"
-)
-
-const (
-	noDataGrants = LoggedIn | ShowTopic | ViewKafkaConsumers | ViewAuditLogs | RequestTopicCreation | ViewConnectors | ViewSchemaRegistry | ViewLogs | ViewAlertRules
-	readGrants   = noDataGrants | QueryTopic | ViewTopicMetadata | ViewQuotas
-	writeGrants  = readGrants | CreateTopic | ConfigureTopic | InsertData | UpdateMetadata | ManageKafkaConsumers | ManageConnectors | ManageSchemaRegistry | ManageAlertRules
-	adminGrants  = writeGrants | DropTopic | DeleteData | ViewUsers | ViewKafkaSettings | ManageKafkaSettings | ManageConnections
-)
-
-// Grants returns the role's permissions, or none if there is no such role.
-func (r Role) Grants() Permission {
-	return map[Role]Permission{NoData: noDataGrants, Read: readGrants, Write: writeGrants, Admin: adminGrants}[r]
-}
-
 // Caller is who asks a question. The zero Caller is nobody and can do nothing.
 type Caller struct {
 	User    string
 	Address string // where the request came from
-	Roles   []Role
-	Grants  Permission
+	Groups  []string
+	Roles   []Role     // the built-in ones among the groups
+	Grants  Permission // held in every environment, on everything
+	// Confined holds the narrower grants. It is shared between requests.
+	Confined []Grant
+	// Environment is where the caller asks. If it is empty, only what is held in all of them counts.
+	Environment string
 	// Unintended marks a request that another site could have made the user's browser send:
 	// a GET that only a cookie authorises. It may read, and must change nothing.
 	Unintended bool
@@ -102,24 +26,98 @@ type Caller struct {
 // Server is the caller for what Loupe does of its own accord.
 var Server = Caller{User: event.Loupe, Grants: noDataGrants}
 
-// Can is the one permission check.
-func (c Caller) Can(p Permission) bool { return p != 0 && c.Grants&p == p }
+// In returns the caller as they stand in an environment.
+func (c Caller) In(environment string) Caller {
+	c.Environment = environment
+	return c
+}
 
-// Require returns a *Denied unless the caller can.
-func (c Caller) Require(p Permission) error {
-	if c.Can(p) {
+// Everywhere returns the caller for a question that concerns every environment.
+func (c Caller) Everywhere() Caller { return c.In("") }
+
+// Held returns the caller's permissions on a topic or a Connect cluster. Given a wildcard, it
+// returns those that are held on everything that the wildcard matches.
+func (c Caller) Held(name string) Permission {
+	held := c.Grants
+	for i := range c.Confined {
+		if g := &c.Confined[i]; g.Permissions&^held != 0 && c.isIn(g) && anyMatches(g.On, name) {
+			held |= g.Permissions
+		}
+	}
+	return held
+}
+
+// HeldOnSome returns the permissions that the caller holds on anything at all in the environment.
+func (c Caller) HeldOnSome() Permission {
+	held := c.Grants
+	for i := range c.Confined {
+		if g := &c.Confined[i]; c.isIn(g) {
+			held |= g.Permissions
+		}
+	}
+	return held
+}
+
+func (c *Caller) isIn(g *Grant) bool { return anyMatches(g.Environments, c.Environment) }
+
+// Can is the one permission check: whether the caller holds p on each of the names. With no name,
+// it must be held on everything, so a check that forgets its topic refuses.
+func (c Caller) Can(p Permission, on ...string) bool {
+	missing, _ := c.lacks(p, on)
+	return p != 0 && missing == 0
+}
+
+func (c *Caller) lacks(p Permission, names []string) (missing Permission, on string) {
+	if c.Grants&p == p {
+		return 0, ""
+	} else if len(names) == 0 {
+		return p &^ c.Held(Everything), Everything
+	}
+	for _, name := range names {
+		if missing = p &^ c.Held(name); missing != 0 {
+			return missing, name
+		}
+	}
+	return 0, ""
+}
+
+// Require returns a *Denied unless the caller can. The error quotes a name, so they must all be
+// ones that the caller gave.
+func (c Caller) Require(p Permission, on ...string) error {
+	if c.Can(p, on...) {
 		return nil
 	}
-	return &Denied{User: c.User, Missing: p &^ c.Grants}
+	missing, name := c.lacks(p, on)
+	if missing&c.HeldOnSome() == 0 {
+		name = "" // the name is not the reason
+	}
+	return &Denied{User: c.User, Missing: missing, On: name}
+}
+
+// RequireOnSome admits a caller to a list, or to a change whose names are still to be checked.
+func (c Caller) RequireOnSome(p Permission) error {
+	if missing := p &^ c.HeldOnSome(); missing != 0 || p == 0 {
+		return &Denied{User: c.User, Missing: missing}
+	}
+	return nil
+}
+
+// RequireOnTopic is Require for a topic. A permission that is not given by namespace, such as
+// ManageKafkaConsumers, reaches the topics that the caller may see.
+func (c Caller) RequireOnTopic(topic string, p Permission) error {
+	if p&NamespacePermissions == 0 {
+		p |= ShowTopic
+	}
+	return c.Require(p, topic)
 }
 
 // RequireOnRecords is Require for reading or writing a topic's records. Those of an internal
-// topic hold offsets, schemas and connectors' secrets, and are for admins alone.
+// topic hold offsets, schemas and connectors' secrets, of every namespace, and are for admins alone.
 func (c Caller) RequireOnRecords(topic string, p Permission) error {
 	if IsInternalTopic(topic) {
-		p |= ManageKafkaSettings
+		return c.Require(p | ManageKafkaSettings)
 	}
-	return c.Require(p)
+	return c.Require(p, topic)
 }
 
 // RequireIntent guards a change that a GET can ask for.
@@ -130,58 +128,26 @@ func (c Caller) RequireIntent() error {
 	return nil
 }
 
-// toSee holds the permission for each kind of event. A kind that is not listed is hidden.
-var toSee = map[string]Permission{
-	"topic":      ShowTopic,
-	"records":    ShowTopic,
-	"formats":    ViewTopicMetadata,
-	"schema":     ViewSchemaRegistry,
-	"policy":     ViewKafkaSettings,
-	"proposal":   ShowTopic,
-	"dataset":    ShowTopic,
-	"offsets":    ViewKafkaConsumers,
-	"acl":        ViewKafkaSettings,
-	"quota":      ViewQuotas,
-	"broker":     ViewKafkaSettings,
-	"connector":  ViewConnectors,
-	"alert":      ViewAlertRules,
-	"rule":       ViewAlertRules,
-	"silence":    ViewAlertRules,
-	"channel":    ViewAlertRules,
-	"connection": ViewKafkaSettings,
-	"cursor":     ViewKafkaConsumers,
-	"group":      ViewKafkaConsumers,
-	"query":      QueryTopic, // its text may quote record content
-	"user":       ViewUsers,
-	"list":       ViewAuditLogs,
-	"cluster":    LoggedIn,
-	"actor":      LoggedIn,
-	"journal":    LoggedIn,
-}
-
-// CanSee reports whether the caller may see an event of this kind, and the topics that it mentions.
-func (c Caller) CanSee(e event.Event) bool {
-	return c.Can(toSee[e.Kind()]) && (len(e.Topics) == 0 || c.Can(ShowTopic))
-}
-
-// SeesEveryEvent reports whether no kind of event is hidden from the caller.
-func (c Caller) SeesEveryEvent() bool {
-	for _, p := range toSee {
-		if !c.Can(p) {
-			return false
-		}
-	}
-	return true
-}
-
 // Denied is Loupe's own refusal for lack of a permission. It is of the kind Forbidden.
 type Denied struct {
 	User    string
 	Missing Permission
+	On      string // set if the user holds it on other names
 }
 
 func (d *Denied) Error() string {
-	return fmt.Sprintf("user %q lacks the permission %s", d.User, strings.Join(d.Missing.Names(), ", "))
+	names := d.Missing.Names()
+	if len(names) == 0 {
+		return fmt.Sprintf("user %q is in no group of this environment", d.User)
+	}
+	lacks := fmt.Sprintf("user %q lacks the permission %s", d.User, strings.Join(names, ", "))
+	switch d.On {
+	case "":
+		return lacks
+	case Everything:
+		return lacks + " on all that this concerns"
+	}
+	return fmt.Sprintf("%s on %.249q", lacks, d.On)
 }
 
 // Unwrap gives the error its kind.
