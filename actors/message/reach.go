@@ -1,0 +1,28 @@
+package message
+
+import (
+	"strings"
+
+	"loupe/journal/event"
+)
+
+// SubjectTopic returns the name by which a subject falls into a namespace: that of the topic whose
+// keys or values it describes, or else its own.
+func SubjectTopic(subject string) string {
+	for _, suffix := range [...]string{"-key", "-value"} {
+		if topic, serves := strings.CutSuffix(subject, suffix); serves {
+			return topic
+		}
+	}
+	return subject
+}
+
+// CanSeeSubject reports whether a subject lies in the caller's namespaces. The registry's own
+// permissions are needed besides.
+func (c Caller) CanSeeSubject(subject string) bool { return c.Can(ShowTopic, SubjectTopic(subject)) }
+
+// CanSeeConnector reports whether the caller may see a cluster's connectors, and every topic that
+// this config may touch. A nil config may touch any.
+func (c Caller) CanSeeConnector(cluster string, config map[string]string) bool {
+	return c.Can(ViewConnectors, cluster) && (c.Can(ShowTopic) || c.Can(ShowTopic, event.ReachOf(config).All()...))
+}
