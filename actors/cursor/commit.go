@@ -111,11 +111,15 @@ func (c *cursor) commit(ctx context.Context, caller message.Caller, given []mess
 func (c *cursor) admitGuest(ctx context.Context, caller message.Caller) error {
 	all, err := c.client.Commits(ctx, c.group)
 	for _, commit := range all {
-		if m, ours := kafka.ReadMark(commit.Metadata); !ours || m.User != caller.User {
-			return fmt.Errorf("group %q has commits that are not yours: %w", c.group, caller.Require(message.ManageKafkaSettings))
+		if !isBy(commit, caller) {
+			return c.notYours(caller.Require(message.ManageKafkaSettings))
 		}
 	}
 	return err
+}
+
+func (c *cursor) notYours(refusal error) error {
+	return fmt.Errorf("group %q has commits that are not yours: %w", c.group, refusal)
 }
 
 func (c *cursor) within(logs []log, given []message.Place, step int64, by kafka.Mark) (place, error) {

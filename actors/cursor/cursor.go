@@ -69,10 +69,7 @@ func (c *cursor) Receive(msg any) {
 	case *message.MeasureStream:
 		entity.Turn(c.self, m, func(ctx context.Context) (message.StreamMeasure, error) { return c.measure(ctx, m) }, m.Answer)
 	case *message.GetCommits:
-		entity.Turn(c.self, m, func(ctx context.Context) (map[int32]int64, error) {
-			at, err := c.lookUp(ctx, m.Caller)
-			return at.offsets(), err
-		}, m.Answer)
+		entity.Turn(c.self, m, func(ctx context.Context) (map[int32]int64, error) { return c.resume(ctx, m.Caller) }, m.Answer)
 	case *message.CommitStream:
 		c.commitProcessed(m)
 	case *commitTopic:

@@ -3,6 +3,7 @@
 package cursor
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -81,19 +82,23 @@ type cursors struct {
 func (s *cursors) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.Poll:
-		n, err := s.resolve(m.Caller, m.Stream)
+		n, err := s.resolve(m.Caller, m.Stream, message.QueryTopic)
 		s.pass(m, n, err, mayMove(m.Caller, n.topic), s.self.Writable())
 	case *message.ReadStream:
-		n, err := s.resolve(m.Caller, m.Stream)
+		n, err := s.resolve(m.Caller, m.Stream, message.QueryTopic)
 		s.pass(m, n, err, m.Caller.RequireOnRecords(n.topic, message.QueryTopic))
 	case *message.MeasureStream:
-		n, err := s.resolve(m.Caller, m.Stream)
+		needs := message.ShowTopic
+		if m.Lag {
+			needs |= message.ViewKafkaConsumers
+		}
+		n, err := s.resolve(m.Caller, m.Stream, needs)
 		s.pass(m, n, err)
 	case *message.CommitStream:
-		n, err := s.resolve(m.Caller, m.Stream)
+		n, err := s.resolve(m.Caller, m.Stream, message.QueryTopic)
 		s.pass(m, n, err, mayMove(m.Caller, n.topic), s.self.Writable())
 	case *message.GetCommits:
-		s.pass(m, name{m.Group, m.Topic}, m.Caller.Require(message.ViewKafkaConsumers))
+		s.pass(m, name{m.Group, m.Topic}, m.Caller.RequireOnRecords(m.Topic, message.QueryTopic))
 	case *message.CommitGroup:
 		s.commitGroup(m)
 	default:
@@ -101,14 +106,19 @@ func (s *cursors) Receive(msg any) {
 	}
 }
 
-func (s *cursors) resolve(caller message.Caller, stream message.Stream) (name, error) {
+// resolve refuses under the name that the caller gave, so that an alias does not give its topic away.
+func (s *cursors) resolve(caller message.Caller, stream message.Stream, needs message.Permission) (name, error) {
 	n := name{group: stream.Application, topic: s.streams.Topic(stream.Resource, stream.Object)}
 	if norm.NFC.String(n.group) == caller.User { // as at login
 		n.group = caller.User
 	} else if err := caller.Require(message.ManageKafkaSettings); err != nil {
 		return n, fmt.Errorf("senderAppId must be your own name, and not %.80q: %w", n.group, err)
 	}
-	return n, nil
+	err := caller.Require(needs, n.topic)
+	if denied, ok := errors.AsType[*message.Denied](err); ok && denied.On != "" {
+		denied.On = stream.Object
+	}
+	return n, err
 }
 
 func mayMove(caller message.Caller, topic string) error {

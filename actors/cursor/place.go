@@ -53,6 +53,19 @@ func (c *cursor) lookUp(ctx context.Context, caller message.Caller) (place, erro
 	return at, nil
 }
 
+// resume gives a subscription its place. One that somebody else left takes the right to see consumers.
+func (c *cursor) resume(ctx context.Context, caller message.Caller) (map[int32]int64, error) {
+	at, err := c.lookUp(ctx, caller)
+	if refusal := caller.Require(message.ViewKafkaConsumers); refusal != nil && caller.User != c.group {
+		for _, commit := range at {
+			if !isBy(commit, caller) {
+				return nil, c.notYours(refusal)
+			}
+		}
+	}
+	return at.offsets(), err
+}
+
 func (c *cursor) groupCommits(ctx context.Context) (map[kafka.TopicPartition]kafka.Commit, error) {
 	if _, err := c.client.Topic(ctx, c.topic); err != nil { // this also proves that it is the right cluster
 		return nil, err

@@ -75,7 +75,7 @@ type Suggestion struct {
 	Display, Text string
 }
 
-// ListQueries asks for the running queries, oldest first.
+// ListQueries asks for the running queries that the caller may see, oldest first.
 type ListQueries struct {
 	Call[[]RunningQuery]
 	toSessions
@@ -90,7 +90,7 @@ type RunningQuery struct {
 }
 
 // CancelQuery stops a query, and answers whether it was running. Stopping another user's
-// needs ManageKafkaSettings.
+// needs ManageKafkaSettings. One that the caller may not see counts as not running.
 type CancelQuery struct {
 	Call[bool]
 	toSessions

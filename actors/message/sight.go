@@ -40,7 +40,7 @@ func (c Caller) CanSee(e event.Event) bool {
 	if len(e.Topics) == 0 {
 		return c.Can(needs)
 	}
-	return needs != 0 && c.Can(needs|ShowTopic, e.Topics...)
+	return needs != 0 && c.Can(needs|ShowTopic, e.Topics...) && c.canSeeTextOf(e)
 }
 
 // SeesEveryEvent reports whether no event is hidden from the caller.

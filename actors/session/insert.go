@@ -38,7 +38,9 @@ func (a *agent) target(ctx context.Context, topic string, keyFormat, valueFormat
 	keySpec, valueSpec := a.sessions.DeclaredFormats(topic)
 	key, val := produce.Format{Spec: keySpec.As(keyFormat)}, produce.Format{Spec: valueSpec.As(valueFormat)}
 	if key.Format == serde.Detect || val.Format == serde.Detect {
-		found, err := ask(ctx, a, &message.GetFormats{Topic: topic})
+		writer := *a // whoever may write needs the formats, and is not shown them
+		writer.caller.Grants |= message.ViewTopicMetadata
+		found, err := ask(ctx, &writer, &message.GetFormats{Topic: topic})
 		if err != nil {
 			return nil, fmt.Errorf("find the formats of topic %q: %w", topic, err)
 		}

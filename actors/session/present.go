@@ -21,7 +21,9 @@ func (a *agent) present(ctx context.Context, m *message.PresentQuery) message.Pr
 			return mapped(topics.Items, func(topic *message.TopicView) string { return topic.Name })
 		},
 		IsAbsent: func(topic string) bool {
-			if _, err := ask(ctx, a, &message.GetTopic{Name: topic}); !errors.Is(err, message.NotFound) {
+			if !a.caller.Can(message.ShowTopic, topic) {
+				return false
+			} else if _, err := ask(ctx, a, &message.GetTopic{Name: topic}); !errors.Is(err, message.NotFound) {
 				return false
 			}
 			_, err := a.Source.Client.Topic(ctx, topic) // it may be newer than the last sweep

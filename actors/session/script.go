@@ -14,6 +14,14 @@ import (
 	"loupe/actors/message"
 )
 
+// mayRunScripts spares the planner those who could run no statement on any topic.
+func mayRunScripts(caller message.Caller) error {
+	if caller.HeldOnSome()&(message.InsertData|message.CreateTopic) != 0 {
+		return nil
+	}
+	return caller.RequireOnSome(message.QueryTopic)
+}
+
 // scriptJob checks every statement's permissions, and what the environment forbids, before any of them runs.
 func (s *sessions) scriptJob(m *message.StartQuery, script *plan.Script) (job, error) {
 	j := job{text: script.Text, topics: script.Topics(), changes: slices.ContainsFunc(script.Needs(), plan.Need.Changes)}

@@ -58,8 +58,13 @@ type sessions struct {
 // query is what the parent knows of a session.
 type query struct {
 	message.RunningQuery
+	topics  []string
 	session entity.Ref
 	cancel  context.CancelCauseFunc
+}
+
+func (q *query) isSeenBy(caller message.Caller) bool {
+	return caller.CanSeeQuery(q.User, q.SQL, q.topics)
 }
 
 // ended is a session's last word to its parent.
@@ -92,7 +97,7 @@ func (s *sessions) Receive(msg any) {
 			return s.actFor(m.Caller).present(ctx, m), nil
 		}, m.Answer)
 	case *message.StartQuery:
-		if err := m.Caller.Require(message.QueryTopic); err != nil {
+		if err := mayRunScripts(m.Caller); err != nil {
 			m.Fail(err)
 			return
 		}
@@ -110,7 +115,9 @@ func (s *sessions) Receive(msg any) {
 	case *message.ListQueries:
 		running := make([]message.RunningQuery, 0, len(s.running))
 		for _, id := range slices.Sorted(maps.Keys(s.running)) {
-			running = append(running, s.running[id].RunningQuery)
+			if q := s.running[id]; q.isSeenBy(m.Caller) {
+				running = append(running, q.RunningQuery)
+			}
 		}
 		m.Reply(running)
 	case *message.CancelQuery:
@@ -133,7 +140,7 @@ func (s *sessions) start(asked *message.Call[message.Results], reader context.Co
 	}
 	s.lastID++
 	reading, cancel := context.WithCancelCause(reader)
-	q := &query{RunningQuery: message.RunningQuery{ID: s.lastID, SQL: job.text, User: asked.Caller.User, Started: time.Now()}, cancel: cancel}
+	q := &query{RunningQuery: message.RunningQuery{ID: s.lastID, SQL: job.text, User: asked.Caller.User, Started: time.Now()}, topics: job.topics, cancel: cancel}
 	s.running[q.ID] = q
 	agent := s.actFor(asked.Caller)
 	agent.query = q.ID
@@ -149,7 +156,7 @@ func (s *sessions) start(asked *message.Call[message.Results], reader context.Co
 
 func (s *sessions) cancel(m *message.CancelQuery) (bool, error) {
 	q, running := s.running[m.ID]
-	if !running {
+	if !running || !q.isSeenBy(m.Caller) {
 		return false, nil
 	} else if q.User != m.Caller.User {
 		if err := m.Caller.Require(message.ManageKafkaSettings); err != nil {

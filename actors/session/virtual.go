@@ -80,6 +80,8 @@ func (a *agent) putVirtual(ctx context.Context, source plan.Source, yield yieldF
 		return put(yield, mapped(plan.VirtualTables, func(name string) nameRow { return nameRow{name} })...)
 	case name == syntax.Dual:
 		return put(yield, struct{}{})
+	case a.caller.RequireOnSome(message.ShowTopic) != nil:
+		return nil
 	}
 	topics, err := ask(ctx, a, &message.ListTopics{})
 	if err != nil {
@@ -88,7 +90,7 @@ func (a *agent) putVirtual(ctx context.Context, source plan.Source, yield yieldF
 		return put(yield, mapped(topics.Items, newTableRow)...)
 	}
 	for _, topic := range topics.Items {
-		if a.caller.RequireOnRecords(topic.Name, message.QueryTopic) != nil {
+		if a.caller.RequireOnRecords(topic.Name, message.QueryTopic|message.ViewTopicMetadata) != nil {
 			continue
 		}
 		formats, err := ask(ctx, a, &message.GetFormats{Topic: topic.Name})

@@ -37,7 +37,9 @@ type Need struct {
 }
 
 // Changes reports whether the need is for more than reading.
-func (n Need) Changes() bool { return n.Permission != message.QueryTopic }
+func (n Need) Changes() bool {
+	return n.Permission&^(message.QueryTopic|message.ViewTopicMetadata) != 0
+}
 
 // Needs lists what all the statements need.
 func (s *Script) Needs() (needs []Need) {

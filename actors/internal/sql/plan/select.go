@@ -56,7 +56,9 @@ func (s *Select) Needs() (needs []Need) {
 		sources = append(sources, s.Join.Source)
 	}
 	for _, source := range sources {
-		if !source.Virtual {
+		if source.Describe && !source.Virtual {
+			needs = append(needs, Need{source.Topic, message.QueryTopic | message.ViewTopicMetadata})
+		} else if !source.Virtual {
 			needs = append(needs, Need{source.Topic, message.QueryTopic})
 		}
 	}
