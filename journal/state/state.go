@@ -25,6 +25,7 @@ type State struct {
 	Open         map[string]event.Event   `json:"open"`        // requests without an outcome, by request id
 	Channels     map[string]Channel       `json:"channels"`    // by id
 	Connections  map[string]Connection    `json:"connections"` // by ConnectionKey
+	DataPolicies DataPolicies             `json:"dataPolicies"`
 }
 
 // Environment is what is known of one cluster.
@@ -60,6 +61,7 @@ func New() *State {
 		Open:         make(map[string]event.Event),
 		Channels:     make(map[string]Channel),
 		Connections:  make(map[string]Connection),
+		DataPolicies: DataPolicies{ByID: make(map[string]DataPolicy)},
 	}
 }
 

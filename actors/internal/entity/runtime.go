@@ -38,6 +38,7 @@ type Runtime struct {
 	// requesting keeps a request from slipping in between a lookout's check and its events.
 	requesting sync.RWMutex
 	lookouts   sync.Map // streamKey to witness
+	masks      atomic.Pointer[builtMasks]
 }
 
 // Start spawns root under a guardian, which supervises it like any other actor.
