@@ -7,6 +7,7 @@ import (
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
+	"loupe/journal/state"
 )
 
 // agent does work for one caller, outside the actor.
@@ -55,7 +56,11 @@ func plans[T any](s *sessions, asked message.Asked, work func(context.Context) (
 
 func (s *sessions) compile(asked message.Asked, text string, live bool, then func(*plan.Script)) {
 	plans(s, asked, func(context.Context) (*plan.Script, error) {
-		return plan.Compile(text, s.config.Limits, live)
+		script, err := plan.Compile(text, s.config.Limits, live)
+		if masks := s.self.Masks(); err == nil && !masks.Empty() {
+			script.Text = plan.Redact(text, s.config.Limits.Nesting, masks, s.isKnown)
+		}
+		return script, err
 	}, func(script *plan.Script, err error) {
 		if err != nil {
 			asked.Fail(err)
@@ -63,4 +68,8 @@ func (s *sessions) compile(asked message.Asked, text string, live bool, then fun
 		}
 		then(script)
 	})
+}
+
+func (s *sessions) isKnown(topic string) bool {
+	return entity.Slice(s.self, func(e state.Environment) bool { _, known := e.Topics[topic]; return known })
 }

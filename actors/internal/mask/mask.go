@@ -51,6 +51,9 @@ func New(policies []event.DataPolicy) *Set {
 	return &s
 }
 
+// Empty reports whether no policy masks anything.
+func (s *Set) Empty() bool { return s == nil || len(s.policies) == 0 }
+
 // Topic is what is masked in one topic.
 type Topic struct{ parts [parts]*Fields }
 

@@ -4,7 +4,7 @@ package syntax
 // An error is a *message.SQLError.
 func Parse(text string, nesting int) (*Script, error) {
 	p := parse(text, nesting)
-	script := &Script{Statements: p.script(), Text: text}
+	script := &Script{Statements: p.script(), Text: text, read: p}
 	if p.err != nil {
 		return nil, p.err
 	} else if p.writes {

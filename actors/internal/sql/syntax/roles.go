@@ -1,6 +1,6 @@
 package syntax
 
-import "strings"
+import "loupe/actors/message"
 
 // Role is what a token does in a statement.
 type Role string
@@ -24,7 +24,9 @@ type Token struct {
 	Text       string // without quotes
 	Start, End int    // byte offsets in the text
 
-	content bool // it may be a part of a record
+	at         message.Position
+	content    bool // it may be a part of a record
+	countsRows bool // it belongs to LIMIT
 }
 
 func (t token) withRole() Token {
@@ -32,7 +34,7 @@ func (t token) withRole() Token {
 	if t.is("TRUE", "FALSE") {
 		role = RoleBoolean
 	}
-	return Token{Role: role, Text: t.text, Start: t.start, End: t.end}
+	return Token{Role: role, Text: t.text, Start: t.start, End: t.end, at: t.From}
 }
 
 // Tokens cuts up a text that may be unfinished. Past the first mistake, roles are guessed.
@@ -62,21 +64,4 @@ func Tokens(text string, nesting int) []Token {
 		}
 		tokens = append(tokens, guessed)
 	}
-}
-
-// withoutContent spells the script with ? for each literal that may be a part of a record, and
-// without comments, where people leave the values that they tried before.
-func (p *parser) withoutContent() string {
-	var kept strings.Builder
-	for i, t := range p.tokens {
-		if i > 0 && t.Start > p.tokens[i-1].End {
-			kept.WriteByte(' ')
-		}
-		if t.content {
-			kept.WriteByte('?')
-		} else {
-			kept.WriteString(p.lexer.text[t.Start:t.End])
-		}
-	}
-	return kept.String()
 }

@@ -184,6 +184,8 @@ func (p *parser) rowCount() int64 {
 	if p.current.kind != tokenNumber && p.current.kind != tokenString || err != nil || n < 0 {
 		p.expected("a whole number of rows")
 	}
-	p.advance()
+	if p.advance(); p.err == nil {
+		p.tokens[len(p.tokens)-1].countsRows = true
+	}
 	return n
 }

@@ -5,6 +5,8 @@ type Script struct {
 	Statements []Statement
 	// Text is the script as it may be kept: if it writes records, without their content.
 	Text string
+
+	read *parser
 }
 
 // Statement is *Set, *Select, *Insert, *Create, *Delete or *Describe.

@@ -9,7 +9,7 @@ func (p *parser) holdsContent() (end func()) {
 	return func() {
 		for i := start; i < len(p.tokens); i++ {
 			t := &p.tokens[i]
-			t.content = t.Role == RoleString || t.Role == RoleNumber || t.Role == RoleBoolean
+			t.content = t.isLiteral()
 		}
 	}
 }
