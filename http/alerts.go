@@ -98,7 +98,10 @@ func alertQuery(c *call) journal.Query {
 
 func unhiddenAlerts(c *call) journal.Selection {
 	hidden := hiddenIn(c).Alerts
-	return journal.Selection{Visible: alertQuery(c).Visible, After: func(event.Event) uint64 { return hidden }}
+	return journal.Selection{
+		Visible: func(e event.Event) bool { return e.Environment == c.environment }, Allows: c.caller().CanSeeOutline,
+		After: func(event.Event) uint64 { return hidden },
+	}
 }
 
 func listAlerts(c *call, in paging) (listing[alertNotice], error) {

@@ -87,10 +87,11 @@ func (f *feed) id() []byte { return strconv.AppendUint(nil, f.lastID, 10) }
 
 func (f *feed) publishSamples(publish func(*sse.Event)) error {
 	for _, update := range f.samples.Next() {
-		if f.environment != "" && update.Environment != f.environment {
+		caller := f.caller.In(update.Environment)
+		if f.environment != "" && update.Environment != f.environment || !caller.Can(message.ViewAuditLogs) {
 			continue
 		}
-		data, err := event.Marshal(newSampleFrame(update, f.caller))
+		data, err := event.Marshal(newSampleFrame(update, caller))
 		if err != nil {
 			return err
 		}

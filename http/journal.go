@@ -24,7 +24,7 @@ type eventFilter struct {
 }
 
 func (f eventFilter) query(c *call) (journal.Query, error) {
-	q := journal.Query{TypePrefix: f.Type, Stream: f.Stream, Topic: f.Topic, Environment: f.Environment, Visible: c.caller().CanSee}
+	q := journal.Query{TypePrefix: f.Type, Stream: f.Stream, Topic: f.Topic, Environment: f.Environment, Visible: c.caller().CanAudit}
 	if c.proxied {
 		if q.Environment = cmp.Or(f.Environment, c.environment); q.Environment != c.environment {
 			return q, message.Invalid.Errorf("the path names environment %q and the query %q", c.environment, f.Environment)

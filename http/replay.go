@@ -30,7 +30,7 @@ func (p *journalPoint) UnmarshalText(text []byte) (err error) {
 }
 
 func (c *call) scope(kinds ...string) replay.Scope {
-	return replay.Scope{Environment: c.environment, Configured: true, Kinds: kinds, CanSee: c.caller().CanSee}
+	return replay.Scope{Environment: c.environment, Configured: true, Kinds: kinds, CanSee: c.caller().CanSee, CanSeeKind: c.caller().CanSeeKind}
 }
 
 func replayed[T any](answer T, err error) (T, error) {

@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"slices"
-	"sort"
 
 	"loupe/journal/event"
 )
@@ -16,11 +15,11 @@ type Catalogue struct {
 
 	turn    chan struct{} // a lock that a caller can stop waiting for; it guards the fields below
 	at      uint64
-	shelves map[class][]uint64
+	shelves map[class]*shelf
 	lost    map[string]uint64 // for each archive that was passed over, a seq that could not be read
 }
 
-// class is all that a Selection can tell events apart by.
+// class is all that Visible and After can tell events apart by.
 type class struct {
 	environment, eventType string
 	mentionsTopics         bool
@@ -34,16 +33,19 @@ func (c class) sample() event.Event {
 	return e
 }
 
-// Selection chooses among a catalogue's events. To count them, its functions are given a sample
+// Selection chooses among a catalogue's events. To count them, Visible and After are given a sample
 // that has only an environment, a type, and a topic if the events mention any.
 type Selection struct {
 	Visible func(event.Event) bool
 	After   func(event.Event) uint64 // the seq up to which such events are left out
+	// Allows, which may be nil, narrows the choice by what each event tells of. If it allows the
+	// widest outline of a type, it is not asked about the others.
+	Allows func(event.Outline) bool
 }
 
 // Catalogue returns an empty catalogue, which is safe for concurrent use.
 func (j *Journal) Catalogue(types []string) *Catalogue {
-	return &Catalogue{journal: j, types: types, turn: make(chan struct{}, 1), shelves: make(map[class][]uint64), lost: make(map[string]uint64)}
+	return &Catalogue{journal: j, types: types, turn: make(chan struct{}, 1), shelves: make(map[class]*shelf), lost: make(map[string]uint64)}
 }
 
 // Page passes over the newest skip of the selected events and visits the next take, oldest first.
@@ -67,7 +69,7 @@ func (c *Catalogue) selected(ctx context.Context, s Selection) (chosen shelves, 
 		return nil, ctx.Err()
 	}
 	if c.archiveIsBack() {
-		c.at, c.shelves, c.lost = 0, make(map[class][]uint64), make(map[string]uint64)
+		c.at, c.shelves, c.lost = 0, make(map[class]*shelf), make(map[string]uint64)
 	}
 	head := c.journal.Head()
 	fresh := Query{After: c.at, Types: c.types, SkipLost: true, OnLost: func(loss Loss) { c.lost[loss.File] = loss.Last }}
@@ -76,13 +78,21 @@ func (c *Catalogue) selected(ctx context.Context, s Selection) (chosen shelves, 
 			return nil, err
 		}
 		its := class{e.Environment, e.Type, len(e.Topics) > 0}
-		c.shelves[its], c.at = append(c.shelves[its], e.Seq), e.Seq
+		if c.shelves[its] == nil {
+			c.shelves[its] = &shelf{numbers: make(map[string]uint32)}
+		}
+		c.shelves[its].add(e.Event)
+		c.at = e.Seq
 	}
 	c.at = head
-	for class, seqs := range c.shelves {
-		if sample := class.sample(); s.Visible(sample) {
-			chosen = append(chosen, seqs[shelves{seqs}.upTo(s.After(sample)):])
+	for class, shelf := range c.shelves {
+		sample, seqs := class.sample(), shelf.seqs
+		if !s.Visible(sample) {
+			continue
+		} else if s.Allows != nil && !s.Allows(sample.Widest()) {
+			seqs = shelf.allowed(s.Allows)
 		}
+		chosen = append(chosen, seqs[shelves{seqs}.upTo(s.After(sample)):])
 	}
 	return chosen, nil
 }
@@ -112,38 +122,4 @@ func (c *Catalogue) read(ctx context.Context, wanted []uint64, visible func(even
 		wanted = wanted[max(1, shelves{wanted}.upTo(cursor.at)):]
 	}
 	return ctx.Err()
-}
-
-// shelves are lists of seqs, each in order.
-type shelves [][]uint64
-
-// upTo counts the seqs that are at most last.
-func (s shelves) upTo(last uint64) (count int) {
-	for _, seqs := range s {
-		count += sort.Search(len(seqs), func(i int) bool { return seqs[i] > last })
-	}
-	return count
-}
-
-// ranked returns what [from:to] would if the shelves were merged.
-func (s shelves) ranked(from, to int) (merged []uint64) {
-	after, last := s.seqOf(from), s.seqOf(to)
-	for _, seqs := range s {
-		merged = append(merged, seqs[shelves{seqs}.upTo(after):shelves{seqs}.upTo(last)]...)
-	}
-	slices.Sort(merged)
-	return merged
-}
-
-// seqOf returns the nth seq, counting from one. It is zero for the noughth.
-func (s shelves) seqOf(n int) uint64 {
-	low, high := uint64(0), uint64(1)<<63
-	for low < high {
-		if middle := low + (high-low)/2; s.upTo(middle) < n {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
 }

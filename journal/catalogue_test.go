@@ -29,9 +29,14 @@ func TestCataloguePagesAreSlicesOfAFullRead(t *testing.T) {
 				Visible: func(e event.Event) bool { return e.Environment == environment },
 				After:   func(e event.Event) uint64 { return map[bool]uint64{false: hidden}[e.Type == spared] },
 			}
+			if random.IntN(2) == 0 {
+				s.Allows = func(o event.Outline) bool {
+					return len(o.Topics) == 0 || o.Topics[0] != "*" && o.Topics[0][len(o.Topics[0])-1]%2 == 0
+				}
+			}
 			var all, got []uint64
 			for _, e := range readAll(t, j, Query{Types: types, Visible: s.Visible}) {
-				if e.Seq > s.After(e.Event) {
+				if e.Seq > s.After(e.Event) && (s.Allows == nil || s.Allows(e.Outline())) {
 					all = append(all, e.Seq)
 				}
 			}
@@ -61,7 +66,7 @@ func BenchmarkCataloguePage(b *testing.B) {
 		}
 		types := []string{created("").Type}
 		page := func(b *testing.B, c *Catalogue) {
-			all := Selection{func(event.Event) bool { return true }, func(event.Event) uint64 { return 0 }}
+			all := Selection{Visible: func(event.Event) bool { return true }, After: func(event.Event) uint64 { return 0 }}
 			_, err := c.Page(b.Context(), all, size/2, 50, func(event.Event) error { return nil })
 			check(b, err)
 		}

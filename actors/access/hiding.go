@@ -17,7 +17,8 @@ func hideOlder(ctx context.Context, self *entity.Self, m *message.HideOlder) err
 	if m.List == message.AlertList {
 		hidden, needs = event.AlertEventsHidden, message.ManageAlertRules
 	}
-	if err := m.Caller.Require(needs); err != nil {
+	// The list is one for all its readers, so nobody takes off it what they cannot see.
+	if err := m.Caller.In(m.Environment).Require(needs | message.ShowTopic | message.ViewConnectors); err != nil {
 		return err
 	}
 	last, err := self.Journal().At(ctx, journal.Point{Last: m.Before.Add(-time.Nanosecond)})

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	postedKey = "posted"
+	postedKey = event.PostedRule
 	// maxPostedText keeps an alert within what the channels' services take.
 	maxPostedText = 4000
 )

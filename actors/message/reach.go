@@ -1,21 +1,11 @@
 package message
 
 import (
-	"strings"
-
 	"loupe/journal/event"
 )
 
-// SubjectTopic returns the name by which a subject falls into a namespace: that of the topic whose
-// keys or values it describes, or else its own.
-func SubjectTopic(subject string) string {
-	for _, suffix := range [...]string{"-key", "-value"} {
-		if topic, serves := strings.CutSuffix(subject, suffix); serves {
-			return topic
-		}
-	}
-	return subject
-}
+// SubjectTopic returns the name by which a subject falls into a namespace.
+func SubjectTopic(subject string) string { return event.SubjectTopic(subject) }
 
 // CanSeeSubject reports whether a subject lies in the caller's namespaces. The registry's own
 // permissions are needed besides.

@@ -1,6 +1,10 @@
 package message
 
-import "loupe/journal/event"
+import (
+	"cmp"
+
+	"loupe/journal/event"
+)
 
 // toSee holds the permission for each kind of event. A kind that is not listed is hidden.
 var toSee = map[string]Permission{
@@ -33,14 +37,45 @@ var toSee = map[string]Permission{
 	"journal":        LoggedIn,
 }
 
-// CanSee reports whether the caller may see an event of this kind, and the topics that it mentions.
-// An event of the whole server needs those rights in every environment.
+// CanSee reports whether the caller may see an event of this kind, and all that it may tell of.
 func (c Caller) CanSee(e event.Event) bool {
-	c, needs := c.In(e.Environment), toSee[e.Kind()]
-	if len(e.Topics) == 0 {
-		return c.Can(needs)
+	needs := toSee[e.Kind()]
+	if onEveryName := needs | ShowTopic | ViewConnectors; c.Grants&onEveryName == onEveryName {
+		return needs != 0 // so the built-in roles never look into the data
 	}
-	return needs != 0 && c.Can(needs|ShowTopic, e.Topics...) && c.canSeeTextOf(e)
+	return c.holdsFor(e.Environment, needs) && c.CanSeeOutline(e.Outline()) && c.In(e.Environment).canSeeTextOf(e)
+}
+
+// CanSeeOutline is CanSee for an event that is not at hand.
+func (c Caller) CanSeeOutline(o event.Outline) bool {
+	needs := toSee[o.Kind()]
+	// A permission that is given by name is checked on the names, and on everything if there are none.
+	onTopics, onClusters := needs&NamespacePermissions, needs&ConnectPermissions
+	if len(o.Topics) > 0 {
+		onTopics |= ShowTopic
+	}
+	if len(o.ConnectClusters) > 0 {
+		onClusters |= ViewConnectors
+	}
+	there := c.In(o.Environment) // for an event of the whole server, that is in every environment
+	return c.CanSeeKind(o.Environment, o.Kind()) &&
+		(onTopics == 0 || there.Can(onTopics, o.Topics...)) && (onClusters == 0 || there.Can(onClusters, o.ConnectClusters...))
+}
+
+// CanSeeKind reports whether the caller may see any event of a kind in an environment.
+func (c Caller) CanSeeKind(environment, kind string) bool {
+	return c.holdsFor(environment, toSee[kind])
+}
+
+// holdsFor judges what concerns the whole server, such as a channel, in the environment where the
+// caller asks, as that thing's own routes do.
+func (c Caller) holdsFor(environment string, p Permission) bool {
+	return p != 0 && (c.Grants&p == p || c.In(cmp.Or(environment, c.Environment)).HeldOnSome()&p == p)
+}
+
+// CanAudit is CanSee for a reader of the journal, whose route was permitted in one environment only.
+func (c Caller) CanAudit(e event.Event) bool {
+	return c.holdsFor(e.Environment, ViewAuditLogs) && c.CanSee(e)
 }
 
 // SeesEveryEvent reports whether no event is hidden from the caller.

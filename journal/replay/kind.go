@@ -25,6 +25,8 @@ type kind struct {
 	single bool   // an environment has one, whose key is empty
 	// hasSecrets says that a thing can change while what is shown of it does not.
 	hasSecrets bool
+	// asEvent, which may be nil, completes the event by which a thing is judged. That has its name and its topics.
+	asEvent func(thing, *event.Draft)
 	// known reports whether the things had been read. It is nil for what only Loupe makes.
 	known func(world) bool
 	// unread names the things that the first read had to leave out. It may be nil.

@@ -35,7 +35,7 @@ var kinds = []kind{
 		things: only("topic-policy", world.TopicPolicy),
 	},
 	{
-		name: "acls", seenAs: "acl", known: surveyed(event.ACLScope), movedBy: moves{"acl": bySides(state.ACLKey)},
+		name: "acls", seenAs: "acl", asEvent: asACL, known: surveyed(event.ACLScope), movedBy: moves{"acl": bySides(state.ACLKey)},
 		things: in(func(w world) map[string]event.ACL { return w.ACLs },
 			func(_ string, a event.ACL) shown[event.ACL] {
 				return shown[event.ACL]{aclName(a), event.ACLSubject("", a).Topics, a}
@@ -59,28 +59,28 @@ var kinds = []kind{
 			func(id string, g state.Group) shown[state.Group] { return shown[state.Group]{id, g.Topics, g} }),
 	},
 	{
-		name: "connectClusters", seenAs: "connector", known: connectWasRead,
+		name: "connectClusters", seenAs: "connector", asEvent: asConnectCluster, known: connectWasRead,
 		things: in(connectClusters, asStored),
 	},
 	{
-		name: "connectors", seenAs: "connector", hasSecrets: true, known: connectWasRead, unread: unreadConnectors, movedBy: moves{"connector": byStream},
+		name: "connectors", seenAs: "connector", asEvent: asChange, hasSecrets: true, known: connectWasRead, unread: unreadConnectors, movedBy: moves{"connector": byStream},
 		things: in(func(w world) map[string]event.Connector { return w.Connectors }, showConnector),
 	},
 	{
-		name: "schemas", seenAs: "schema", known: surveyed(schemaScope), unread: unreadSubjects, movedBy: moves{"schema": byName},
+		name: "schemas", seenAs: "schema", asEvent: asChange, known: surveyed(schemaScope), unread: unreadSubjects, movedBy: moves{"schema": byName},
 		things: in(func(w world) map[string]state.Subject { return w.Subjects }, showSubject),
 	},
 	{
-		name: "rules", seenAs: "rule", movedBy: moves{"rule": byName},
+		name: "rules", seenAs: "rule", asEvent: asChange, movedBy: moves{"rule": byName},
 		things: in(func(w world) map[string]state.Rule { return w.Alerts.Rules },
 			func(key string, r state.Rule) shown[event.Rule] { return asStored(key, r.Rule) }),
 	},
 	{
-		name: "alerts", seenAs: "alert", movedBy: moves{"alert": byInstance},
+		name: "alerts", seenAs: "alert", asEvent: asAlert, movedBy: moves{"alert": byInstance},
 		things: things{keys: openAlerts, get: openAlert},
 	},
 	{
-		name: "silences", seenAs: "silence", movedBy: moves{"silence": byName},
+		name: "silences", seenAs: "silence", asEvent: asChange, movedBy: moves{"silence": byName},
 		things: in(func(w world) map[string]state.Silence { return w.Alerts.Silences },
 			func(id string, s state.Silence) shown[event.Silence] { return asStored(id, s.Silence) }),
 	},

@@ -62,13 +62,27 @@ type Scope struct {
 	Kinds      []string // of Kinds, in any letter case; none means all
 	// CanSee is asked about each event, and about each thing as if it were an event.
 	CanSee func(event.Event) bool
+	// CanSeeKind says whether any event of a kind may be seen. If it is nil, CanSee is asked.
+	CanSeeKind func(environment, kind string) bool
 }
 
 // Everything is the CanSee of whoever holds the journal's file.
 func Everything(event.Event) bool { return true }
 
-func (s Scope) sees(k kind, topics []string) bool {
-	return s.CanSee(event.Event{Draft: event.Draft{Environment: s.Environment, Type: k.seenAs + ".", Topics: topics}})
+// sees asks about the event that would have made the thing, so that one rule serves both.
+func (s Scope) sees(k kind, t thing) bool {
+	e := event.Draft{Environment: s.Environment, Type: k.seenAs + ".", Stream: k.seenAs + "/" + t.name, Topics: t.topics}
+	if k.asEvent != nil {
+		k.asEvent(t, &e)
+	}
+	return s.CanSee(event.Event{Draft: e})
+}
+
+func (s Scope) seesSome(k kind) bool {
+	if s.CanSeeKind == nil {
+		return s.sees(k, thing{})
+	}
+	return s.CanSeeKind(s.Environment, k.seenAs)
 }
 
 func (s Scope) covers(e event.Event) bool {
@@ -90,7 +104,7 @@ func (s Scope) kinds() (visible []kind, hidden []string, err error) {
 	for _, k := range kinds {
 		switch {
 		case len(wanted) > 0 && !wanted[k.name]:
-		case s.sees(k, nil):
+		case s.seesSome(k):
 			visible = append(visible, k)
 		default:
 			hidden = append(hidden, k.name)

@@ -30,14 +30,7 @@ func showConnector(stream string, c event.Connector) shown[event.Connector] {
 
 var subjectSuffixes = []string{"-key", "-value"}
 
-func topicsOfSubject(subject string) []string {
-	for _, suffix := range subjectSuffixes {
-		if topic, serves := strings.CutSuffix(subject, suffix); serves {
-			return []string{topic}
-		}
-	}
-	return nil
-}
+func topicsOfSubject(subject string) []string { return []string{event.SubjectTopic(subject)} }
 
 func showSubject(name string, s state.Subject) shown[state.Subject] {
 	return shown[state.Subject]{name, topicsOfSubject(name), s}
@@ -88,3 +81,18 @@ func openAlert(w world, key string) thing {
 func byInstance(e event.Event) []string {
 	return []string{e.Name() + "/" + gjson.GetBytes(e.Data, "instance").Str}
 }
+
+func asChange(t thing, e *event.Draft) { e.Data = []byte(`{"after":` + t.value.String() + `}`) }
+
+func asACL(t thing, e *event.Draft) {
+	acl := gjson.Parse(string(t.value))
+	e.Stream = aclStream(acl.Get("resourceType").Str, acl.Get("resourceName").Str)
+}
+
+func asAlert(t thing, e *event.Draft) {
+	rule, _, _ := strings.Cut(t.name, "/")
+	e.Stream, e.Data = event.AlertSubject("", rule, nil).Stream, []byte(t.value)
+}
+
+// asConnectCluster names no connector, and so no topic.
+func asConnectCluster(t thing, e *event.Draft) { e.Stream = event.ConnectorStream(t.name, "") }

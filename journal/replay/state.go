@@ -73,7 +73,7 @@ func (k kind) show(w world, scope Scope) Value {
 	}
 	named := make(map[string]Value)
 	for key := range k.keys(w) {
-		if t := k.get(w, key); scope.sees(k, t.topics) {
+		if t := k.get(w, key); scope.sees(k, t) {
 			named[t.name] = t.value
 		}
 	}
@@ -85,7 +85,7 @@ func (k kind) unreadNames(w world, scope Scope) (names []string) {
 		return nil
 	}
 	for _, t := range k.unread(w) {
-		if scope.sees(k, t.topics) {
+		if scope.sees(k, t) {
 			names = append(names, t.name)
 		}
 	}

@@ -124,6 +124,8 @@ func (tr *trail) blame(e event.Event) {
 	}
 }
 
+func (t *tracer) hides(k kind, side thing) bool { return side.value != "" && !t.scope.sees(k, side) }
+
 func (t *tracer) changes() []Change {
 	changes := []Change{}
 	for p, tr := range t.trails {
@@ -133,7 +135,7 @@ func (t *tracer) changes() []Change {
 			Fields: []Field{}, Users: append([]string{}, tr.users...), Events: []Cause{}, EarlierEvents: tr.earlier,
 		}
 		switch {
-		case !t.scope.sees(k, slices.Concat(tr.before.topics, tr.now.topics)), c.Before == c.After && (c.After == "" || !tr.secret):
+		case t.hides(k, tr.before), t.hides(k, tr.now), c.Before == c.After && (c.After == "" || !tr.secret):
 			continue
 		case c.Before == "":
 			c.Change = "added"

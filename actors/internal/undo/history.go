@@ -25,7 +25,7 @@ func Find(ctx context.Context, j *journal.Journal, caller message.Caller, r mess
 	switch {
 	case err != nil:
 		return event.Event{}, err
-	case e == nil || e.Seq != r.Seq || !caller.CanSee(*e): // a restore leaves a gap in the seqs
+	case e == nil || e.Seq != r.Seq || !caller.CanAudit(*e): // a restore leaves a gap in the seqs
 		return event.Event{}, message.NotFound.Errorf("there is no event %d", r.Seq)
 	case r.Environment != "" && e.Environment != r.Environment:
 		return event.Event{}, message.NotFound.Errorf("there is no event %d in environment %q", r.Seq, r.Environment)
