@@ -62,9 +62,14 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		return nil, err
 	}
 	s.GeneratedPasswords = generated
-	children = append(children, access.Spec(settings.Access, accounts), channel.Spec(settings.Environments))
+	children = append(children, access.Spec(settings.Access, s.Environments(), accounts), channel.Spec(settings.Environments))
 	s.runtime = entity.Start(j, log, entity.Supervising(rootName, event.Subject{Stream: "root/server"}, children...))
 	return s, nil
+}
+
+// ResetPassword gives a user a new password, in the journal of a server that is stopped.
+func ResetPassword(j *journal.Journal, user string) (message.Secret, error) {
+	return access.ResetPassword(j, user)
 }
 
 // Stop stops all actors and waits for their work until ctx ends. A change that is still in

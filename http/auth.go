@@ -89,15 +89,28 @@ type authInfo struct {
 	Token                string         `json:"token"`
 	User                 string         `json:"user"`
 	Roles                []message.Role `json:"roles"`
+	Groups               []string       `json:"groups"`
+	Grants               []grant        `json:"grants"`
 	Permissions          []string       `json:"permissions"`
 	SchemaRegistryDelete bool           `json:"schemaRegistryDelete"`
+}
+
+// grant is permissions on the topics, or the Connect clusters, that its wildcards match.
+type grant struct {
+	Permissions []string           `json:"permissions"`
+	On          []message.Wildcard `json:"on"`
+}
+
+func grantsOf(caller message.Caller) []grant {
+	return mapped(caller.GrantsHere(), func(g message.Grant) grant { return grant{g.Permissions.Names(), g.On} })
 }
 
 func getAuth(c *call, _ nothing) (authInfo, error) {
 	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	caller, settings := c.caller(), c.settings()
 	return authInfo{
-		Token: string(tokenOf(c.Request())), User: caller.User, Roles: caller.Roles, Permissions: caller.HeldOnSome().Names(),
+		Token: string(tokenOf(c.Request())), User: caller.User, Roles: orEmpty(caller.Roles), Groups: orEmpty(caller.Groups), Grants: grantsOf(caller),
+		Permissions:          caller.HeldOnSome().Names(),
 		SchemaRegistryDelete: caller.Can(message.ManageSchemaRegistry) && len(settings.Registry.URLs) > 0 && !settings.ReadOnly,
 	}, nil
 }

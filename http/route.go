@@ -118,10 +118,29 @@ func (s *Server) serve(e echo.Context, r route) error {
 	}
 	err := c.admit()
 	if err == nil {
-		err = r.handler.run(c)
+		err = c.run()
 	}
 	c.noteIfDenied(err)
 	return r.handler.statuses.apply(err, r.method)
+}
+
+// run ends a read that waits, once its token or one of its user's rights has ended. A change is
+// left to finish, since it may be what ends them.
+func (c *call) run() error {
+	request, valid := c.Request(), c.identity.Valid
+	if request.Method != http.MethodGet {
+		return c.route.handler.run(c)
+	}
+	ctx, end := context.WithCancelCause(request.Context())
+	defer end(nil)
+	defer context.AfterFunc(valid, func() { end(context.Cause(valid)) })()
+	c.SetRequest(request.WithContext(ctx))
+	defer c.SetRequest(request)
+	err := c.route.handler.run(c)
+	if err != nil && valid.Err() != nil && !c.Response().Committed {
+		return context.Cause(valid)
+	}
+	return err
 }
 
 func (c *call) admit() error {
@@ -160,6 +179,6 @@ func (c *call) permit() error {
 func (c *call) noteIfDenied(err error) {
 	if denied, ok := errors.AsType[*message.Denied](err); ok {
 		// The note is on its way once it is asked, so there is nothing to do about an error.
-		_, _ = ask(c, &message.NoteRefusal{Attempt: c.route.method + " " + c.route.path, Reason: denied.Error()})
+		_, _ = ask(c, &message.NoteRefusal{Attempt: c.route.method + " " + c.route.path, Reason: denied.Error(), Topic: denied.Topic()})
 	}
 }

@@ -185,13 +185,13 @@ func (c *cluster) commit(group, topic string, offsets ...int64) {
 }
 
 // member joins a classic group by hand, so that a scenario decides every commit.
-type member struct {
+type groupMember struct {
 	*cluster
 	group, id  string
 	generation int32
 }
 
-func (c *cluster) join(group, protocolType string, metadata, assignment []byte) *member {
+func (c *cluster) join(group, protocolType string, metadata, assignment []byte) *groupMember {
 	c.t.Helper()
 	join := kmsg.NewPtrJoinGroupRequest()
 	join.Group, join.ProtocolType, join.SessionTimeoutMillis, join.RebalanceTimeoutMillis = group, protocolType, 120_000, 1000
@@ -209,10 +209,10 @@ func (c *cluster) join(group, protocolType string, metadata, assignment []byte) 
 	synced, err := sync.RequestWith(c.t.Context(), c.client)
 	Check(c.t, err)
 	Check(c.t, kerr.ErrorForCode(synced.ErrorCode))
-	return &member{cluster: c, group: group, id: joined.MemberID, generation: joined.Generation}
+	return &groupMember{cluster: c, group: group, id: joined.MemberID, generation: joined.Generation}
 }
 
-func (c *cluster) joinAsConsumer(group, topic string, partitions ...int32) *member {
+func (c *cluster) joinAsConsumer(group, topic string, partitions ...int32) *groupMember {
 	c.t.Helper()
 	metadata := kmsg.ConsumerMemberMetadata{Topics: []string{topic}}
 	assignment := kmsg.ConsumerMemberAssignment{Topics: []kmsg.ConsumerMemberAssignmentTopic{{Topic: topic, Partitions: partitions}}}
@@ -220,7 +220,7 @@ func (c *cluster) joinAsConsumer(group, topic string, partitions ...int32) *memb
 }
 
 // commitAt commits partition 0.
-func (m *member) commitAt(topic string, offset int64) {
+func (m *groupMember) commitAt(topic string, offset int64) {
 	m.t.Helper()
 	metadata, err := m.metadata(topic).RequestWith(m.t.Context(), m.client)
 	Check(m.t, err)
@@ -234,7 +234,7 @@ func (m *member) commitAt(topic string, offset int64) {
 	Check(m.t, kerr.ErrorForCode(response.Topics[0].Partitions[0].ErrorCode))
 }
 
-func (m *member) leave() {
+func (m *groupMember) leave() {
 	m.t.Helper()
 	request := kmsg.NewPtrLeaveGroupRequest()
 	request.Group, request.Members = m.group, []kmsg.LeaveGroupRequestMember{{MemberID: m.id}}

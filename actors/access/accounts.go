@@ -1,108 +1,167 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/subtle"
-	"fmt"
+	"crypto/sha256"
+	"regexp"
 	"slices"
-	"sync"
-
-	"github.com/google/uuid"
-	"golang.org/x/crypto/argon2"
-	"golang.org/x/text/unicode/norm"
+	"strings"
 
 	"loupe/actors/message"
-	"loupe/journal"
 	"loupe/journal/event"
-	"loupe/journal/state"
 )
 
-// A stored password is a format byte, a salt and an argon2id key, at OWASP's recommended cost.
-const (
-	passwordFormat = 1
-	saltBytes      = 16
-	keyBytes       = 32
-	argonPasses    = 2
-	argonKiB       = 19 << 10
-)
+// firstAdmin is always configured, so the API can never remove the last admin.
+const firstAdmin = "admin"
 
-// hashing bounds the memory and the cores that a burst of logins can take.
-var hashing = make(chan struct{}, 2)
-
-// Accounts holds the users who may log in, by name.
-type Accounts map[string]*account
-
-type account struct {
-	roles []message.Role
-	// hash is made on first use for a configured password, so that every check takes equally long.
-	hash func() []byte
-	// version changes with the password, and so ends the tokens issued under the old one.
-	version []byte
+func (e *editor) putAccount(ctx context.Context, m *message.PutAccount) (saved message.SavedAccount, err error) {
+	before, after, err := e.revised(m)
+	if err != nil {
+		return saved, err
+	}
+	if saved.Changes = e.save(before, after); saved.Changes && before != nil {
+		err = editable(before)
+	}
+	switch {
+	case err != nil:
+	case m.Service && m.Secret != "" && (!m.Create || m.WithoutToken):
+		err = message.Invalid.Errorf("this call sets no token; PUT /api/v1/serviceaccount/{name}/revoke does")
+	case m.Service && m.Create && !m.WithoutToken:
+		saved.Token, err = e.giveToken(event.TokenIssued, after, m.Secret)
+	case !m.Service && m.Create:
+		err = e.givePassword(ctx, event.PasswordSet, after, m.Secret)
+	case m.Secret != "":
+		saved.Changes, err = true, e.changePassword(ctx, after, m.Secret)
+	}
+	if err != nil {
+		return message.SavedAccount{}, err
+	}
+	if saved.After = new(e.accounts[after.name].view()); before != nil {
+		saved.Before = new(before.view())
+	}
+	return saved, nil
 }
 
-// OpenAccounts journals how users have changed, and returns their accounts. A user with no
-// password keeps the one that was generated at an earlier start, or else gets a new one, which is
-// returned this once.
-func OpenAccounts(j *journal.Journal, users []message.User) (Accounts, map[string]message.Secret, error) {
-	secrets, err := j.Secrets()
+// revised returns an account as it is, or nil, and as the request wants it.
+func (e *editor) revised(m *message.PutAccount) (before, after *account, err error) {
+	if m.Create {
+		after = newAccount("", event.Account{Kind: event.BasicAccount, Roles: []string{}})
+		if after.name, err = e.freeName(m.Name); m.Service {
+			after.Kind = event.ServiceAccount
+		}
+	} else if before, err = e.account(m.AccountName); err == nil {
+		after = new(*before)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
-	// While the journal cannot be written it holds these for its next commit. If they are lost,
-	// the next start finds the same differences.
-	_ = j.AppendEventually(journal.Fold(j, func(s *state.State) []event.Draft { return differences(s.Users, users) })...)
-	accounts, generated := make(Accounts), make(map[string]message.Secret)
-	for _, user := range users {
-		if other := accounts[user.PasswordOf]; other != nil {
-			accounts[user.Name] = &account{roles: user.Roles, version: other.version, hash: other.hash}
-			continue
-		} else if user.Password != "" {
-			accounts[user.Name] = &account{roles: user.Roles, version: []byte(user.Password), hash: sync.OnceValue(func() []byte { return newHash(user.Password) })}
-			continue
+	after.Email, after.Owner = strings.TrimSpace(*cmp.Or(m.Email, &after.Email)), strings.TrimSpace(*cmp.Or(m.Owner, &after.Owner))
+	if m.Groups != nil {
+		after.Roles, err = e.existingGroups(m.Groups)
+	}
+	return before, after, cmp.Or(err, checkText("email", after.Email), checkText("owner", after.Owner))
+}
+
+func (r *roster) existingGroups(names []string) ([]string, error) {
+	kept := []string{}
+	for _, name := range names {
+		name, found := named(r.groups, name)
+		if !found {
+			return nil, message.Invalid.Errorf("there is no group %.200q", name)
 		}
-		stored := secrets[journal.Fold(j, func(s *state.State) string { return s.Passwords[user.Name] })]
-		if len(stored) != 1+saltBytes+keyBytes || stored[0] != passwordFormat {
-			generated[user.Name] = message.Secret(rand.Text())
-			stored = newHash(generated[user.Name])
-			reference := uuid.NewString()
-			draft := event.PasswordGenerated.New(event.UserSubject(user.Name), event.Loupe, event.Password{Secret: reference})
-			draft.Secrets = map[string][]byte{reference: stored}
-			if err := j.Append(draft); err != nil {
-				return nil, nil, fmt.Errorf("keep the password of %q: %w", user.Name, err)
-			}
-		}
-		accounts[user.Name] = &account{roles: user.Roles, version: stored, hash: func() []byte { return stored }}
+		kept = append(kept, name)
 	}
-	return accounts, generated, nil
+	slices.Sort(kept)
+	return slices.Compact(kept), nil
 }
 
-func newHash(password message.Secret) []byte {
-	salt := make([]byte, saltBytes)
-	_, _ = rand.Read(salt) // it never fails
-	return hashWith(password, salt)
+// editable refuses a change that the account's keeper would undo.
+func editable(a *account) error {
+	switch {
+	case a.Kind.Outside():
+		return errKeptOutside(a)
+	case a.Kind == event.ConfiguredAccount && a.name == firstAdmin:
+		return message.Conflict.Errorf("the user admin always exists and is in the group admin, so that the last admin cannot be removed")
+	case a.Kind == event.ConfiguredAccount:
+		return message.Conflict.Errorf("user %q is in the server's configuration; change it there", a.name)
+	}
+	return nil
 }
 
-// hashWith normalises first, because systems differ in how they spell an accented letter.
-func hashWith(password message.Secret, salt []byte) []byte {
-	return slices.Concat([]byte{passwordFormat}, salt, argon2.IDKey(norm.NFC.Bytes([]byte(password)), salt, argonPasses, argonKiB, 1, keyBytes))
+func errKeptOutside(a *account) error {
+	return message.Conflict.Errorf("user %q logs in through %s, which keeps the password and the groups", a.name, a.Kind)
 }
 
-// nobody makes an unknown user cost as much as a wrong password.
-var nobody = &account{hash: func() []byte { return make([]byte, 1+saltBytes+keyBytes) }}
+// deleteAccount also takes someone from outside, which ends their tokens and frees the name.
+func (e *editor) deleteAccount(_ context.Context, m *message.DeleteAccount) (plan message.Plan[message.Account], _ error) {
+	a, err := e.account(m.AccountName)
+	if err == nil && !a.Kind.Outside() {
+		err = editable(a)
+	}
+	if err != nil {
+		return plan, err
+	}
+	e.remove(a)
+	return message.Plan[message.Account]{Changes: true, Before: new(a.view())}, nil
+}
 
-// verify is slow on purpose.
-func (a Accounts) verify(ctx context.Context, user string, password message.Secret) (bool, error) {
-	select {
-	case hashing <- struct{}{}:
-		defer func() { <-hashing }()
-	case <-ctx.Done():
-		return false, message.Unavailable.Errorf("too many logins at once: %w", context.Cause(ctx))
+func (e *editor) setPassword(ctx context.Context, m *message.SetPassword) (message.Done, error) {
+	a, err := e.account(message.AccountName{Name: m.User})
+	if err != nil {
+		return message.Done{}, err
 	}
-	found, ok := a[user]
-	if !ok {
-		found = nobody
+	return message.Done{}, e.changePassword(ctx, a, m.Password)
+}
+
+func (e *editor) changePassword(ctx context.Context, a *account, password message.Secret) error {
+	if a.Kind.Outside() {
+		return errKeptOutside(a)
+	} else if a.Kind == event.ConfiguredAccount && a.secret == "" {
+		return message.Conflict.Errorf("the password of %q is in the server's configuration or its LOUPE_ADMIN_PASSWORD; change it there", a.name)
 	}
-	stored := found.hash()
-	return subtle.ConstantTimeCompare(stored, hashWith(password, stored[1:1+saltBytes])) == 1 && ok, nil
+	return e.givePassword(ctx, event.PasswordChanged, a, password)
+}
+
+func (e *editor) givePassword(ctx context.Context, fact event.Type[event.Password], a *account, password message.Secret) error {
+	if err := checkPassword(password); err != nil {
+		return err
+	} else if err := hashing.enter(ctx); err != nil {
+		return err
+	}
+	defer hashing.leave()
+	e.store(fact, a, newHash(password))
+	return nil
+}
+
+// chosenToken is long, because guesses at a token are not limited, and fits in a header as it is.
+var chosenToken = regexp.MustCompile(`^[A-Za-z0-9._~+/=-]{16,512}$`)
+
+func (e *editor) giveToken(fact event.Type[event.Password], a *account, chosen message.Secret) (message.Secret, error) {
+	token := cmp.Or(message.Secret(strings.TrimPrefix(strings.TrimSpace(string(chosen)), a.name+":")), message.Secret(rand.Text()))
+	hash := sha256.Sum256([]byte(token))
+	if !chosenToken.MatchString(string(token)) {
+		return "", message.Invalid.Errorf("a token needs from 16 to 512 letters, digits and characters of ._~+/=-; leave it out to get a random one")
+	} else if _, used := e.services[hash]; used {
+		return "", message.Conflict.Errorf("that token is in use; choose a new one")
+	}
+	e.store(fact, a, hash[:])
+	return token, nil
+}
+
+func (e *editor) rotateToken(_ context.Context, m *message.RotateToken) (message.Secret, error) {
+	a, err := e.account(message.AccountName{Name: m.Name, Service: true})
+	if err != nil {
+		return "", err
+	}
+	return e.giveToken(event.TokenRotated, a, m.Token)
+}
+
+func (e *editor) revokeToken(_ context.Context, m *message.RevokeToken) (message.Done, error) {
+	a, err := e.account(message.AccountName{Name: m.Name, Service: true})
+	if err == nil && a.hasToken() {
+		e.store(event.TokenRevoked, a, nil)
+	}
+	return message.Done{}, err
 }

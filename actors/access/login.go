@@ -3,7 +3,6 @@ package access
 import (
 	"context"
 	"crypto/sha256"
-	"slices"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -17,64 +16,76 @@ const loginAttempt = "login"
 
 var errBadCredentials = message.Unauthenticated.Errorf("wrong user or password")
 
+// attempt is one try at a user's password.
+type attempt struct {
+	message.Asked
+	user, address string
+	password      message.Secret
+	wrong         error // the answer to a wrong one
+}
+
+func (t attempt) who() attempter { return attempter{sha256.Sum256([]byte(t.user)), t.address} }
+
 func (a *access) login(m *message.Login) {
-	m.User = norm.NFC.String(m.User)
-	who := attempter{user: sha256.Sum256([]byte(m.User)), address: m.Caller.Address}
-	if a.refuseIfLimited(m, who) {
+	a.check(attempt{m, norm.NFC.String(m.User), m.Caller.Address, m.Password, errBadCredentials}, func(holder *account) {
+		a.issue(m, holder, m.Caller.Address, m.Answer)
+	})
+}
+
+// setPassword lets users set their own if they know the present one.
+func (a *access) setPassword(m *message.SetPassword) {
+	user := m.Caller.User
+	if name, _ := named(a.roster.accounts, m.User); m.Current == "" || name != user {
+		manage(a, m, &m.Call, false, (*editor).setPassword)
 		return
 	}
-	entity.Go(a.self, m, func(ctx context.Context) (bool, error) {
-		return a.accounts.verify(ctx, m.User, m.Password)
+	a.check(attempt{m, user, m.Caller.Address, m.Current, message.Forbidden.Errorf("the current password is wrong")}, func(*account) {
+		revision[message.Done]{by: user, record: a.self.Record, edit: func(ctx context.Context, e *editor) (message.Done, error) {
+			return e.setPassword(ctx, m)
+		}}.run(a, m, m.Answer)
+	})
+}
+
+// check calls right if the password is, and otherwise refuses and counts the attempt.
+func (a *access) check(t attempt, right func(*account)) {
+	if a.refuseIfLimited(t) {
+		return
+	}
+	holder, queue := a.roster.accounts[t.user], a.queues.join(t.address)
+	entity.Go(a.self, t.Asked, func(ctx context.Context) (bool, error) {
+		if err := queue.enter(ctx); err != nil {
+			return false, err
+		}
+		defer queue.leave()
+		return holder.verify(ctx, t.password)
 	}, func(verified bool, err error) {
+		a.queues.quit(t.address)
 		switch {
 		case err != nil:
-			m.Fail(err)
-		case a.refuseIfLimited(m, who): // again, or guesses made in parallel would all be answered
+			t.Fail(err)
+		case a.refuseIfLimited(t): // again, or guesses made in parallel would all be answered
 		case verified:
-			a.issue(m)
+			right(holder)
 		default:
-			a.failures[who] = append(a.failures[who], time.Now())
-			a.refuseLogin(m, errBadCredentials)
+			a.failures[t.who()] = append(a.failures[t.who()], time.Now())
+			a.refuseLogin(t, t.wrong)
 		}
 	})
 }
 
-func (a *access) refuseIfLimited(m *message.Login, who attempter) bool {
-	limited := a.failures.recent(who, time.Now()) >= a.settings.FailedLogins
+func (a *access) refuseIfLimited(t attempt) bool {
+	limited := a.failures.recent(t.who(), time.Now()) >= a.settings.FailedLogins
 	if limited {
-		a.refuseLogin(m, message.OverLimit.Errorf(
+		a.refuseLogin(t, message.OverLimit.Errorf(
 			"%d logins for this user from this address have failed within a minute, which is the limit (limits.failedLogins)", a.settings.FailedLogins))
 	}
 	return limited
 }
 
-func (a *access) refuseLogin(m *message.Login, reason error) {
-	user := m.User
-	if a.accounts[user] == nil {
-		user = "" // an unknown name is often a password typed into the wrong field
+func (a *access) refuseLogin(t attempt, reason error) {
+	key := refusalKey{user: t.user, refusal: event.Refusal{Attempt: loginAttempt, Reason: reason.Error(), Address: t.address}}
+	if a.roster.accounts[t.user] == nil {
+		key.user = "" // an unknown name is often a password typed into the wrong field
 	}
-	a.refusals.note(m, user, event.Refusal{Attempt: loginAttempt, Reason: reason.Error(), Address: m.Caller.Address}, func() { m.Fail(reason) })
-}
-
-// attempter includes the address, so that a stranger cannot lock a user out.
-type attempter struct {
-	user    [sha256.Size]byte // a name may be megabytes long
-	address string
-}
-
-// failures holds the times of recent failed logins.
-type failures map[attempter][]time.Time
-
-func (f failures) recent(who attempter, now time.Time) int {
-	times := slices.DeleteFunc(f[who], func(t time.Time) bool { return now.Sub(t) >= time.Minute })
-	if f[who] = times; len(times) == 0 {
-		delete(f, who)
-	}
-	return len(times)
-}
-
-func (f failures) forget(now time.Time) {
-	for who := range f {
-		f.recent(who, now)
-	}
+	a.refusals.note(t.Asked, key, func() { t.Fail(reason) })
 }

@@ -20,23 +20,21 @@ type refusals struct {
 
 type refusalKey struct {
 	user    string // empty if unknown
+	topic   string // if the reason names one
 	refusal event.Refusal
 }
 
 func newRefusals(self *entity.Self) *refusals {
-	r := &refusals{self: self, repeats: make(entity.Tally[refusalKey, int])}
-	self.OnEnd(func() { record(self, nil, r.sum(), func(error) {}) })
-	return r
+	return &refusals{self: self, repeats: make(entity.Tally[refusalKey, int])}
 }
 
 // note runs then once the refusal is journalled or counted.
-func (r *refusals) note(asked message.Asked, user string, refusal event.Refusal, then func()) {
-	key := refusalKey{user, refusal}
+func (r *refusals) note(asked message.Asked, key refusalKey, then func()) {
 	if len(r.repeats) < maxDistinct && r.repeats.Begin(key) {
 		record(r.self, asked, []event.Draft{key.draft(1)}, func(error) { then() })
 		return
 	} else if _, repeated := r.repeats[key]; !repeated {
-		key.refusal = event.Refusal{Attempt: "various", Reason: "too many different refusals to list"}
+		key.topic, key.refusal = "", event.Refusal{Attempt: "various", Reason: "too many different refusals to list"}
 	}
 	r.repeats[key]++
 	then()
@@ -51,5 +49,9 @@ func (k refusalKey) draft(count int) event.Draft {
 	if k.refusal.Attempt == loginAttempt {
 		by = event.Loupe // whoever it was did not prove to be that user
 	}
-	return event.Refused.New(event.UserSubject(k.user), by, k.refusal)
+	subject := event.UserSubject(k.user)
+	if k.topic != "" {
+		subject.Topics = []string{k.topic}
+	}
+	return event.Refused.New(subject, by, k.refusal)
 }

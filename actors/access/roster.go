@@ -3,42 +3,150 @@ package access
 import (
 	"maps"
 	"slices"
+	"strings"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
 
-// differences returns the events that bring the journal's users up to the configured ones.
-// There is always an admin, so a journal with no users has never had a baseline.
-func differences(known map[string]event.Account, configured []message.User) (drafts []event.Draft) {
-	note := func(t event.Type[event.Change[event.Account]], by, name string, before, after *event.Account) {
-		drafts = append(drafts, t.New(event.UserSubject(name), by, event.Change[event.Account]{Before: before, After: after}))
-	}
-	for _, user := range configured {
-		now := accountOf(user)
-		switch before, was := known[user.Name]; {
-		case len(known) == 0:
-			note(event.UserBaselined, event.Loupe, user.Name, nil, &now)
-		case !was:
-			note(event.UserAdded, event.External, user.Name, nil, &now)
-		case !slices.Equal(before.Roles, now.Roles):
-			note(event.UserChanged, event.External, user.Name, &before, &now)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(known)) {
-		if !slices.ContainsFunc(configured, func(user message.User) bool { return user.Name == name }) {
-			note(event.UserRemoved, event.External, name, new(known[name]), nil)
-		}
-	}
-	return drafts
+// Accounts holds who may get in. It outlives the actor's restarts, because it also has what the
+// journal lacks: the configured passwords, and what a full disk has kept from being written.
+type Accounts struct {
+	roster atomic.Pointer[roster] // replaced in a turn, and nowhere else
 }
 
-// accountOf sorts the roles, since their order means nothing.
-func accountOf(user message.User) event.Account {
-	roles := make([]string, len(user.Roles))
-	for i, role := range user.Roles {
-		roles[i] = string(role)
+// roster is the accounts and groups at one moment. Once it is shared, nothing in it changes.
+type roster struct {
+	accounts map[string]*account
+	groups   map[string]event.UserGroup
+	services map[tokenHash]string // the holders of service tokens
+}
+
+type account struct {
+	event.Account
+	name string
+	// secret refers to the stored hash of its password or token. A configured password has none.
+	secret string
+	// hash is made on first use for a configured password, so that every check takes equally long.
+	hash func() []byte
+	// version changes with the password or token, and so ends the tokens issued under the old one.
+	version []byte
+}
+
+func newAccount(name string, stored event.Account) *account {
+	a := &account{name: name, Account: stored}
+	if stored.Kind.Outside() {
+		a.version = []byte(string(stored.Kind) + " " + stored.Subject)
 	}
-	slices.Sort(roles)
-	return event.Account{Roles: slices.Compact(roles)}
+	return a
+}
+
+// holding returns the account with another stored hash, or with none.
+func (a account) holding(reference string, stored []byte) *account {
+	a.secret, a.version, a.hash = reference, stored, nil
+	if !a.isService() && isPasswordHash(stored) {
+		a.hash = func() []byte { return stored }
+	}
+	return &a
+}
+
+func (a *account) isService() bool   { return a.Kind == event.ServiceAccount }
+func (a *account) hasPassword() bool { return a != nil && a.hash != nil }
+func (a *account) hasToken() bool    { return a.isService() && len(a.version) == len(tokenHash{}) }
+
+func (a *account) view() message.Account {
+	return message.Account{Name: a.name, Account: a.Account, HasToken: a.hasToken()}
+}
+
+func (r *roster) clone() *roster {
+	return &roster{maps.Clone(r.accounts), maps.Clone(r.groups), maps.Clone(r.services)}
+}
+
+func (r *roster) put(a *account) {
+	r.drop(a.name)
+	if r.accounts[a.name] = a; a.hasToken() {
+		r.services[tokenHash(a.version)] = a.name
+	}
+}
+
+func (r *roster) drop(name string) {
+	if old := r.accounts[name]; old != nil && old.hasToken() {
+		delete(r.services, tokenHash(old.version))
+	}
+	delete(r.accounts, name)
+}
+
+// named finds a name in any letter case, and returns it as it is kept.
+func named[T any](all map[string]T, name string) (kept string, found bool) {
+	name = norm.NFC.String(strings.TrimSpace(name))
+	if _, found := all[name]; found {
+		return name, true
+	}
+	for kept := range all {
+		if strings.EqualFold(kept, name) {
+			return kept, true
+		}
+	}
+	return name, false
+}
+
+func (r *roster) account(wanted message.AccountName) (*account, error) {
+	if name, found := named(r.accounts, wanted.Name); found && r.accounts[name].isService() == wanted.Service {
+		return r.accounts[name], nil
+	}
+	return nil, message.NotFound.Errorf("%s %.200q does not exist", nounOf(wanted.Service), wanted.Name)
+}
+
+func nounOf(service bool) string {
+	if service {
+		return "service account"
+	}
+	return "user"
+}
+
+func (r *roster) list(services bool) []message.Account {
+	listed := []message.Account{}
+	for _, name := range slices.Sorted(maps.Keys(r.accounts)) {
+		if a := r.accounts[name]; a.isService() == services {
+			listed = append(listed, a.view())
+		}
+	}
+	return listed
+}
+
+const (
+	maxNameRunes = 200
+	maxTextRunes = 1000
+)
+
+// freeName returns a new account's name as it will be kept.
+func (r *roster) freeName(wanted string) (string, error) {
+	name, taken := named(r.accounts, wanted)
+	if taken {
+		return "", message.Conflict.Errorf("there is already a %s named %q", nounOf(r.accounts[name].isService()), name)
+	} else if strings.EqualFold(name, event.Loupe) || strings.EqualFold(name, event.External) {
+		return "", message.Invalid.Errorf("the journal keeps the name %q for itself", name)
+	}
+	return name, checkName(name)
+}
+
+// checkName refuses what would not show, since one name could then pass for another.
+func checkName(name string) error {
+	hidden := func(r rune) bool { return r == '/' || r == utf8.RuneError || !unicode.IsPrint(r) }
+	if strings.Trim(name, ".") == "" || utf8.RuneCountInString(name) > maxNameRunes || strings.ContainsFunc(name, hidden) {
+		return message.Invalid.Errorf("a name needs from 1 to %d visible characters other than '/', and not only dots; %.200q will not do", maxNameRunes, name)
+	}
+	return nil
+}
+
+func checkText(field, text string) error {
+	if utf8.RuneCountInString(text) > maxTextRunes {
+		return message.Invalid.Errorf("%s is longer than %d characters", field, maxTextRunes)
+	}
+	return nil
 }

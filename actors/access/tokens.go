@@ -1,11 +1,12 @@
 package access
 
 import (
-	"context"
+	"bytes"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -21,7 +22,7 @@ var (
 
 type tokenHash [sha256.Size]byte
 
-// digest is all that is stored of a token: its hash, and a MAC under it of the password's
+// digest is all that is stored of a login's token: its hash, and a MAC under it of the password's
 // version. Without the token, neither helps to guess the password.
 type digest [2 * sha256.Size]byte
 
@@ -32,38 +33,39 @@ func digestOf(secret message.Secret, holder *account) digest {
 	return digest(slices.Concat(hash[:], mac.Sum(nil)))
 }
 
+// token is a login's, or a service's that has been used since the actor started.
 type token struct {
-	reference string
+	reference string // empty for a service's, which its account keeps
 	user      string
-	expires   time.Time
+	version   []byte    // the account's, when the token was admitted
+	expires   time.Time // zero for a service's
 	digest    digest
 
-	valid  context.Context
-	revoke context.CancelCauseFunc
+	lease *lease // nil until it is used
 }
 
 func (t *token) hash() tokenHash { return tokenHash(t.digest[:]) }
 
-func (a *access) admit(t *token) {
-	valid, revoke := context.WithCancelCause(context.Background())
-	valid, stopTimer := context.WithDeadlineCause(valid, t.expires, errBadToken)
-	t.valid, t.revoke = valid, func(cause error) { revoke(cause); stopTimer() }
-	a.tokens[t.hash()] = t
+func (t *token) expired(now time.Time) bool { return t.reference != "" && !now.Before(t.expires) }
+
+// isOf reports whether the account is still the one that the token was issued for.
+func (t *token) isOf(holder *account) bool {
+	return holder != nil && bytes.Equal(holder.version, t.version)
 }
 
-func (a *access) issue(m *message.Login) {
+func (a *access) issue(asked message.Asked, holder *account, address string, then func(message.Secret, error)) {
 	secret := message.Secret(rand.Text())
 	t := &token{
-		reference: uuid.NewString(), user: m.User, digest: digestOf(secret, a.accounts[m.User]),
+		reference: uuid.NewString(), user: holder.name, version: holder.version, digest: digestOf(secret, holder),
 		expires: time.Now().Add(a.settings.TokenLifetime).UTC().Truncate(time.Millisecond),
 	}
-	draft := event.LoggedIn.New(event.UserSubject(t.user), t.user, event.Login{Secret: t.reference, Expires: t.expires, Address: m.Caller.Address})
+	draft := event.LoggedIn.New(event.UserSubject(t.user), t.user, event.Login{Secret: t.reference, Expires: t.expires, Address: address, Through: holder.Kind})
 	draft.Secrets = map[string][]byte{t.reference: t.digest[:]}
-	record(a.self, m, []event.Draft{draft}, func(err error) {
+	record(a.self, asked, []event.Draft{draft}, func(err error) {
 		if err == nil {
-			a.admit(t)
+			a.tokens[t.hash()] = t
 		}
-		m.Answer(secret, err)
+		then(secret, err)
 	})
 }
 
@@ -71,44 +73,78 @@ func (a *access) find(secret message.Secret) (*token, error) {
 	if secret == "" {
 		return nil, errNoToken
 	}
-	t := a.tokens[sha256.Sum256([]byte(secret))]
-	if t == nil || !time.Now().Before(t.expires) || a.accounts[t.user] == nil || digestOf(secret, a.accounts[t.user]) != t.digest {
+	// Lenses has a service send its name before its token.
+	name := ""
+	if colon := strings.LastIndexByte(string(secret), ':'); colon >= 0 {
+		name, secret = string(secret[:colon]), secret[colon+1:]
+	}
+	hash := sha256.Sum256([]byte(secret))
+	if service, is := a.roster.services[hash]; is && a.tokens[hash] == nil {
+		holder := a.roster.accounts[service]
+		a.tokens[hash] = &token{user: service, version: holder.version, digest: digestOf(secret, holder)}
+	}
+	t := a.tokens[hash]
+	if t == nil || t.expired(time.Now()) || name != "" && name != t.user {
+		return nil, errBadToken
+	} else if holder := a.roster.accounts[t.user]; !t.isOf(holder) || digestOf(secret, holder) != t.digest {
 		return nil, errBadToken
 	}
 	return t, nil
 }
 
-// identify reads the roles afresh, so that a token never holds rights that its user has lost.
+// identify reads the groups afresh, so that a token never holds rights that its user has lost.
 func (a *access) identify(secret message.Secret, address string) (message.Identity, error) {
 	t, err := a.find(secret)
 	if err != nil {
 		return message.Identity{}, err
 	}
-	caller := message.Caller{User: t.user, Address: address, Grants: message.LoggedIn}
-	for _, role := range a.accounts[t.user].roles {
-		caller.Join(string(role), message.BuiltInGroups()[string(role)])
+	if t.lease == nil {
+		t.lease = newLease(a.rightsOf(t.user), t.expires)
 	}
-	return message.Identity{Caller: caller, Valid: t.valid}, nil
+	caller := t.lease.rights
+	caller.User, caller.Address = t.user, address
+	return message.Identity{Caller: caller, Valid: t.lease.valid}, nil
 }
 
 func (a *access) logout(m *message.Logout) {
 	t, err := a.find(m.Token)
+	if err == nil && t.reference == "" {
+		err = message.Invalid.Errorf("a service's token has no login to end; DELETE /api/v1/serviceaccount/{name}/token revokes it")
+	}
 	if err != nil {
 		m.Fail(err)
 		return
 	}
-	t.revoke(errBadToken)
+	t.endLease(errBadToken)
 	delete(a.tokens, t.hash())
 	record(a.self, m, []event.Draft{erasure(event.LoggedOut, t.user, t.user, t)}, func(err error) { m.Answer(message.Done{}, err) })
 }
 
-func erasure(kind event.Type[event.Logouts], holder, by string, tokens ...*token) event.Draft {
+// endTokens ends those that are over, and returns the events that erase them.
+func (a *access) endTokens(fact event.Type[event.Logouts], over func(*token) bool) (drafts []event.Draft) {
+	ended := make(map[string][]*token)
+	for hash, t := range a.tokens {
+		if !over(t) {
+			continue
+		}
+		t.endLease(errBadToken)
+		if delete(a.tokens, hash); t.reference != "" {
+			ended[t.user] = append(ended[t.user], t)
+		}
+	}
+	for user, tokens := range ended {
+		drafts = append(drafts, erasure(fact, user, event.Loupe, tokens...))
+	}
+	return drafts
+}
+
+func erasure(fact event.Type[event.Logouts], holder, by string, tokens ...*token) event.Draft {
 	var logouts event.Logouts
 	erased := make(map[string][]byte)
 	for _, t := range tokens {
 		logouts.Secrets, erased[t.reference] = append(logouts.Secrets, t.reference), nil
 	}
-	draft := kind.New(event.UserSubject(holder), by, logouts)
+	draft := fact.New(event.UserSubject(holder), by, logouts)
 	draft.Secrets = erased
 	return draft
 }

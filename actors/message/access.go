@@ -24,7 +24,7 @@ type Authenticate struct {
 // Identity is the holder of a token.
 type Identity struct {
 	Caller Caller
-	Valid  context.Context // ends when the token expires or is revoked
+	Valid  context.Context // ends when the token does, or its holder loses a permission
 }
 
 // Logout revokes a token.
@@ -40,4 +40,5 @@ type NoteRefusal struct {
 	toAccess
 	Attempt string
 	Reason  string
+	Topic   string // that the reason names, if any
 }

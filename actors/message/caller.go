@@ -150,5 +150,13 @@ func (d *Denied) Error() string {
 	return fmt.Sprintf("%s on %.249q", lacks, d.On)
 }
 
+// Topic returns the topic that the error names, if any.
+func (d *Denied) Topic() string {
+	if d.On == Everything || d.Missing&^ConnectPermissions == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.249s", d.On)
+}
+
 // Unwrap gives the error its kind.
 func (d *Denied) Unwrap() error { return Forbidden }

@@ -62,6 +62,18 @@ func wildcards(texts []string) []Wildcard {
 	return all
 }
 
+// GrantsHere returns what the caller holds in their environment: first on everything, then on less.
+func (c Caller) GrantsHere() []Grant {
+	all := c.Held(Everything)
+	grants := []Grant{{Permissions: all, On: []Wildcard{Everything}}}
+	for _, g := range c.Confined {
+		if g.Permissions &^= all; g.Permissions != 0 && c.isIn(&g) {
+			grants = append(grants, g)
+		}
+	}
+	return grants
+}
+
 // Covers reports whether the caller may do all that another may.
 func (c Caller) Covers(other Caller) bool {
 	for _, grant := range other.Confined {

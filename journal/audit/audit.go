@@ -54,6 +54,16 @@ var audited = map[string]auditKind{
 	event.UserChanged.Name: {"USER", "UPDATE", accountContent},
 	event.UserRemoved.Name: {"USER", "REMOVE", accountContent},
 
+	event.PasswordChanged.Name:  {"USER", "UPDATE", secretContent("password", "changed")},
+	event.ServiceAdded.Name:     {"SERVICE_ACCOUNT", "ADD", accountContent},
+	event.ServiceChanged.Name:   {"SERVICE_ACCOUNT", "UPDATE", accountContent},
+	event.ServiceRemoved.Name:   {"SERVICE_ACCOUNT", "REMOVE", accountContent},
+	event.TokenRotated.Name:     {"SERVICE_ACCOUNT", "UPDATE", secretContent("token", "rotated")},
+	event.TokenRevoked.Name:     {"SERVICE_ACCOUNT", "UPDATE", secretContent("token", "revoked")},
+	event.UserGroupCreated.Name: {"USER_GROUP", "ADD", userGroupContent},
+	event.UserGroupChanged.Name: {"USER_GROUP", "UPDATE", userGroupContent},
+	event.UserGroupDeleted.Name: {"USER_GROUP", "REMOVE", userGroupContent},
+
 	event.BrokerDecommissioned.Name: {"BROKER", "REMOVE", decommissionContent},
 
 	event.RegisterSchema.Succeeded.Name: {"SCHEMA", "ADD", schemaContent},

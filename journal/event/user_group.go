@@ -39,3 +39,10 @@ func (g UserGroup) Wildcards() (all []string) {
 	}
 	return slices.DeleteFunc(all, func(wildcard string) bool { return wildcard == "*" })
 }
+
+// The events of groups. The built-in ones have none.
+var (
+	UserGroupCreated = define[Change[UserGroup]]("usergroup.created")
+	UserGroupChanged = define[Change[UserGroup]]("usergroup.changed")
+	UserGroupDeleted = define[Change[UserGroup]]("usergroup.deleted")
+)

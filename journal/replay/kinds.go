@@ -99,8 +99,17 @@ var kinds = []kind{
 		}),
 	},
 	{
-		name: "users", seenAs: "user", known: func(w world) bool { return len(w.server.Users) > 0 }, movedBy: moves{"user": byName},
+		name: "users", seenAs: "user", known: func(w world) bool { return len(w.server.Users) > 0 }, movedBy: moves{"user": byName, "serviceaccount": byName},
 		things: in(func(w world) map[string]event.Account { return w.server.Users },
-			func(name string, a event.Account) shown[user] { return asStored(name, user{a.Roles}) }),
+			func(name string, a event.Account) shown[user] {
+				return asStored(name, user{a.Roles, a.Kind, a.Email, a.Owner})
+			}),
+	},
+	{
+		name: "userGroups", seenAs: "usergroup", movedBy: moves{"usergroup": byName},
+		things: in(func(w world) map[string]event.UserGroup { return w.server.UserGroups },
+			func(name string, g event.UserGroup) shown[event.UserGroup] {
+				return shown[event.UserGroup]{name, g.Wildcards(), g}
+			}),
 	},
 }

@@ -21,7 +21,10 @@ type cluster struct {
 
 // user lists its fields, so that none that an account gains is shown by accident.
 type user struct {
-	Roles []string `json:"roles"`
+	Roles []string          `json:"roles"`
+	Kind  event.AccountKind `json:"kind,omitempty"`
+	Email string            `json:"email,omitempty"`
+	Owner string            `json:"owner,omitempty"`
 }
 
 func showConnector(stream string, c event.Connector) shown[event.Connector] {

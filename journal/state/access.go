@@ -13,18 +13,26 @@ type Login struct {
 }
 
 func init() {
-	on(event.UserBaselined, foldAccount)
-	on(event.UserAdded, foldAccount)
-	on(event.UserChanged, foldAccount)
-	on(event.UserRemoved, foldAccount)
+	for _, t := range []event.Type[event.Change[event.Account]]{
+		event.UserBaselined, event.UserAdded, event.UserChanged, event.UserRemoved, event.ServiceAdded, event.ServiceChanged, event.ServiceRemoved,
+	} {
+		on(t, foldAccount)
+	}
 	on(event.LoggedIn, func(s *State, e event.Event, login event.Login) {
 		s.Logins[login.Secret] = Login{User: e.Name(), Expires: login.Expires}
 	})
 	on(event.LoggedOut, foldLogouts)
 	on(event.LoginsExpired, foldLogouts)
-	on(event.PasswordGenerated, func(s *State, e event.Event, password event.Password) {
-		s.Passwords[e.Name()] = password.Secret
-	})
+	on(event.LoginsEnded, foldLogouts)
+	on(event.PasswordGenerated, foldPassword)
+	on(event.PasswordSet, foldPassword)
+	on(event.PasswordChanged, foldPassword)
+	on(event.TokenIssued, foldServiceToken)
+	on(event.TokenRotated, foldServiceToken)
+	on(event.TokenRevoked, func(s *State, e event.Event, _ event.Password) { delete(s.ServiceTokens, e.Name()) })
+	on(event.UserGroupCreated, foldUserGroup)
+	on(event.UserGroupChanged, foldUserGroup)
+	on(event.UserGroupDeleted, foldUserGroup)
 }
 
 func foldLogouts(s *State, _ event.Event, logouts event.Logouts) {
@@ -33,10 +41,26 @@ func foldLogouts(s *State, _ event.Event, logouts event.Logouts) {
 	}
 }
 
+func foldPassword(s *State, e event.Event, hash event.Password) { s.Passwords[e.Name()] = hash.Secret }
+
+func foldServiceToken(s *State, e event.Event, hash event.Password) {
+	s.ServiceTokens[e.Name()] = hash.Secret
+}
+
 func foldAccount(s *State, e event.Event, change event.Change[event.Account]) {
-	if change.After == nil {
-		delete(s.Users, e.Name())
-	} else {
+	if change.After != nil {
 		s.Users[e.Name()] = *change.After
+		return
+	}
+	delete(s.Users, e.Name())
+	delete(s.Passwords, e.Name())
+	delete(s.ServiceTokens, e.Name())
+}
+
+func foldUserGroup(s *State, e event.Event, change event.Change[event.UserGroup]) {
+	if change.After == nil {
+		delete(s.UserGroups, e.Name())
+	} else {
+		s.UserGroups[e.Name()] = *change.After
 	}
 }

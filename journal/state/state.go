@@ -13,19 +13,21 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 8
+const Version = 9
 
 // State is the result of all events up to Seq.
 type State struct {
-	Seq          uint64                   `json:"seq"`
-	Environments map[string]*Environment  `json:"environments"`
-	Logins       map[string]Login         `json:"logins"` // by secret reference
-	Users        map[string]event.Account `json:"users"`
-	Passwords    map[string]string        `json:"passwords"`   // user to secret reference
-	Open         map[string]event.Event   `json:"open"`        // requests without an outcome, by request id
-	Channels     map[string]Channel       `json:"channels"`    // by id
-	Connections  map[string]Connection    `json:"connections"` // by ConnectionKey
-	DataPolicies DataPolicies             `json:"dataPolicies"`
+	Seq           uint64                     `json:"seq"`
+	Environments  map[string]*Environment    `json:"environments"`
+	Logins        map[string]Login           `json:"logins"` // by secret reference
+	Users         map[string]event.Account   `json:"users"`
+	Passwords     map[string]string          `json:"passwords"`     // user to secret reference
+	ServiceTokens map[string]string          `json:"serviceTokens"` // service account to secret reference
+	UserGroups    map[string]event.UserGroup `json:"userGroups"`
+	Open          map[string]event.Event     `json:"open"`        // requests without an outcome, by request id
+	Channels      map[string]Channel         `json:"channels"`    // by id
+	Connections   map[string]Connection      `json:"connections"` // by ConnectionKey
+	DataPolicies  DataPolicies               `json:"dataPolicies"`
 }
 
 // Environment is what is known of one cluster.
@@ -54,14 +56,16 @@ type Environment struct {
 // New returns the state before any event.
 func New() *State {
 	return &State{
-		Environments: make(map[string]*Environment),
-		Logins:       make(map[string]Login),
-		Users:        make(map[string]event.Account),
-		Passwords:    make(map[string]string),
-		Open:         make(map[string]event.Event),
-		Channels:     make(map[string]Channel),
-		Connections:  make(map[string]Connection),
-		DataPolicies: DataPolicies{ByID: make(map[string]DataPolicy)},
+		Environments:  make(map[string]*Environment),
+		Logins:        make(map[string]Login),
+		Users:         make(map[string]event.Account),
+		Passwords:     make(map[string]string),
+		ServiceTokens: make(map[string]string),
+		UserGroups:    make(map[string]event.UserGroup),
+		Open:          make(map[string]event.Event),
+		Channels:      make(map[string]Channel),
+		Connections:   make(map[string]Connection),
+		DataPolicies:  DataPolicies{ByID: make(map[string]DataPolicy)},
 	}
 }
 

@@ -19,7 +19,9 @@ func TestAccountsOpenThoughTheJournalHasNoRoomForThem(t *testing.T) {
 	for i := range users {
 		users[i] = message.User{Name: fmt.Sprintf("%02000d", i), Password: "p", Roles: []message.Role{message.Read}}
 	}
-	if accounts, _, err := OpenAccounts(j, users); err != nil || len(accounts) != len(users) || j.Head() != 0 {
-		t.Errorf("got %d accounts and %d events: %v", len(accounts), j.Head(), err)
+	if accounts, _, err := OpenAccounts(j, users); err != nil {
+		t.Fatal(err)
+	} else if got := len(accounts.roster.Load().accounts); got != len(users) || j.Head() != 0 {
+		t.Errorf("got %d accounts and %d events", got, j.Head())
 	}
 }
