@@ -184,7 +184,7 @@ func (c *cluster) commit(group, topic string, offsets ...int64) {
 	Check(c.t, c.admin.CommitAllOffsets(c.t.Context(), group, commits))
 }
 
-// member joins a classic group by hand, so that a scenario decides every commit.
+// groupMember joins a classic group by hand, so that a scenario decides every commit.
 type groupMember struct {
 	*cluster
 	group, id  string
