@@ -136,9 +136,10 @@ var (
 		message.StopTimeout: "at its time limit (max.time or limits.queryTime), before the end",
 	}
 	unexpectedStops = map[message.StopReason]string{
-		message.StopCancelled: "somebody cancelled the query",
-		message.StopShutdown:  "the server is shutting down",
-		message.StopLoggedOut: "the login expired or was revoked",
+		message.StopCancelled:  "somebody cancelled the query",
+		message.StopShutdown:   "the server is shutting down",
+		message.StopLoggedOut:  "the login expired or was revoked",
+		message.StopRightsLost: "the user lost a permission",
 	}
 )
 

@@ -31,6 +31,7 @@ const (
 	StopClientLeft  StopReason = "client_left" // the caller went away
 	StopShutdown    StopReason = "shutdown"    // the server is stopping
 	StopLoggedOut   StopReason = "logged_out"  // the caller's token expired or was revoked
+	StopRightsLost  StopReason = "rights_lost" // the caller lost a permission
 	StopFailed      StopReason = "failed"      // an error; the result may be incomplete
 	StopInterrupted StopReason = "interrupted" // a crash, noticed afterwards
 )

@@ -137,6 +137,8 @@ func (s *session) work(life context.Context, send func(context.Context, message.
 		summary.Reason, fault = message.StopClientLeft, cause
 	case errors.Is(cause, message.Unauthenticated):
 		summary.Reason, fault = message.StopLoggedOut, cause
+	case errors.Is(cause, message.Forbidden):
+		summary.Reason, fault = message.StopRightsLost, cause
 	default:
 		summary.Reason, fault = message.StopFailed, err
 		if crash, ok := errors.AsType[*scan.PanicError](err); ok {
