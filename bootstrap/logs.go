@@ -41,14 +41,14 @@ func (r *logRing) Lines() []api.LogLine {
 	return slices.Concat(r.lines[r.oldest:], r.lines[:r.oldest])
 }
 
-// ringHandler writes to a ring that every user may read. An error or a panic can quote anything,
+// ringHandler writes to a ring that every role may read. An error or a panic can quote anything,
 // so it keeps numbers and names and withholds all other values.
 type ringHandler struct {
 	ring  *logRing
 	attrs string
 }
 
-// publicKeys are those whose text is a name that every user can see elsewhere.
+// publicKeys are those whose text is a name that a reader of the log can see elsewhere.
 var publicKeys = []string{"environment", "cluster", "topic", "group", "actor", "method", "route"}
 
 func (h ringHandler) Enabled(_ context.Context, level slog.Level) bool {

@@ -82,13 +82,17 @@ func newTopicDataset(caller message.Caller, view *message.TopicView, extras topi
 		}
 		return nil
 	}
+	var consumers *int64
+	if caller.Can(message.ViewKafkaConsumers) {
+		consumers = new(int64(len(extras.readers.Of(view))))
+	}
 	return dataset{
 		datasetFacts: datasetFacts{
 			SourceType: topicSource, Name: view.Name, ConnectionName: topicsConnection, IsSystemEntity: view.Internal || message.IsInternalTopic(view.Name),
-			Permissions: (caller.Grants & topicPermissions).Names(), datasetNotes: newDatasetNotes(extras.formats[view.Name].Notes),
+			Permissions: (caller.Held(view.Name) & topicPermissions).Names(), datasetNotes: newDatasetNotes(extras.formats[view.Name].Notes),
 		},
 		Records: facts.TotalMessages, RecordsPerSecond: facts.MessagesPerSecond, Partitions: new(int64(facts.Partitions)),
-		Replication: new(int64(facts.Replication)), Consumers: new(int64(len(extras.readers.Of(view)))),
+		Replication: new(int64(facts.Replication)), Consumers: consumers,
 		KeyType: facts.KeyType, ValueType: facts.ValueType, IsCompacted: &facts.IsCompacted, IsMarkedForDeletion: &facts.IsMarkedForDeletion,
 		RetentionMs: number("retention.ms"), RetentionBytes: number("retention.bytes"), Stale: facts.Stale,
 	}
@@ -97,7 +101,7 @@ func newTopicDataset(caller message.Caller, view *message.TopicView, extras topi
 func newSubjectFacts(caller message.Caller, name string, notes message.Notes) datasetFacts {
 	return datasetFacts{
 		SourceType: subjectSource, Name: name, ConnectionName: subjectsConnection,
-		Permissions: (caller.Grants & subjectPermissions).Names(), datasetNotes: newDatasetNotes(notes),
+		Permissions: (caller.Held(message.SubjectTopic(name)) & subjectPermissions).Names(), datasetNotes: newDatasetNotes(notes),
 	}
 }
 

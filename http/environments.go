@@ -2,6 +2,7 @@ package http
 
 import (
 	"fmt"
+	"slices"
 
 	"loupe/actors/message"
 )
@@ -47,7 +48,10 @@ func getCluster(c *call, _ nothing) (environment, error) {
 
 // listEnvironments shows a failing environment beside the others.
 func listEnvironments(c *call, _ nothing) ([]environment, error) {
-	return mapped(c.server.options.Actors.Environments(), func(name string) environment {
+	names := slices.DeleteFunc(slices.Clone(c.server.options.Actors.Environments()), func(name string) bool {
+		return !c.caller().In(name).Can(message.InEnvironment)
+	})
+	return mapped(names, func(name string) environment {
 		described, err := describeEnvironment(c, name)
 		if err != nil {
 			described.Condition, described.Problem = message.Starting, err.Error()

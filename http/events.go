@@ -91,7 +91,11 @@ func (f *feed) publishSamples(publish func(*sse.Event)) error {
 		if f.environment != "" && update.Environment != f.environment || !caller.Can(message.ViewAuditLogs) {
 			continue
 		}
-		data, err := event.Marshal(newSampleFrame(update, caller))
+		frame, send := newSampleFrame(update, caller)
+		if !send {
+			continue
+		}
+		data, err := event.Marshal(frame)
 		if err != nil {
 			return err
 		}

@@ -57,8 +57,18 @@ type configuredConnect struct {
 	Statuses string `json:"statuses"`
 }
 
+// visibleSettings is empty for a user of other environments, whose client still needs an answer.
+func (c *call) visibleSettings() message.EnvironmentSettings {
+	settings, caller := c.settings(), c.caller()
+	if !caller.Can(message.InEnvironment) {
+		return message.EnvironmentSettings{}
+	}
+	settings.Connect = message.Permitted(caller, message.ViewConnectors, settings.Connect, func(cluster message.ConnectSettings) string { return cluster.Name })
+	return settings
+}
+
 func getConfig(c *call, _ nothing) (serverConfig, error) {
-	settings := c.settings()
+	settings := c.visibleSettings()
 	nodes := func(urls []string) []node {
 		return mapped(urls, func(address string) node { return node{URL: withoutLogin(address)} })
 	}

@@ -8,7 +8,7 @@ import (
 	"loupe/actors/message"
 )
 
-// Log gives its latest lines, oldest first. Every user may read them.
+// Log gives its latest lines, oldest first.
 type Log interface {
 	Lines() []LogLine
 }
@@ -35,7 +35,13 @@ type logPath struct {
 	Log string `path:"log"`
 }
 
+// toReadLogs is needed in every environment, since a line may name or count anything of these kinds.
+const toReadLogs = message.ViewLogs | message.ShowTopic | message.ViewKafkaConsumers | message.ViewConnectors
+
 func getLogs(c *call, in logPath) ([]logEntry, error) {
+	if err := c.caller().Everywhere().Require(toReadLogs); err != nil {
+		return nil, err
+	}
 	log, ok := map[string]Log{"INFO": c.server.options.InfoLog, "METRICS": c.server.options.MetricsLog}[strings.ToUpper(in.Log)]
 	if !ok {
 		return nil, message.NotFound.Errorf("there is no log %.40q; the logs are INFO and METRICS", in.Log)

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/common/expfmt"
 
+	"loupe/actors"
 	"loupe/actors/message"
 )
 
@@ -80,8 +81,13 @@ func getMetrics(c *call, _ nothing) (*exposition, error) {
 	return x, nil
 }
 
+// askAsServer is for a scrape, which is no user's and covers everything.
+func askAsServer[R any](c *call, environment string, question message.Question[R]) (R, error) {
+	return actors.Ask(c.Request().Context(), c.server.options.Actors, environment, message.Server, question)
+}
+
 func addLags(c *call, x *exposition, environment string, more []label) {
-	groups, _ := askIn(c, environment, &message.ListGroups{}) // loupe_kafka_up tells of a failure
+	groups, _ := askAsServer(c, environment, &message.ListGroups{}) // loupe_kafka_up tells of a failure
 	for _, g := range groups.Items {
 		if g.Stale() {
 			continue
@@ -106,7 +112,7 @@ func addLags(c *call, x *exposition, environment string, more []label) {
 }
 
 func addEnvironment(c *call, x *exposition, environment string, labels []label) {
-	cluster, err := askIn(c, environment, &message.GetCluster{})
+	cluster, err := askAsServer(c, environment, &message.GetCluster{})
 	x.flag(kafkaUp, err == nil && cluster.Condition == message.Connected, labels...)
 	if err == nil {
 		x.count(sweeps, cluster.Sweeps, labels...)

@@ -35,11 +35,16 @@ type lagSample struct {
 
 func thousandths(value int64) float64 { return float64(value) / 1000 }
 
-func newSampleFrame(update samples.Update, caller message.Caller) sampleFrame {
+// newSampleFrame also says whether to send it. An empty one would tell that a hidden topic is busy.
+func newSampleFrame(update samples.Update, caller message.Caller) (frame sampleFrame, send bool) {
+	caller = caller.In(update.Environment)
 	// A recreated topic ends one series and begins another under the same name. The new one counts.
 	type name struct{ group, topic string }
 	rates, lags := make(map[name]rateSample), make(map[name]lagSample)
 	for _, series := range update.Changed {
+		if !caller.CanSeeTopic(series.Topic) || series.Metric != samples.Rate && !caller.Can(message.ViewKafkaConsumers) {
+			continue
+		}
 		n := name{series.Group, series.Topic}
 		if series.Metric == samples.Rate {
 			rate := cmp.Or(rates[n], rateSample{Topic: series.Topic})
@@ -57,17 +62,11 @@ func newSampleFrame(update samples.Update, caller message.Caller) sampleFrame {
 		}
 		lags[n] = lag
 	}
-	frame := sampleFrame{
+	frame = sampleFrame{
 		Type: sampleFrameType, Environment: update.Environment, Time: update.Time.UTC().Truncate(time.Millisecond),
-		Rates: []rateSample{}, Lags: []lagSample{},
-	}
-	if caller.Can(message.ShowTopic) {
-		frame.Rates = slices.AppendSeq(frame.Rates, maps.Values(rates))
-	}
-	if caller.Can(message.ShowTopic | message.ViewKafkaConsumers) {
-		frame.Lags = slices.AppendSeq(frame.Lags, maps.Values(lags))
+		Rates: slices.AppendSeq([]rateSample{}, maps.Values(rates)), Lags: slices.AppendSeq([]lagSample{}, maps.Values(lags)),
 	}
 	slices.SortFunc(frame.Rates, func(a, b rateSample) int { return cmp.Compare(a.Topic, b.Topic) })
 	slices.SortFunc(frame.Lags, func(a, b lagSample) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Topic, b.Topic)) })
-	return frame
+	return frame, len(rates)+len(lags) > 0 || caller.SeesEveryTopic()
 }

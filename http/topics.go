@@ -66,7 +66,7 @@ type createTopicRequest struct {
 func createTopic(c *call, in createTopicRequest) (topicAnswer, error) {
 	on := in.onTopic(in.Body.TopicName)
 	if in.Body.Description != "" {
-		if _, err := ask(c, &message.SetNotes{Topic: on.Name, Description: &in.Body.Description, DryRun: true}); err != nil {
+		if _, err := ask(c, &message.SetNotes{Topic: on.Name, Description: &in.Body.Description, OfNewTopic: true, DryRun: true}); err != nil {
 			return topicAnswer{}, err
 		}
 	}
@@ -80,7 +80,7 @@ func createTopic(c *call, in createTopicRequest) (topicAnswer, error) {
 func describeNewTopic(c *call, name, description string) error {
 	if description == "" {
 		return nil
-	} else if _, err := ask(c, &message.SetNotes{Topic: name, Description: &description}); err != nil {
+	} else if _, err := ask(c, &message.SetNotes{Topic: name, Description: &description, OfNewTopic: true}); err != nil {
 		return fmt.Errorf("topic %q was created, but its description is not stored: %w", name, err)
 	}
 	return nil

@@ -10,7 +10,10 @@ import (
 )
 
 func (c *cluster) accept(m *message.AcceptCluster) {
-	if c.view.Condition != message.Replaced {
+	if err := m.Caller.Require(toRunBrokers); err != nil {
+		m.Fail(err)
+		return
+	} else if c.view.Condition != message.Replaced {
 		m.Fail(message.Conflict.Errorf("the environment is %s, and has no other cluster to accept", c.view.Condition))
 		return
 	} else if m.ClusterID != c.view.Replacement {

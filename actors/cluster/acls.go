@@ -18,7 +18,7 @@ type acls struct{ desk }
 func (a acls) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ListACLs:
-		read(a.desk, m, &m.Call, message.ViewKafkaSettings, a.list)
+		read(a.desk, m, &m.Call, message.ViewKafkaSettings, func(ctx context.Context) ([]event.ACL, error) { return a.list(ctx, m.Caller) })
 	case *message.CreateACL:
 		change(a.desk, m, &m.Call, func(ctx context.Context) (aclPlan, error) { return a.create(ctx, m) })
 	case *message.DeleteACL:
@@ -30,13 +30,19 @@ func (a acls) Receive(msg any) {
 	}
 }
 
-func (a acls) list(ctx context.Context) ([]event.ACL, error) {
+func (a acls) list(ctx context.Context, caller message.Caller) ([]event.ACL, error) {
 	all, err := a.client.ACLs(ctx)
+	all = slices.DeleteFunc(all, func(acl event.ACL) bool { return !caller.CanSeeACL(acl) })
 	order := func(acl event.ACL) []string {
 		return []string{acl.ResourceType, acl.ResourceName, acl.PatternType, acl.Principal, acl.Host, acl.Operation, acl.PermissionType}
 	}
 	slices.SortFunc(all, func(x, y event.ACL) int { return slices.Compare(order(x), order(y)) })
 	return all, err
+}
+
+// mayChange keeps an ACL from reaching beyond the caller's namespaces.
+func mayChange(caller message.Caller, acl event.ACL) error {
+	return caller.Require(message.ShowTopic, message.ACLReach(acl))
 }
 
 func (a acls) create(ctx context.Context, m *message.CreateACL) (aclPlan, error) {
@@ -45,7 +51,7 @@ func (a acls) create(ctx context.Context, m *message.CreateACL) (aclPlan, error)
 		return aclPlan{}, err
 	}
 	acl = trimACL(acl)
-	if err := checkNewACL(acl); err != nil {
+	if err := cmp.Or(checkNewACL(acl), mayChange(m.Caller, acl)); err != nil {
 		return aclPlan{}, err
 	}
 	about, exists, err := a.find(ctx, acl)
@@ -67,11 +73,13 @@ func (a acls) add(ctx context.Context, o order, acl event.ACL) (aclPlan, error) 
 // delete does not apply the rules for a new ACL, since other tools may have made one that breaks them.
 func (a acls) delete(ctx context.Context, m *message.DeleteACL) (aclPlan, error) {
 	typed, err := spellACL(m.ACL)
-	if err != nil {
+	if err := cmp.Or(err, mayChange(m.Caller, trimACL(typed))); err != nil {
 		return aclPlan{}, err
 	}
 	for _, acl := range slices.Compact([]event.ACL{typed, trimACL(typed)}) {
-		if about, exists, err := a.find(ctx, acl); err != nil {
+		if mayChange(m.Caller, acl) != nil {
+			continue // its spaces put it in another namespace
+		} else if about, exists, err := a.find(ctx, acl); err != nil {
 			return aclPlan{}, err
 		} else if exists {
 			return a.remove(ctx, order{about, m.Caller.User, m.DryRun}, acl)

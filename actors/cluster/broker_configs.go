@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,14 +27,31 @@ type configPlan = message.Plan[event.BrokerOverrides]
 func (b brokers) configs(ctx context.Context, m *message.GetBrokerConfigs) (overrides, error) {
 	if m.Broker != nil && !m.OverridesOnly {
 		configs, err := b.client.BrokerConfigs(ctx, *m.Broker)
-		return configs.Effective, err
+		return withoutTopicNames(m.Caller, configs.Effective), err
 	}
 	heard, err := b.client.OverrideOpinions(ctx, m.Broker)
 	if err != nil {
 		return nil, err
 	}
-	return heard[0], nil
+	return withoutTopicNames(m.Caller, heard[0]), nil
 }
+
+// withoutTopicNames treats as sensitive any text under a key that speaks of topics, such as a
+// metrics reporter's, unless the caller may see them all.
+func withoutTopicNames(caller message.Caller, configs overrides) overrides {
+	if caller.SeesEveryTopic() {
+		return configs
+	}
+	configs = maps.Clone(configs)
+	for key, value := range configs {
+		if value != nil && strings.Contains(strings.ToLower(key), "topic") && !numberOrFlag.MatchString(*value) {
+			configs[key] = nil
+		}
+	}
+	return configs
+}
+
+var numberOrFlag = regexp.MustCompile(`^(-?\d*|true|false)$`)
 
 func (b brokers) setConfigs(ctx context.Context, m *message.SetBrokerConfigs) (configPlan, error) {
 	if len(m.Configs) == 0 {

@@ -18,17 +18,17 @@ type brokers struct{ desk }
 func (b brokers) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ListBrokers:
-		read(b.desk, m, &m.Call, message.ViewKafkaSettings, b.list)
+		read(b.desk, m, &m.Call, message.ViewKafkaSettings, func(ctx context.Context) ([]message.BrokerView, error) { return b.list(ctx, m.Caller) })
 	case *message.CheckPartitions:
-		read(b.desk, m, &m.Call, message.ShowTopic, b.checkPartitions)
+		read(b.desk, m, &m.Call, message.ShowTopic, func(ctx context.Context) (message.PartitionHealth, error) { return b.checkPartitions(ctx, m.Caller) })
 	case *message.GetBrokerConfigs:
 		read(b.desk, m, &m.Call, message.ViewKafkaSettings, func(ctx context.Context) (map[string]*string, error) { return b.configs(ctx, m) })
 	case *message.SetBrokerConfigs:
-		change(b.desk, m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.setConfigs(ctx, m) })
+		b.reconfigure(m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.setConfigs(ctx, m) })
 	case *message.RemoveBrokerConfigs:
-		change(b.desk, m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.removeConfigs(ctx, m) })
+		b.reconfigure(m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.removeConfigs(ctx, m) })
 	case *message.RevertBrokerConfigs:
-		change(b.desk, m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.revertConfigs(ctx, m) })
+		b.reconfigure(m, &m.Call, func(ctx context.Context) (configPlan, error) { return b.revertConfigs(ctx, m) })
 	case *message.ElectLeaders:
 		change(b.desk, m, &m.Call, func(ctx context.Context) ([]message.Election, error) { return b.elect(ctx, m) })
 	default:
@@ -40,12 +40,27 @@ func (b brokers) operations() []entity.Settler {
 	return []entity.Settler{b.reconfiguration(event.SetBrokerConfigs), b.reconfiguration(event.RemoveBrokerConfigs), b.election()}
 }
 
-func (b brokers) list(ctx context.Context) ([]message.BrokerView, error) {
+func (b brokers) reconfigure(asked message.Asked, call *message.Call[configPlan], work func(context.Context) (configPlan, error)) {
+	if err := call.Caller.Require(toRunBrokers); err != nil {
+		call.Fail(err)
+		return
+	}
+	change(b.desk, asked, call, work)
+}
+
+// metadataFor describes the cluster as if it had only the topics that the caller may see.
+func (b brokers) metadataFor(ctx context.Context, caller message.Caller) (kafka.Metadata, error) {
 	metadata, err := b.client.Everything(ctx)
+	metadata.Topics = message.Permitted(caller, message.ShowTopic, metadata.Topics, func(t kafka.Topic) string { return t.Name })
+	return metadata, err
+}
+
+func (b brokers) list(ctx context.Context, caller message.Caller) ([]message.BrokerView, error) {
+	metadata, err := b.metadataFor(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	disks, views := b.client.LogDirs(ctx), make(map[int32]message.BrokerView)
+	disks, views := b.client.LogDirs(ctx, caller), make(map[int32]message.BrokerView)
 	for _, live := range metadata.Brokers {
 		view := message.BrokerView{Broker: message.Broker(live), Live: true}
 		if disk, asked := disks[live.ID]; !asked {
@@ -70,8 +85,8 @@ func (b brokers) list(ctx context.Context) ([]message.BrokerView, error) {
 	return slices.SortedFunc(maps.Values(views), func(x, y message.BrokerView) int { return cmp.Compare(x.ID, y.ID) }), nil
 }
 
-func (b brokers) checkPartitions(ctx context.Context) (message.PartitionHealth, error) {
-	metadata, err := b.client.Everything(ctx)
+func (b brokers) checkPartitions(ctx context.Context, caller message.Caller) (message.PartitionHealth, error) {
+	metadata, err := b.metadataFor(ctx, caller)
 	health := message.PartitionHealth{Unknown: make(map[string]string)}
 	for _, topic := range metadata.Topics {
 		if topic.Err != nil {

@@ -64,6 +64,7 @@ type cluster struct {
 	config Config
 	poller entity.Ref
 	view   message.ClusterView
+	unread sweep.Unread // what view.Gaps counts
 	// accepting holds callers until a sweep of their cluster has filled the indexes.
 	accepting []*message.AcceptCluster
 
@@ -82,7 +83,7 @@ func (c *cluster) Receive(msg any) {
 	case *sweep.Delivery:
 		c.take(m)
 	case *message.GetCluster:
-		m.Reply(c.view)
+		m.Answer(c.viewFor(m.Caller))
 	case *message.AcceptCluster:
 		c.accept(m)
 	case message.ACLQuestion:
@@ -122,7 +123,9 @@ func (c *cluster) take(delivery *sweep.Delivery) {
 		return view, nil
 	}, func(view message.ClusterView, err error) {
 		if err == nil {
-			c.view = view
+			if c.view = view; delivery.Err == nil {
+				c.unread = delivery.Unread
+			}
 			c.announce()
 			c.answerAccepting()
 		}

@@ -67,9 +67,9 @@ func (d desk) begin(ctx context.Context, subject event.Subject, operations []ent
 	return about, entity.Settle(ctx, about, operations...)
 }
 
-// read answers a question from Kafka, beside any turn.
+// read answers a question from Kafka, beside any turn. Its work leaves out what the caller may not see.
 func read[R any](d desk, asked message.Asked, call *message.Call[R], needs message.Permission, work func(context.Context) (R, error)) {
-	if err := call.Caller.Require(needs); err != nil {
+	if err := call.Caller.RequireOnSome(needs); err != nil {
 		call.Fail(err)
 		return
 	}
@@ -84,6 +84,9 @@ func change[R any](d desk, asked message.Asked, call *message.Call[R], work func
 	}
 	entity.Turn(d.self, asked, work, call.Answer)
 }
+
+// toRunBrokers is needed for a change to the brokers themselves, which reaches every topic on them.
+const toRunBrokers = message.ManageKafkaSettings | message.ShowTopic
 
 // order is who wants a change, and on which stream.
 type order struct {

@@ -94,7 +94,12 @@ func (b brokers) choose(ctx context.Context, m *message.ElectLeaders) ([]message
 	if !m.All && len(m.Partitions) == 0 {
 		return nil, message.Invalid.Errorf("partitions is empty; leave it out to mean all")
 	}
-	metadata, err := b.client.Everything(ctx)
+	for _, choice := range m.Partitions {
+		if err := m.Caller.Require(message.ShowTopic, choice.Topic); err != nil {
+			return nil, err
+		}
+	}
+	metadata, err := b.metadataFor(ctx, m.Caller)
 	if err != nil {
 		return nil, err
 	} else if m.All {

@@ -98,7 +98,7 @@ func (r *rollCall) record(drafts []event.Draft) {
 }
 
 func (r *rollCall) decommission(m *message.DecommissionBroker) {
-	if err := m.Caller.Require(message.ManageKafkaSettings); err != nil {
+	if err := m.Caller.Require(toRunBrokers); err != nil {
 		m.Fail(err)
 		return
 	}

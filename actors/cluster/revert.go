@@ -17,6 +17,9 @@ import (
 // revert does not apply the rules for a new ACL: it brings back exactly what was there.
 func (a acls) revert(ctx context.Context, m *message.RevertACL) (aclPlan, error) {
 	acl := cmp.Or(m.Past.Before, m.Past.After)
+	if mayChange(m.Caller, *acl) != nil {
+		return aclPlan{}, m.Caller.Require(message.ShowTopic) // which does not name the resource
+	}
 	about, exists, err := a.find(ctx, *acl)
 	if err != nil {
 		return aclPlan{}, err

@@ -10,7 +10,12 @@ import (
 	"loupe/journal/event"
 )
 
-func (e *editor) planDeletion(group kafka.Group) (plan, error) {
+// planDeletion leaves a group that also has commits in hidden topics to their readers. Without its
+// offsets in the caller's topics, it is gone as far as the caller can see.
+func (e *editor) planDeletion(group kafka.Group, whole bool) (plan, error) {
+	if !whole {
+		return e.planRemovals(group, removals(group)), requireIdle(group)
+	}
 	return plan{
 		action: event.DeleteGroup, moves: removals(group),
 		call: func(ctx context.Context) error { return e.client.DeleteGroup(ctx, group) },
@@ -36,14 +41,18 @@ func (e *editor) planOffsetsDeletion(ctx context.Context, group kafka.Group, top
 	if len(moves) == 0 {
 		return plan{}, message.NotFound.Errorf("group %q has no offsets in topic %q", e.id, topic)
 	}
-	var partitions []int32
+	return e.planRemovals(group, moves), nil
+}
+
+func (e *editor) planRemovals(group kafka.Group, moves []message.OffsetMove) plan {
+	partitions := make(map[string][]int32)
 	for _, m := range moves {
-		partitions = append(partitions, m.Partition)
+		partitions[m.Topic] = append(partitions[m.Topic], m.Partition)
 	}
 	return plan{
 		action: event.DeleteOffsets, moves: moves,
-		call: func(ctx context.Context) error { return e.client.DeleteOffsets(ctx, group, topic, partitions) },
-	}, nil
+		call: func(ctx context.Context) error { return e.client.DeleteOffsets(ctx, group, partitions) },
+	}
 }
 
 func removals(group kafka.Group) (moves []message.OffsetMove) {

@@ -29,6 +29,7 @@ type editor struct {
 	id     string
 
 	reverts uint64 // the event that the turn undoes, if any
+	listed  bool   // the caller could see the group when the command came
 
 	called bool         // a change was sent to Kafka
 	gone   bool         // since then, the group is known to be absent
@@ -56,18 +57,22 @@ func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]messa
 	} else if err != nil {
 		return nil, err
 	}
+	own, err := e.ownPart(command, group)
+	if err != nil {
+		return nil, err
+	}
 	var p plan
 	switch c := command.(type) {
 	case *message.ResetPartition:
-		p, err = e.planPartitionReset(ctx, group, c)
+		p, err = e.planPartitionReset(ctx, own, c)
 	case *message.ResetGroup:
-		p, err = e.planGroupReset(ctx, group, c)
+		p, err = e.planGroupReset(ctx, own, c)
 	case *message.DeleteOffsets:
-		p, err = e.planOffsetsDeletion(ctx, group, c.Topic)
+		p, err = e.planOffsetsDeletion(ctx, own, c.Topic)
 	case *message.DeleteGroup:
-		p, err = e.planDeletion(group)
+		p, err = e.planDeletion(own, len(own.Commits) == len(group.Commits))
 	case *message.RevertOffsets:
-		p, err = e.planRevert(ctx, group, c.Past)
+		p, err = e.planRevert(ctx, own, c.Past)
 	default:
 		entity.Unexpected(c)
 	}

@@ -71,29 +71,13 @@ func (g *groups) Receive(msg any) {
 	case *sweep.Delivery:
 		g.take(m)
 	case *message.ListGroups:
-		if !g.informed {
-			m.Fail(g.problem)
-		} else if m.Topic != "" {
-			m.Reply(message.Cut(g.byTopic[m.Topic], m.Page))
-		} else {
-			m.Reply(message.Cut(g.trackers.All(), m.Page))
-		}
+		m.Answer(g.list(m))
 	case *message.GroupsByTopic:
-		readers := message.Readers{ByTopic: g.byTopic}
-		if g.problem != nil {
-			readers.Problem = g.problem.Error()
-		}
-		m.Reply(readers)
+		m.Reply(g.readers(m.Caller))
 	case *message.GetGroup:
-		if view := g.trackers.Get(m.ID); view != nil {
-			m.Reply(view)
-		} else if g.problem != nil {
-			m.Fail(g.problem)
-		} else {
-			m.Fail(message.NoSuchGroup(m.ID))
-		}
+		m.Answer(g.get(m))
 	case message.GroupCommand:
-		if err := admit(m.Command()); err != nil {
+		if err := admit(m); err != nil {
 			m.Fail(err)
 		} else {
 			g.trackers.Send(m.Command().ID, m)
@@ -105,13 +89,42 @@ func (g *groups) Receive(msg any) {
 	}
 }
 
-func admit(c *message.OnGroup) error {
-	if err := c.Caller.Require(message.ManageKafkaConsumers); err != nil {
-		return err
-	} else if c.ID == "" || len(c.ID) > kafka.MaxStringBytes {
-		return message.Invalid.Errorf("a group's name must have from 1 to %d bytes", kafka.MaxStringBytes)
+func (g *groups) list(m *message.ListGroups) (none message.Paged[*message.GroupView], err error) {
+	views, err := g.trackers.All(), m.Caller.Require(message.ViewKafkaConsumers)
+	if m.Topic != "" {
+		views, err = g.byTopic[m.Topic], m.Caller.RequireOnTopic(m.Topic, message.ViewKafkaConsumers)
 	}
-	return nil
+	if err != nil {
+		return none, err
+	} else if !g.informed {
+		return none, g.problem
+	}
+	return message.Cut(allShownTo(m.Caller, views), m.Page), nil
+}
+
+func (g *groups) readers(caller message.Caller) message.Readers {
+	if err := caller.Require(message.ViewKafkaConsumers); err != nil {
+		return message.Readers{Problem: err.Error()}
+	}
+	readers := message.Readers{ByTopic: g.byTopic}
+	if !caller.SeesEveryTopic() {
+		readers.ByTopic = byTopic(allShownTo(caller, g.trackers.All()))
+	}
+	if g.problem != nil {
+		readers.Problem = g.problem.Error()
+	}
+	return readers
+}
+
+func (g *groups) get(m *message.GetGroup) (*message.GroupView, error) {
+	if err := m.Caller.Require(message.ViewKafkaConsumers); err != nil {
+		return nil, err
+	} else if view := shownTo(m.Caller, g.trackers.Get(m.ID)); view != nil {
+		return view, nil
+	} else if g.problem != nil {
+		return nil, g.problem
+	}
+	return nil, message.NoSuchGroup(m.ID)
 }
 
 func (g *groups) take(delivery *sweep.Delivery) {
@@ -146,13 +159,16 @@ func (g *groups) review(delivery *sweep.Delivery, readings samples.Readings) {
 	})
 }
 
-func (g *groups) indexByTopic() {
-	g.byTopic = make(map[string][]*message.GroupView, len(g.byTopic))
-	for _, view := range g.trackers.All() {
+func (g *groups) indexByTopic() { g.byTopic = byTopic(g.trackers.All()) }
+
+func byTopic(views []*message.GroupView) map[string][]*message.GroupView {
+	index := make(map[string][]*message.GroupView, len(views))
+	for _, view := range views {
 		for _, t := range view.Topics {
-			g.byTopic[t.Topic] = append(g.byTopic[t.Topic], view)
+			index[t.Topic] = append(index[t.Topic], view)
 		}
 	}
+	return index
 }
 
 func (g *groups) readings() samples.Readings {

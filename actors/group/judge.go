@@ -24,6 +24,7 @@ type judge struct {
 	partitions map[kafka.TopicPartition]*trail
 	hadMembers bool
 	last       event.GroupStatus
+	byTopic    map[string]event.GroupStatus // the last sweep's verdicts
 	// left means that nobody is consuming. A memberless group whose commits move has consumers
 	// that assign themselves their partitions, and gets a whole window like any other.
 	left bool
@@ -77,23 +78,39 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 }
 
 func (j *judge) verdict(now time.Time) event.GroupStatus {
-	var verdicts []event.GroupStatus
-	for _, t := range j.partitions {
+	var worst event.GroupStatus
+	j.byTopic = make(map[string]event.GroupStatus, len(j.byTopic))
+	for name, t := range j.partitions {
 		if !t.orphaned {
-			verdicts = append(verdicts, t.verdict(now, j.window, j.hadMembers, j.left))
+			verdict := t.verdict(now, j.window, j.hadMembers, j.left)
+			worst, j.byTopic[name.Topic] = worse(worst, verdict), worse(j.byTopic[name.Topic], verdict)
 		}
 	}
-	if len(verdicts) == 0 && j.hadMembers {
+	if len(j.byTopic) == 0 && j.hadMembers {
 		return event.GroupOK
-	} else if len(verdicts) == 0 {
+	} else if len(j.byTopic) == 0 {
 		return cmp.Or(j.last, event.GroupStopped) // losing its topics is no recovery
 	}
-	for _, verdict := range worstFirst {
-		if slices.Contains(verdicts, verdict) {
-			return verdict
-		}
+	return worst
+}
+
+// worse prefers any verdict to none.
+func worse(a, b event.GroupStatus) event.GroupStatus {
+	if a == "" || b != "" && slices.Index(worstFirst, b) < slices.Index(worstFirst, a) {
+		return b
 	}
-	return ""
+	return a
+}
+
+// standing is a status that changes only when two sweeps in a row agree.
+type standing struct{ status, proposed event.GroupStatus }
+
+func (s standing) after(verdict event.GroupStatus) standing {
+	if verdict != "" && (s.status == "" || verdict == s.proposed) {
+		s.status = verdict
+	}
+	s.proposed = verdict
+	return s
 }
 
 // follow fills in a partition's lag and reports whether its commit moved.

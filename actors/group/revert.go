@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -26,7 +25,7 @@ func (e *editor) planRevert(ctx context.Context, group kafka.Group, past message
 	if err = cmp.Or(err, requireMovable(group)); err != nil {
 		return plan{}, err
 	}
-	topics, err := e.topics(ctx, slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(left)))
+	topics, err := e.topics(ctx, topicsIn(past))
 	if err != nil {
 		return plan{}, err
 	}

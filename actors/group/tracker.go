@@ -21,12 +21,11 @@ type tracker struct {
 	ledger *ledger
 	id     string
 
-	view   *message.GroupView // nil once the group is gone
-	judge  judge
-	status event.GroupStatus
-	// proposed is the last sweep's verdict. It becomes the status when the next agrees.
-	proposed event.GroupStatus
-	absent   bool // in the last sweep
+	view  *message.GroupView // nil once the group is gone
+	judge judge
+	standing
+	byTopic map[string]standing // for those who see only some of its topics
+	absent  bool                // in the last sweep
 
 	changing int // commands under way
 	// ownChange is when the last change ended, until a sweep that began later has come.
@@ -72,6 +71,7 @@ func (t *tracker) Receive(msg any) {
 
 func (t *tracker) edit(command message.GroupCommand) {
 	e, on := t.editor(), command.Command()
+	e.listed = shownTo(on.Caller, t.view) != nil
 	if !on.DryRun {
 		t.changing++
 	}
@@ -107,7 +107,7 @@ func (t *tracker) showOwn(e *editor) {
 
 // forget leaves nothing for a new group of the same name to inherit.
 func (t *tracker) forget() {
-	t.view, t.status, t.proposed, t.judge = nil, "", "", newJudge(t.judge.window, "")
+	t.view, t.standing, t.byTopic, t.judge = nil, standing{}, nil, newJudge(t.judge.window, "")
 }
 
 func (t *tracker) doubt(seen *sweep.Group) {
@@ -144,11 +144,14 @@ func (t *tracker) take(seen *sweep.Group) {
 
 func (t *tracker) observe(seen *sweep.Group, journalled event.GroupStatus) {
 	verdict, lags := t.judge.observe(seen)
-	if verdict != "" && (t.status == "" || verdict == t.proposed) {
-		t.status = verdict
-	}
-	t.proposed = verdict
+	t.standing = t.after(verdict)
 	t.view = newView(seen, t.status, lags)
+	byTopic := make(map[string]standing, len(t.view.Topics))
+	for i, lag := range t.view.Topics {
+		byTopic[lag.Topic] = t.byTopic[lag.Topic].after(t.judge.byTopic[lag.Topic])
+		t.view.Topics[i].Status = byTopic[lag.Topic].status
+	}
+	t.byTopic = byTopic
 	if t.status == journalled || t.status == "" {
 		return
 	}

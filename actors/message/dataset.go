@@ -13,6 +13,8 @@ type SetNotes struct {
 	Topic, Subject string
 	Description    *string   // nil keeps it
 	Tags           *[]string // likewise
+	// OfNewTopic marks the description that comes with a creation, for which CreateTopic is enough.
+	OfNewTopic bool
 	// DryRun only checks the notes. The topic need not exist yet.
 	DryRun bool
 }

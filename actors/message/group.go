@@ -80,6 +80,7 @@ type Lag struct {
 type TopicLag struct {
 	Topic      string
 	TopicID    string
+	Status     event.GroupStatus // by this topic's partitions alone; empty until they could be judged
 	Lag        Lag
 	Partitions []PartitionLag
 }

@@ -79,11 +79,21 @@ func (s *schemas) check(ctx context.Context, m *message.DeclareFormats) (wanted 
 		return wanted, fmt.Errorf("the value's format: %w", err)
 	}
 	for _, spec := range toRegister(m, wanted) {
-		if err := s.checkRegistrable(ctx, spec); err != nil {
+		if err := mayRegister(m.Caller, m.Topic); err != nil {
+			return wanted, err
+		} else if err := s.checkRegistrable(ctx, spec); err != nil {
 			return wanted, err
 		}
 	}
 	return wanted, nil
+}
+
+// mayRegister keeps a declaration from being a way into the registry for those who have no other.
+func mayRegister(caller message.Caller, topic string) error {
+	if caller.Can(message.UpdateSchema, topic) {
+		return nil
+	}
+	return caller.RequireOnTopic(topic, message.ManageSchemaRegistry)
 }
 
 func (s *schemas) checkPart(ctx context.Context, topic string, part serde.Part, given message.Format) (event.Format, error) {
@@ -140,12 +150,12 @@ func (s *schemas) declaration(ctx context.Context, topic string) (none message.T
 }
 
 // declarations leaves out those of topics that came and went between two sweeps.
-func (s *schemas) declarations(ctx context.Context) (list []message.TopicFormats) {
+func (s *schemas) declarations(ctx context.Context, caller message.Caller) (list []message.TopicFormats) {
 	ctx, cancel := context.WithTimeout(ctx, kafkaPatience)
 	defer cancel()
 	all := s.allDeclared()
 	for _, topic := range slices.Sorted(maps.Keys(all)) {
-		if !errors.Is(s.exists(ctx, topic), message.NotFound) {
+		if caller.Can(message.ShowTopic|message.ViewTopicMetadata, topic) && !errors.Is(s.exists(ctx, topic), message.NotFound) {
 			list = append(list, asDeclared(topic, all[topic]))
 		}
 	}

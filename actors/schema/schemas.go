@@ -55,21 +55,22 @@ type schemas struct {
 func (s *schemas) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.GlanceAtFormats:
-		if allowed(m, m.Caller.Require(message.ShowTopic)) {
+		if allowed(m, m.Caller.RequireOnSome(message.ShowTopic)) {
+			m.Topics = message.Permitted(m.Caller, message.ShowTopic, m.Topics, func(view *message.TopicView) string { return view.Name })
 			s.glance(m)
 		}
 	case *message.GetFormats:
-		if allowed(m, m.Caller.Require(message.ViewTopicMetadata)) {
+		if allowed(m, m.Caller.Require(message.ViewTopicMetadata, m.Topic)) {
 			s.get(m)
 		}
 	case *message.GetDeclaration:
-		if allowed(m, m.Caller.Require(message.ViewTopicMetadata)) {
+		if allowed(m, m.Caller.Require(message.ViewTopicMetadata, m.Topic)) {
 			entity.Go(s.self, m, func(ctx context.Context) (message.TopicFormats, error) { return s.declaration(ctx, m.Topic) }, m.Answer)
 		}
 	case *message.ListDeclarations:
-		if allowed(m, m.Caller.Require(message.ViewTopicMetadata)) {
+		if allowed(m, m.Caller.RequireOnSome(message.ViewTopicMetadata)) {
 			entity.Go(s.self, m, func(ctx context.Context) (message.Paged[message.TopicFormats], error) {
-				return message.Cut(s.declarations(ctx), m.Page), nil
+				return message.Cut(s.declarations(ctx, m.Caller), m.Page), nil
 			}, m.Answer)
 		}
 	case *message.DeclareFormats:
@@ -81,7 +82,7 @@ func (s *schemas) Receive(msg any) {
 			s.remove(m)
 		}
 	case *message.SetNotes:
-		if allowed(m, mayChange(m.Caller, m.Topic)) {
+		if allowed(m, mayAnnotate(m)) {
 			s.setNotes(m)
 		}
 	default:

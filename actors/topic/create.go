@@ -50,10 +50,14 @@ func (e *editor) createAs(ctx context.Context, caller message.Caller, intended e
 			return err
 		}
 	}
-	return e.perform(ctx, e.creation(), caller, nil, &intended, func(ctx context.Context) error {
+	err := e.perform(ctx, e.creation(), caller, nil, &intended, func(ctx context.Context) error {
 		_, _, err := e.client.CreateTopic(ctx, e.name, intended.Partitions, intended.Replication, intended.Configs, e.dryRun)
-		return err
+		return withoutTwin(err)
 	})
+	if collision, ok := errors.AsType[collisionError](err); ok && caller.SeesEveryTopic() {
+		return collision.error
+	}
+	return err
 }
 
 // vetNew judges a new topic by the policy. It fills in the counts that were left to the broker,
@@ -99,7 +103,7 @@ func (e *editor) fillCounts(ctx context.Context, topic *event.Topic) error {
 	topic.Partitions, partitionsErr = countOrBrokers(ctx, e, cmp.Or(topic.Partitions, partitions), "num.partitions")
 	topic.Replication, replicationErr = countOrBrokers(ctx, e, cmp.Or(topic.Replication, replication), "default.replication.factor")
 	if err := cmp.Or(partitionsErr, replicationErr); err != nil {
-		return cmp.Or(refusal, err)
+		return cmp.Or(withoutTwin(refusal), err)
 	}
 	return nil
 }

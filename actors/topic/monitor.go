@@ -92,7 +92,7 @@ func (m *monitor) toConfigure() message.Permission {
 }
 
 func command[C message.TopicCommand](m *monitor, asked C, call *message.Call[message.TopicChange], needs message.Permission, run func(*editor, context.Context, C) error) {
-	err := call.Caller.Require(needs)
+	err := call.Caller.Require(needs, m.name)
 	if err == nil {
 		err = m.self.WritableUnless(asked.IsDryRun()) // Perform would say so too, but only after lesser objections
 	}

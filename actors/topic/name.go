@@ -1,7 +1,10 @@
 package topic
 
 import (
+	"errors"
 	"strings"
+
+	"github.com/twmb/franz-go/pkg/kerr"
 
 	"loupe/actors/message"
 )
@@ -27,4 +30,21 @@ func checkName(name string) error {
 		}
 	}
 	return nil
+}
+
+// collisionError leaves out Kafka's words, which name the other topic. It may be hidden from the
+// caller, or from a reader of the journal.
+type collisionError struct{ error }
+
+func (e collisionError) Unwrap() error { return e.error }
+func (collisionError) Error() string {
+	return "Kafka answered INVALID_TOPIC_EXCEPTION: the name collides with another topic's, since Kafka takes . and _ as the same"
+}
+
+// withoutTwin relies on checkName, which leaves Kafka no other fault to find with a name.
+func withoutTwin(err error) error {
+	if errors.Is(err, kerr.InvalidTopicException) {
+		return collisionError{err}
+	}
+	return err
 }

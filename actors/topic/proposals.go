@@ -19,10 +19,15 @@ import (
 // mostPending bounds what one user can leave for others to go through.
 const mostPending = 100
 
-func findProposal(self *entity.Self, id string) (event.Proposal, error) {
+func canSee(caller message.Caller, p event.Proposal) bool {
+	return caller.CanSeeTopic(p.Topic.Name) || p.RequestedBy == caller.User && caller.Can(message.RequestTopicCreation, p.Topic.Name)
+}
+
+// findProposal answers for a hidden proposal as for one that was never made.
+func findProposal(self *entity.Self, caller message.Caller, id string) (event.Proposal, error) {
 	proposal := entity.Slice(self, func(e state.Environment) event.Proposal { return e.Proposals[id] })
-	if proposal.ID == "" {
-		return proposal, message.NotFound.Errorf("topic request %.80q does not exist", id)
+	if proposal.ID == "" || !canSee(caller, proposal) {
+		return event.Proposal{}, message.NotFound.Errorf("topic request %.80q does not exist", id)
 	}
 	return proposal, nil
 }
@@ -48,11 +53,15 @@ func (m *monitor) proposalTurn(asked message.Asked, call *message.Call[event.Pro
 			call.Fail(err)
 			return
 		}
-		call.Answer(findProposal(m.self, id))
+		call.Answer(findProposal(m.self, call.Caller, id))
 	})
 }
 
 func (m *monitor) propose(c *message.ProposeTopic) {
+	if err := c.Caller.Require(message.RequestTopicCreation, m.name); err != nil {
+		c.Fail(err)
+		return
+	}
 	id := uuid.NewString()
 	m.proposalTurn(c, &c.Call, id, func(ctx context.Context, e *editor) error { return e.propose(ctx, c, id) })
 }
@@ -69,7 +78,7 @@ func (e *editor) proposalSubject(id string) event.Subject {
 // defaults to the time of approval.
 func (e *editor) propose(ctx context.Context, c *message.ProposeTopic, id string) error {
 	wanted, err := wantedTopic(c.TopicLayout)
-	if err := cmp.Or(c.Caller.Require(message.RequestTopicCreation), e.self.Writable(), err, checkText("description", c.Description)); err != nil {
+	if err := cmp.Or(e.self.Writable(), err, checkText("description", c.Description)); err != nil {
 		return err
 	}
 	e.dryRun = true
@@ -96,7 +105,7 @@ func (e *editor) decide(ctx context.Context, c *message.DecideProposal) error {
 	if err := e.settle(ctx); err != nil { // an approval in doubt may have created the topic
 		return err
 	}
-	proposal, err := findProposal(e.self, c.ID)
+	proposal, err := findProposal(e.self, c.Caller, c.ID)
 	if err := cmp.Or(err, mayDecide(c, proposal), checkText("reason", c.Reason)); err != nil {
 		return err
 	} else if proposal.Status != event.Pending {
@@ -122,7 +131,7 @@ func mayDecide(c *message.DecideProposal, proposal event.Proposal) error {
 	case own:
 		return message.Forbidden.Errorf("topic request %s is your own, so another user must decide it; you can withdraw it", c.ID)
 	}
-	return c.Caller.Require(message.CreateTopic)
+	return c.Caller.Require(message.CreateTopic, proposal.Topic.Name)
 }
 
 func checkText(field, text string) error {

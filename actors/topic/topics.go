@@ -62,19 +62,9 @@ func (t *topics) Receive(msg any) {
 	case *sweep.Delivery:
 		t.take(m)
 	case *message.ListTopics:
-		if !t.informed {
-			m.Fail(t.problem)
-			return
-		}
-		m.Reply(message.Cut(t.monitors.All(), m.Page))
+		m.Answer(t.list(m))
 	case *message.GetTopic:
-		if view := t.monitors.Get(m.Name); view != nil {
-			m.Reply(view)
-		} else if t.problem != nil {
-			m.Fail(t.problem) // it may have been created since
-		} else {
-			m.Fail(message.NoSuchTopic(m.Name))
-		}
+		m.Answer(t.get(m))
 	case *message.ListConfigNames:
 		m.Reply(configNames())
 	case *message.GetTopicDefaults:
@@ -86,11 +76,12 @@ func (t *topics) Receive(msg any) {
 	case *message.RevertPolicy:
 		t.revertPolicy(m)
 	case *message.ListProposals:
-		m.Reply(message.Cut(proposalsWith(t.self, m.Status), m.Page))
+		shown := slices.DeleteFunc(proposalsWith(t.self, m.Status), func(p event.Proposal) bool { return !canSee(m.Caller, p) })
+		m.Reply(message.Cut(shown, m.Page))
 	case *message.GetProposal:
-		m.Answer(findProposal(t.self, m.ID))
+		m.Answer(findProposal(t.self, m.Caller, m.ID))
 	case *message.DecideProposal:
-		if proposal, err := findProposal(t.self, m.ID); err != nil {
+		if proposal, err := findProposal(t.self, m.Caller, m.ID); err != nil {
 			m.Fail(err)
 		} else {
 			t.monitors.Send(proposal.Topic.Name, m)
@@ -104,6 +95,27 @@ func (t *topics) Receive(msg any) {
 	default:
 		entity.Unexpected(m)
 	}
+}
+
+func (t *topics) list(m *message.ListTopics) (none message.Paged[*message.TopicView], err error) {
+	if err := m.Caller.RequireOnSome(message.ShowTopic); err != nil {
+		return none, err
+	} else if !t.informed {
+		return none, t.problem
+	}
+	shown := message.Permitted(m.Caller, message.ShowTopic, t.monitors.All(), func(view *message.TopicView) string { return view.Name })
+	return message.Cut(shown, m.Page), nil
+}
+
+func (t *topics) get(m *message.GetTopic) (*message.TopicView, error) {
+	if err := m.Caller.Require(message.ShowTopic, m.Name); err != nil {
+		return nil, err
+	} else if view := t.monitors.Get(m.Name); view != nil {
+		return view, nil
+	} else if t.problem != nil {
+		return nil, t.problem // it may have been created since
+	}
+	return nil, message.NoSuchTopic(m.Name)
 }
 
 func (t *topics) take(delivery *sweep.Delivery) {

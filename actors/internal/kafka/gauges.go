@@ -86,7 +86,7 @@ func (c *Client) protocol(ctx context.Context, b Broker) (string, error) {
 // DiskBytes asks every live broker for the size of all its logs.
 func (c *Client) DiskBytes(ctx context.Context) map[int32]message.Reading[int64] {
 	sizes := make(map[int32]message.Reading[int64])
-	for id, dirs := range c.LogDirs(ctx) {
+	for id, dirs := range c.LogDirs(ctx, message.Server) {
 		sizes[id] = message.Measured(dirs.total())
 	}
 	return sizes

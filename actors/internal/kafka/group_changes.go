@@ -95,12 +95,17 @@ func (c *Client) DeleteGroup(ctx context.Context, group Group) error {
 	return errUnanswered
 }
 
-// DeleteOffsets deletes a group's commits in a topic that none of its members subscribes to. It is sent once.
-func (c *Client) DeleteOffsets(ctx context.Context, group Group, topic string, partitions []int32) error {
+// DeleteOffsets deletes a group's commits in topics that none of its members subscribes to. It is sent once.
+func (c *Client) DeleteOffsets(ctx context.Context, group Group, partitions map[string][]int32) error {
 	request := kmsg.NewPtrOffsetDeleteRequest()
-	request.Group, request.Topics = group.ID, []kmsg.OffsetDeleteRequestTopic{{Topic: topic}}
-	for _, id := range partitions {
-		request.Topics[0].Partitions = append(request.Topics[0].Partitions, kmsg.OffsetDeleteRequestTopicPartition{Partition: id})
+	request.Group = group.ID
+	asked := 0
+	for name, ids := range partitions {
+		topic := kmsg.OffsetDeleteRequestTopic{Topic: name}
+		for _, id := range ids {
+			topic.Partitions = append(topic.Partitions, kmsg.OffsetDeleteRequestTopicPartition{Partition: id})
+		}
+		request.Topics, asked = append(request.Topics, topic), asked+len(ids)
 	}
 	response, err := tellCoordinator[*kmsg.OffsetDeleteResponse](ctx, c, group, request)
 	if err != nil {
@@ -116,7 +121,7 @@ func (c *Client) DeleteOffsets(ctx context.Context, group Group, topic string, p
 			}
 		}
 	}
-	if deleted == len(partitions) {
+	if deleted == asked {
 		return nil
 	} else if deleted > 0 {
 		return inDoubt{orUnanswered(err)}

@@ -16,8 +16,9 @@ type LogDirs struct {
 	Err  error
 }
 
-// LogDirs asks every live broker for its disk use. The result has an entry for each.
-func (c *Client) LogDirs(ctx context.Context) map[int32]LogDirs {
+// LogDirs asks every live broker for the disk use of the topics that the viewer may see. The result
+// has an entry for each.
+func (c *Client) LogDirs(ctx context.Context, viewer message.Caller) map[int32]LogDirs {
 	ctx, cancel := context.WithTimeout(ctx, c.prompt())
 	defer cancel()
 	return PerBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]LogDirs {
@@ -30,19 +31,19 @@ func (c *Client) LogDirs(ctx context.Context) map[int32]LogDirs {
 		}
 		dirs := make([]message.LogDir, len(response.Dirs))
 		for i, dir := range response.Dirs {
-			dirs[i] = readLogDir(dir)
+			dirs[i] = readLogDir(dir, viewer)
 		}
 		slices.SortFunc(dirs, func(a, b message.LogDir) int { return cmp.Compare(a.Path, b.Path) })
 		return map[int32]LogDirs{id: {Dirs: dirs}}
 	})
 }
 
-func readLogDir(dir kmsg.DescribeLogDirsResponseDir) message.LogDir {
+func readLogDir(dir kmsg.DescribeLogDirsResponseDir, viewer message.Caller) message.LogDir {
 	if err := ErrorFor(dir.ErrorCode, nil); err != nil {
 		return message.LogDir{Path: dir.Dir, Problem: err.Error()}
 	}
 	var used int64
-	for _, topic := range dir.Topics {
+	for _, topic := range message.Permitted(viewer, message.ShowTopic, dir.Topics, func(t kmsg.DescribeLogDirsResponseDirTopic) string { return t.Topic }) {
 		for _, partition := range topic.Partitions {
 			used += partition.Size
 		}
@@ -50,6 +51,9 @@ func readLogDir(dir kmsg.DescribeLogDirsResponseDir) message.LogDir {
 	read := message.LogDir{Path: dir.Dir, UsedBytes: &used}
 	if dir.TotalBytes >= 0 && dir.UsableBytes >= 0 { // older brokers do not say
 		read.TotalBytes, read.UsableBytes = &dir.TotalBytes, &dir.UsableBytes
+	}
+	if !viewer.SeesEveryTopic() {
+		read.UsableBytes = nil // it would tell how much the others hold
 	}
 	return read
 }

@@ -23,7 +23,14 @@ type Sweep struct {
 	Topics    map[string]*Topic
 	Groups    map[string]*Group
 	Gaps      message.Gaps
+	Unread    Unread
 	GroupsErr error // some broker did not list its groups
+}
+
+// Unread names what Gaps counts.
+type Unread struct {
+	Partitions map[string]int // how many, by topic
+	Groups     []string
 }
 
 // Window is when something was read.

@@ -70,7 +70,7 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 	w.remember(s)
 	w.date(ctx, client, s)
 	s.Silent = silent(client, metadata.Brokers)
-	s.Gaps = s.gaps()
+	s.Gaps, s.Unread = s.gaps()
 	w.findTrims(ctx, client, s) // last, since a broker that is slow at this is no gap
 	return s
 }
@@ -85,21 +85,23 @@ func silent(client *kafka.Client, brokers []kafka.Broker) map[int32]error {
 	return failures
 }
 
-func (s *Sweep) gaps() message.Gaps {
-	gaps := message.Gaps{Brokers: len(s.Silent)}
-	for _, t := range s.Topics {
+func (s *Sweep) gaps() (message.Gaps, Unread) {
+	gaps, unread := message.Gaps{Brokers: len(s.Silent)}, Unread{Partitions: make(map[string]int)}
+	for name, t := range s.Topics {
 		for _, log := range t.Logs {
 			if errors.Is(log.Err, message.Unavailable) {
 				gaps.Partitions++
+				unread.Partitions[name]++
 			}
 		}
 	}
-	for _, g := range s.Groups {
+	for id, g := range s.Groups {
 		if errors.Is(g.Err, message.Unavailable) {
 			gaps.Groups++
+			unread.Groups = append(unread.Groups, id)
 		}
 	}
-	return gaps
+	return gaps, unread
 }
 
 // ReadLogs measures each topic's partitions, and says when it read their ends.
