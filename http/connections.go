@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -69,7 +70,10 @@ func (p connectionPath) among(connections []connection) (connection, error) {
 // allConnections lists the environment's configured clusters, and then the server's stored connections.
 func allConnections(c *call) ([]connection, error) {
 	stored, err := ask(c, &message.ListConnections{})
-	return append(connectionsOf(c.settings()), mapped(stored, newStoredConnection)...), err
+	if err = cmp.Or(c.caller().Require(message.InEnvironment), err); err != nil {
+		return nil, err
+	}
+	return append(connectionsOf(c.settings()), mapped(stored, newStoredConnection)...), nil
 }
 
 // isClusterTemplate tells the templates whose connections can only come from the configuration.

@@ -15,10 +15,13 @@ import (
 	"loupe/actors/message"
 )
 
-// settings describes the addressed environment, which admit has shown to exist.
+// settings describes the addressed environment, which admit has shown to exist, with the Connect
+// clusters that the caller may see.
 func (c *call) settings() message.EnvironmentSettings {
 	all := c.server.options.Environments
-	return all[slices.IndexFunc(all, func(e message.EnvironmentSettings) bool { return e.Name == c.environment })]
+	settings := all[slices.IndexFunc(all, func(e message.EnvironmentSettings) bool { return e.Name == c.environment })]
+	settings.Connect = c.caller().ConnectClusters(settings.Connect)
+	return settings
 }
 
 type serverConfig struct {

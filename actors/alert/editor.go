@@ -22,10 +22,8 @@ const maxConditionName = 1000
 
 // editor makes one user's change. Its methods belong in a turn.
 type editor struct {
-	self     *entity.Self
-	settings message.EnvironmentSettings
-	user     string
-	reverts  uint64 // the event that the change undoes, if any
+	scope
+	reverts uint64 // the event that the change undoes, if any
 }
 
 func (e editor) rules() map[string]state.Rule {
@@ -56,6 +54,9 @@ func (e editor) changeSetting(_ context.Context, m *message.ChangeSetting) (none
 	if after.Hold != 0 && k.newCheck == nil {
 		err = cmp.Or(err, message.Invalid.Errorf("setting %d is never open, so it takes no hold time", k.id))
 	}
+	if err == nil && !reflect.DeepEqual(before.Rule, after) {
+		err = e.requireSetting(k)
+	}
 	if err != nil {
 		return none, err
 	}
@@ -75,7 +76,7 @@ func (e editor) putCondition(_ context.Context, m *message.PutCondition) (none m
 	}
 	after, err := e.choose(*cmp.Or(before, &event.Rule{AlertID: k.id}), m.RuleChoices)
 	after.Lag, after.Produced, after.Restart = m.Lag, m.Produced, m.Restart
-	if err = cmp.Or(err, e.checkCondition(k, after, m.Caller)); err != nil {
+	if err = cmp.Or(err, e.checkCondition(k, after)); err != nil {
 		return none, err
 	}
 	if m.Key == "" {
@@ -88,28 +89,35 @@ func (e editor) putCondition(_ context.Context, m *message.PutCondition) (none m
 	return e.save(key, before, after, m.DryRun)
 }
 
-func (e editor) checkCondition(k kind, rule event.Rule, caller message.Caller) error {
-	if err := k.accept(rule); err != nil || k.admit == nil {
+func (e editor) checkCondition(k kind, rule event.Rule) error {
+	if err := k.accept(rule); err != nil {
 		return err
+	} else if k.admit != nil {
+		if err := k.admit(rule, e.scope); err != nil {
+			return err
+		}
 	}
-	return k.admit(rule, e.settings, caller)
+	return e.requireCondition(rule)
 }
 
 // condition returns a key as it is stored, and the condition that it has, or nil.
 func (e editor) condition(alertID int64, given string, mustExist bool) (string, *event.Rule, error) {
 	id, err := uuid.Parse(given)
 	stored, exists := e.rule(id.String())
+	hidden := exists && e.requireCondition(stored.Rule) != nil
 	switch {
-	case mustExist && (err != nil || stored.AlertID != alertID):
+	case mustExist && (err != nil || stored.AlertID != alertID || hidden):
 		return "", nil, message.NotFound.Errorf("setting %d has no condition %.80q", alertID, given)
 	case err != nil:
 		return "", nil, message.Invalid.Errorf("a condition's id must be a UUID, not %.80q", given)
 	case !exists:
 		return id.String(), nil, nil
+	case hidden:
+		return "", nil, message.Conflict.Errorf("the id %s is taken", id)
 	case stored.AlertID != alertID:
 		return "", nil, message.Conflict.Errorf("condition %s belongs to setting %d", id, stored.AlertID)
 	}
-	return id.String(), &stored.Rule, nil
+	return id.String(), &stored.Rule, e.mayChange(stored.Rule)
 }
 
 func (e editor) deleteCondition(_ context.Context, m *message.DeleteCondition) (none message.Done, err error) {
@@ -124,7 +132,7 @@ func (e editor) remove(key string, before *event.Rule, dryRun bool) error {
 	if dryRun {
 		return nil
 	}
-	return e.self.Record(event.RuleDeleted.New(e.subject(key, before), e.user, event.Change[event.Rule]{Before: before, Reverts: e.reverts}))
+	return e.self.Record(event.RuleDeleted.New(e.subject(key, before), e.caller.User, event.Change[event.Rule]{Before: before, Reverts: e.reverts}))
 }
 
 func (e editor) choose(rule event.Rule, choices message.RuleChoices) (_ event.Rule, err error) {
@@ -190,7 +198,7 @@ func (e editor) save(key string, before *event.Rule, after event.Rule, dryRun bo
 		if before == nil {
 			saved = event.RuleCreated
 		}
-		err = e.self.RecordIf(stillExist(after.Channels, before), saved.New(e.subject(key, before, &after), e.user, event.Change[event.Rule]{Before: before, After: &after, Reverts: e.reverts}))
+		err = e.self.RecordIf(stillExist(after.Channels, before), saved.New(e.subject(key, before, &after), e.caller.User, event.Change[event.Rule]{Before: before, After: &after, Reverts: e.reverts}))
 	}
 	stored, _ := e.rule(key)
 	stored.Rule = after

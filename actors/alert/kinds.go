@@ -28,7 +28,7 @@ type kind struct {
 	// accept is set for a kind whose rules are its conditions. It refuses one that makes no sense.
 	accept func(event.Rule) error
 	// admit, which may be nil, refuses an accepted condition that this caller cannot have here.
-	admit func(event.Rule, message.EnvironmentSettings, message.Caller) error
+	admit func(event.Rule, scope) error
 	// reports is set for a kind that fires once for each of some events.
 	reports *reporting
 }

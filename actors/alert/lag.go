@@ -14,6 +14,7 @@ var lagKind = kind{
 	id: message.LagAlert, description: "Consumer Lag exceeded", category: event.Consumers,
 	docs:     "Fires while a group's lag on a topic is at or over a threshold, or while the group has a chosen status.",
 	accept:   func(rule event.Rule) error { return acceptLag(rule.Lag) },
+	admit:    func(_ event.Rule, s scope) error { return s.caller.Require(message.ViewKafkaConsumers) },
 	newCheck: func(rule event.Rule) check { return lagCheck{*rule.Lag}.judge },
 }
 
@@ -59,8 +60,10 @@ func acceptTopic(wildcard string) error {
 
 type lagCheck struct{ event.LagCondition }
 
+const lagSeparator = " on "
+
 // lagInstance ends with the topic, which cannot hold the separator.
-func lagInstance(group, topic string) string { return group + " on " + topic }
+func lagInstance(group, topic string) string { return group + lagSeparator + topic }
 
 func (c lagCheck) judge(f *facts) (v verdict) {
 	if f.Sweep.Err != nil {
@@ -95,7 +98,7 @@ func (c lagCheck) judge(f *facts) (v verdict) {
 	}
 	v.doubts = func(instance string) bool {
 		group := instance
-		if i := strings.LastIndex(instance, " on "); i >= 0 && len(c.Statuses) == 0 {
+		if i := strings.LastIndex(instance, lagSeparator); i >= 0 && len(c.Statuses) == 0 {
 			group = instance[:i]
 		}
 		like := f.groupsLike(message.Wildcard(group))
@@ -106,11 +109,20 @@ func (c lagCheck) judge(f *facts) (v verdict) {
 }
 
 func (c lagCheck) ofStatus(g *message.GroupView) []finding {
-	if !slices.Contains(c.Statuses, g.Status) || !slices.ContainsFunc(g.Topics, func(t message.TopicLag) bool { return message.Wildcard(c.Topic).Matches(t.Topic) }) {
+	if !slices.Contains(c.Statuses, g.Status) {
+		return nil
+	}
+	var topics []string
+	for _, t := range g.Topics {
+		if message.Wildcard(c.Topic).Matches(t.Topic) {
+			topics = append(topics, t.Topic)
+		}
+	}
+	if topics == nil {
 		return nil
 	}
 	summary := fmt.Sprintf("Consumer group %s is %s", g.ID, strings.ReplaceAll(string(g.Status), "_", " "))
-	return []finding{{instance: g.ID, summary: summary, level: event.High}}
+	return []finding{{instance: g.ID, summary: summary, level: event.High, topics: topics}}
 }
 
 // measure returns a summary if the lag is over the threshold. If not, sure says that no

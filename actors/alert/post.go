@@ -31,6 +31,10 @@ func (e editor) post(ctx context.Context, m *message.PostAlert) (none message.Do
 	if err := acceptPosted(alert); err != nil {
 		return none, err
 	}
+	topics, err := e.requireInstances(alert.AlertID, alert.Instance)
+	if err != nil {
+		return none, err
+	}
 	alert.ID = uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s/%d/%s", e.settings.Name, alert.AlertID, alert.Instance)).String()
 	if alert.StartsAt.IsZero() {
 		alert.StartsAt = now
@@ -48,8 +52,8 @@ func (e editor) post(ctx context.Context, m *message.PostAlert) (none message.Do
 			alert.Silence = ""
 		}
 	}
-	draft := by.draft(event.AlertNoted, alert, nil)
-	draft.User = e.user
+	draft := by.draft(event.AlertNoted, alert, topics)
+	draft.User = e.caller.User
 	return none, e.self.Record(draft)
 }
 

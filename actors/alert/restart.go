@@ -35,18 +35,18 @@ func acceptRestart(c *event.RestartCondition) error {
 }
 
 // admitRestart needs ManageConnectors, since Loupe will change connectors on the caller's word.
-func admitRestart(rule event.Rule, settings message.EnvironmentSettings, caller message.Caller) error {
-	if err := caller.Require(message.ManageConnectors); err != nil {
+func admitRestart(rule event.Rule, s scope) error {
+	if err := s.caller.RequireOnSome(message.ManageConnectors); err != nil {
 		return err
 	}
 	var names []string
-	for _, cluster := range settings.Connect {
+	for _, cluster := range s.caller.ConnectClusters(s.settings.Connect) {
 		names = append(names, cluster.Name)
 	}
 	if !slices.ContainsFunc(names, message.RestartScope(*rule.Restart).HasCluster) {
 		return message.Invalid.Errorf("there is no Connect cluster %.80q; this environment has %s", rule.Restart.Cluster, cmp.Or(strings.Join(names, ", "), "none"))
 	}
-	return nil
+	return s.caller.Require(message.ManageConnectors, s.clustersLike(rule.Restart.Cluster)...)
 }
 
 // restartCheck reports on the loops that its condition governs, so a connector has one incident.

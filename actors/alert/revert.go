@@ -15,6 +15,13 @@ func (e editor) revert(_ context.Context, m *message.RevertRule) (none message.P
 	if stored, exists := e.rule(m.Key); exists {
 		live = &stored.Rule
 	}
+	for _, side := range []*event.Rule{live, m.Past.Before, m.Past.After} {
+		if side == nil {
+			continue
+		} else if err := e.mayChange(*side); err != nil {
+			return none, err
+		}
+	}
 	if err := undo.RequireWhole("the rule", m.Past, live); err != nil {
 		return none, err
 	}
@@ -45,5 +52,5 @@ func (e editor) readmit(m *message.RevertRule) error {
 			return undo.Changed(m.Past.Seq, "the same condition was added again as %s", key)
 		}
 	}
-	return e.checkCondition(k, old, m.Caller)
+	return e.checkCondition(k, old)
 }

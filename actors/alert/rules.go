@@ -53,17 +53,17 @@ func (r *rules) Receive(msg any) {
 	case *sweep.Delivery:
 		r.take(m)
 	case *message.ListSettings:
-		m.Reply(r.settings(kinds()...))
+		m.Reply(r.settings(r.scopeOf(m.Caller), kinds()...))
 	case *message.GetSetting:
 		if k, err := kindOf(m.AlertID); err != nil {
 			m.Fail(err)
 		} else {
-			m.Reply(r.settings(k)[0])
+			m.Reply(r.settings(r.scopeOf(m.Caller), k)[0])
 		}
 	case *message.ListOpenAlerts:
-		m.Reply(r.open(time.Now()))
+		m.Reply(r.open(r.scopeOf(m.Caller), time.Now()))
 	case *message.ListSilences:
-		m.Reply(silencesAt(r.self, time.Now()))
+		m.Reply(r.scopeOf(m.Caller).silences(time.Now()))
 	case *message.ChangeSetting:
 		change(r, m, &m.Call, editor.changeSetting)
 	case *message.PutCondition:
@@ -84,7 +84,7 @@ func (r *rules) Receive(msg any) {
 }
 
 func change[M message.Asked, R any](r *rules, m M, call *message.Call[R], edit func(editor, context.Context, M) (R, error)) {
-	e := editor{self: r.self, settings: r.last.Settings, user: call.Caller.User}
+	e := editor{scope: r.scopeOf(call.Caller)}
 	entity.Turn(r.self, m, func(ctx context.Context) (none R, err error) {
 		if err := call.Caller.Require(message.ManageAlertRules); err != nil {
 			return none, err

@@ -8,6 +8,8 @@ import (
 	"loupe/journal/event"
 )
 
+const workerDown = 1002
+
 var serviceKinds = []kind{
 	service{
 		id: 1000, description: "Kafka Broker is down", level: event.Critical, whole: "Kafka cluster",
@@ -20,7 +22,7 @@ var serviceKinds = []kind{
 		return lacking(len(f.Settings.ZooKeeper) == 0, "the environment has no ZooKeeper (zookeeper)")
 	}),
 	service{
-		id: 1002, description: "Connect Worker is down", level: event.Medium, node: "Connect worker",
+		id: workerDown, description: "Connect Worker is down", level: event.Medium, node: "Connect worker",
 		view: func(all *message.ServicesView) message.ServiceView { return all.Connect },
 	}.kind(withoutConnect),
 	service{

@@ -55,18 +55,20 @@ func (e editor) createSilence(_ context.Context, m *message.CreateSilence) (none
 		return none, message.Invalid.Errorf("a silence must end within a year, not at %s", silence.Until.Format(time.RFC3339))
 	} else if max(len(silence.Instance), len(silence.Reason)) > maxPostedText {
 		return none, message.Invalid.Errorf("no text in a silence may be over %d bytes", maxPostedText)
+	} else if _, err := e.requireInstances(silence.AlertID, silence.Instance); err != nil {
+		return none, err
 	}
 	id := uuid.NewString()
-	err = e.self.Record(event.SilenceCreated.New(event.SilenceSubject(e.settings.Name, id), e.user, event.Change[event.Silence]{After: &silence}))
+	err = e.self.Record(event.SilenceCreated.New(event.SilenceSubject(e.settings.Name, id), e.caller.User, event.Change[event.Silence]{After: &silence}))
 	stored := entity.Slice(e.self, func(env state.Environment) state.Silence { return env.Alerts.Silences[id] })
 	return message.SilenceView{ID: id, Silence: stored}, err
 }
 
 func (e editor) liftSilence(_ context.Context, m *message.LiftSilence) (none message.Done, err error) {
-	for _, s := range silencesAt(e.self, time.Now()) {
+	for _, s := range e.silences(time.Now()) {
 		if s.ID == m.ID {
 			lifted := event.Change[event.Silence]{Before: &s.Silence.Silence}
-			return none, e.self.Record(event.SilenceLifted.New(event.SilenceSubject(e.settings.Name, s.ID), e.user, lifted))
+			return none, e.self.Record(event.SilenceLifted.New(event.SilenceSubject(e.settings.Name, s.ID), e.caller.User, lifted))
 		}
 	}
 	return none, message.NotFound.Errorf("there is no silence %.80q in force", m.ID)

@@ -11,7 +11,7 @@ import (
 	"loupe/journal/state"
 )
 
-func (r *rules) settings(wanted ...kind) (views []message.SettingView) {
+func (r *rules) settings(s scope, wanted ...kind) (views []message.SettingView) {
 	saved := entity.Slice(r.self, func(e state.Environment) map[string]state.Rule { return maps.Clone(e.Alerts.Rules) })
 	for _, k := range wanted {
 		view := message.SettingView{
@@ -22,7 +22,7 @@ func (r *rules) settings(wanted ...kind) (views []message.SettingView) {
 		view.Rule = saved[view.Key]
 		view.AlertID = k.id
 		for key, rule := range saved {
-			if rule.AlertID == k.id && key != view.Key {
+			if rule.AlertID == k.id && key != view.Key && s.requireCondition(rule.Rule) == nil {
 				view.Conditions = append(view.Conditions, message.RuleView{Key: key, Rule: rule})
 			}
 		}
@@ -34,7 +34,7 @@ func (r *rules) settings(wanted ...kind) (views []message.SettingView) {
 	return views
 }
 
-func (r *rules) open(now time.Time) []message.OpenAlertView {
+func (r *rules) open(s scope, now time.Time) []message.OpenAlertView {
 	views := entity.Slice(r.self, func(e state.Environment) (all []message.OpenAlertView) {
 		for key, alerts := range e.Alerts.Open {
 			for _, alert := range alerts {
@@ -43,6 +43,7 @@ func (r *rules) open(now time.Time) []message.OpenAlertView {
 		}
 		return all
 	})
+	views = slices.DeleteFunc(views, func(view message.OpenAlertView) bool { return !s.showsAlert(view) })
 	silences := silencesAt(r.self, now)
 	for i := range views {
 		views[i].Silence = silenceOver(silences, views[i].Alert)

@@ -87,7 +87,7 @@ type edit[M, R any] func(editor, context.Context, M) (R, error)
 
 func (e edit[M, R]) by(c *channels, caller message.Caller, needs message.Permission, m M) func(context.Context) (R, error) {
 	return func(ctx context.Context) (none R, err error) {
-		if err := caller.Require(needs); err != nil {
+		if err := caller.RequireUnconfined(needs); err != nil {
 			return none, err
 		}
 		return e(editor{c.store, c.self, caller.User}, ctx, m)

@@ -49,17 +49,20 @@ func masked(channel event.Channel, properties []event.Property) (masks []event.P
 }
 
 func (s store) channelViews(ctx context.Context, m *message.ListChannels, outboxes map[string]*outbox) (views []message.ChannelView, err error) {
+	manages := m.Caller.RequireUnconfined(m.Purpose.Managing()) == nil
+	// A delivery counts everybody's notices, and a service's error may quote one.
+	withDelivery := m.WithDelivery && m.Caller.RequireUnconfined(message.LoggedIn) == nil
 	for id, channel := range s.channelsFor(m.Purpose) {
 		view := message.ChannelView{ID: id, Channel: channel}
 		view.Properties = slices.DeleteFunc(slices.Clone(view.Properties), func(p event.Property) bool { return p.Secret })
 		whole, sealedErr := s.unseal(channel.Configuration)
 		if sealedErr != nil { // its Delivery says why
 			whole = channel.Properties
-		} else if m.Caller.Can(m.Purpose.Managing()) {
+		} else if manages {
 			view.Properties = whole
 		}
 		view.Masked = masked(channel.Channel, whole)
-		if m.WithDelivery {
+		if withDelivery {
 			view.Delivery = new(message.OutboxView)
 			if o, started := outboxes[id]; started {
 				if *view.Delivery, err = o.delivery(ctx, channel); err != nil {

@@ -49,7 +49,11 @@ func (p *prober) Receive(msg any) {
 	case *sweep.Sweep:
 		p.roll.take(m)
 	case *message.GetServices:
-		m.Reply(new(p.view))
+		view := p.view
+		view.Connect.Nodes = slices.DeleteFunc(slices.Clone(view.Connect.Nodes), func(n message.NodeView) bool {
+			return !m.Caller.Can(message.ViewConnectors, n.Service)
+		})
+		m.Reply(&view)
 	case *message.DecommissionBroker:
 		p.roll.decommission(m)
 	default:

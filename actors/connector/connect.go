@@ -64,6 +64,17 @@ func (c *clusters) find(name string) (string, *connect.Cluster, error) {
 	return c.names[i], client, err
 }
 
+// seenBy leaves out the clusters that are hidden from a caller.
+func (c *clusters) seenBy(caller message.Caller) *clusters {
+	seen := &clusters{}
+	for i, name := range c.names {
+		if caller.Can(message.ViewConnectors, name) {
+			seen.names, seen.clients = append(seen.names, name), append(seen.clients, c.clients[i])
+		}
+	}
+	return seen
+}
+
 type proxy struct {
 	self       *entity.Self
 	clusters   *clusters
@@ -74,20 +85,20 @@ func (p *proxy) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ListConnectors:
 		p.read(m, &m.Call, m.Cluster, func(ctx context.Context, c *connect.Cluster) (message.Reply, error) {
-			return c.List(ctx, m.Info, m.Status)
+			return c.List(ctx, m.Info, m.Status, sightOf(m.Caller))
 		})
 	case *message.GetConnector:
 		p.read(m, &m.Call, m.Cluster, func(ctx context.Context, c *connect.Cluster) (message.Reply, error) {
-			return c.Show(ctx, m.Name, m.Part, m.Task)
+			return show(ctx, c, m)
 		})
 	case *message.ListConnectorPlugins:
 		p.read(m, &m.Call, m.Cluster, func(ctx context.Context, c *connect.Cluster) (message.Reply, error) { return c.Plugins(ctx) })
 	case *message.SupportedConnectors:
-		if err := m.Caller.Require(message.ViewConnectors); err != nil {
+		if err := m.Caller.RequireOnSome(message.ViewConnectors); err != nil {
 			m.Fail(err)
 			return
 		}
-		entity.Go(p.self, m, p.clusters.plugins, m.Answer)
+		entity.Go(p.self, m, p.clusters.seenBy(m.Caller).plugins, m.Answer)
 	case *message.GetRestarts:
 		m.Reply(&message.Restarts{Conditions: conditionsOf(p.self), Connectors: p.connectors.All()})
 	case *message.PutConnector:
@@ -104,8 +115,8 @@ func (p *proxy) Receive(msg any) {
 }
 
 func (p *proxy) read(asked message.Asked, call *message.Call[message.Reply], cluster string, work func(context.Context, *connect.Cluster) (message.Reply, error)) {
-	_, client, err := p.clusters.find(cluster)
-	if err = cmp.Or(call.Caller.Require(message.ViewConnectors), err); err != nil {
+	_, client, err := p.clusters.seenBy(call.Caller).find(cluster)
+	if err = cmp.Or(call.Caller.RequireOnSome(message.ViewConnectors), err); err != nil {
 		asked.Fail(err)
 		return
 	}
@@ -113,8 +124,11 @@ func (p *proxy) read(asked message.Asked, call *message.Call[message.Reply], clu
 }
 
 func (p *proxy) route(asked message.Asked, caller message.Caller, on message.OnConnector, dryRun bool) {
-	cluster, _, err := p.clusters.find(on.Cluster)
-	if err = cmp.Or(caller.Require(message.ManageConnectors), caller.RequireIntent(), p.self.WritableUnless(dryRun), err); err != nil {
+	cluster, _, err := p.clusters.seenBy(caller).find(on.Cluster)
+	if err == nil {
+		err = caller.Require(message.ManageConnectors, cluster)
+	}
+	if err = cmp.Or(caller.RequireOnSome(message.ManageConnectors), caller.RequireIntent(), p.self.WritableUnless(dryRun), err); err != nil {
 		asked.Fail(err)
 		return
 	}

@@ -47,11 +47,11 @@ func (c *connector) Receive(msg any) {
 	case *message.PutConnector:
 		change(c, m, m.Answer, c.editor.put)
 	case *message.DeleteConnector:
-		change(c, m, m.Answer, c.editor.delete)
+		change(c, m, m.Answer, ifVisible(c.editor, m.Caller, c.editor.delete))
 	case *message.PauseConnector:
-		change(c, m, m.Answer, c.editor.pause)
+		change(c, m, m.Answer, ifVisible(c.editor, m.Caller, c.editor.pause))
 	case *message.RestartConnector:
-		change(c, m, m.Answer, c.editor.restart)
+		change(c, m, m.Answer, ifVisible(c.editor, m.Caller, c.editor.restart))
 	default:
 		entity.Unexpected(m)
 	}

@@ -76,10 +76,12 @@ func (e editor) put(ctx context.Context, m *message.PutConnector) (none message.
 		return none, message.Invalid.Errorf("the config has no connector.class; send the whole config, which replaces the stored one")
 	} else if !slices.Contains([]string{"", running, paused, stopped}, m.InitialState) {
 		return none, message.Invalid.Errorf("initial_state is %.80q, and must be RUNNING, PAUSED or STOPPED", m.InitialState)
+	} else if err := mayRun(m.Caller, m.Config); err != nil {
+		return none, err
 	}
 	stored, old, err := e.cluster.Stored(ctx, e.name)
 	exists := err == nil
-	if exists && m.MustBeNew {
+	if exists && (m.MustBeNew || !sightOf(m.Caller).shows(stored)) {
 		return none, message.Conflict.Errorf("Connector %s already exists", e.name) // in Connect's words
 	} else if !exists && !errors.Is(err, message.NotFound) {
 		return none, err

@@ -57,7 +57,7 @@ type CheckAlertmanagers struct {
 }
 
 // ListChannels asks for the channels of a purpose, in order of name. A caller who cannot manage
-// them gets no secret properties.
+// them gets no secret properties, and one who is confined gets no Delivery.
 type ListChannels struct {
 	Call[[]ChannelView]
 	toChannels

@@ -42,3 +42,13 @@ func ReplyOf[T any](body T) Reply {
 	encoded, _ := event.Marshal(body)
 	return Reply{Status: http.StatusOK, Body: encoded}
 }
+
+// Rejecting refuses in a service's place, in the form that Connect and the registry share.
+func Rejecting(kind Kind, status, code int, reason string) error {
+	reply := ReplyOf(struct {
+		Code    int    `json:"error_code"`
+		Message string `json:"message"`
+	}{code, reason})
+	reply.Status = status
+	return &Rejection{Reply: reply, Kind: kind, Code: code, Reason: reason}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"loupe/actors/internal/upstream"
@@ -80,10 +81,11 @@ func (c *Cluster) Show(ctx context.Context, connector string, part message.Conne
 	return reply, nil
 }
 
-// List returns the connectors' names, or their masked info and status by name.
-func (c *Cluster) List(ctx context.Context, info, status bool) (message.Reply, error) {
+// List returns the connectors' names, or their masked info and status by name. Unless shown is
+// nil, it picks the connectors by their configs.
+func (c *Cluster) List(ctx context.Context, info, status bool, shown func(Config) bool) (message.Reply, error) {
 	if !info && !status {
-		return c.get(ctx, "connectors")
+		return c.names(ctx, shown)
 	}
 	expand := []string{"info"} // a trace cannot be masked without the config
 	if status {
@@ -94,10 +96,13 @@ func (c *Cluster) List(ctx context.Context, info, status bool) (message.Reply, e
 	if err != nil {
 		return message.Reply{}, err
 	}
-	for _, parts := range all {
+	for connector, parts := range all {
 		described, err := upstream.Decode[struct{ Config Config }](message.Reply{Body: parts["info"]}, nil)
 		if err != nil {
 			return message.Reply{}, err
+		} else if shown != nil && !shown(described.Config) {
+			delete(all, connector)
+			continue
 		}
 		secrets, err := c.SecretsOf(ctx, described.Config)
 		if err != nil {
@@ -112,4 +117,19 @@ func (c *Cluster) List(ctx context.Context, info, status bool) (message.Reply, e
 	}
 	reply.Body, err = event.Marshal(all)
 	return reply, err
+}
+
+func (c *Cluster) names(ctx context.Context, shown func(Config) bool) (message.Reply, error) {
+	if shown == nil {
+		return c.get(ctx, "connectors")
+	}
+	all, err := c.expand(ctx, []string{"info"}, func(string) bool { return true }, c.configAndStatus)
+	names := []string{}
+	for name, parts := range all {
+		if shown(parts.Info.Config) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return message.ReplyOf(names), err
 }
