@@ -55,11 +55,13 @@ func (e editor) createSilence(_ context.Context, m *message.CreateSilence) (none
 		return none, message.Invalid.Errorf("a silence must end within a year, not at %s", silence.Until.Format(time.RFC3339))
 	} else if max(len(silence.Instance), len(silence.Reason)) > maxPostedText {
 		return none, message.Invalid.Errorf("no text in a silence may be over %d bytes", maxPostedText)
-	} else if _, err := e.requireInstances(silence.AlertID, silence.Instance); err != nil {
+	}
+	topics, err := e.requireInstances(silence.AlertID, silence.Instance)
+	if err != nil {
 		return none, err
 	}
 	id := uuid.NewString()
-	err = e.self.Record(event.SilenceCreated.New(event.SilenceSubject(e.settings.Name, id), e.caller.User, event.Change[event.Silence]{After: &silence}))
+	err = e.self.Record(event.SilenceCreated.New(e.silenceSubject(id, topics), e.caller.User, event.Change[event.Silence]{After: &silence}))
 	stored := entity.Slice(e.self, func(env state.Environment) state.Silence { return env.Alerts.Silences[id] })
 	return message.SilenceView{ID: id, Silence: stored}, err
 }
@@ -67,9 +69,16 @@ func (e editor) createSilence(_ context.Context, m *message.CreateSilence) (none
 func (e editor) liftSilence(_ context.Context, m *message.LiftSilence) (none message.Done, err error) {
 	for _, s := range e.silences(time.Now()) {
 		if s.ID == m.ID {
+			topics, _ := e.requireInstances(s.AlertID, s.Instance) // it was listed
 			lifted := event.Change[event.Silence]{Before: &s.Silence.Silence}
-			return none, e.self.Record(event.SilenceLifted.New(event.SilenceSubject(e.settings.Name, s.ID), e.caller.User, lifted))
+			return none, e.self.Record(event.SilenceLifted.New(e.silenceSubject(s.ID, topics), e.caller.User, lifted))
 		}
 	}
 	return none, message.NotFound.Errorf("there is no silence %.80q in force", m.ID)
+}
+
+func (e editor) silenceSubject(id string, topics []string) event.Subject {
+	subject := event.SilenceSubject(e.settings.Name, id)
+	subject.Topics = topics
+	return subject
 }
