@@ -28,6 +28,8 @@ type facts struct {
 	Services *message.ServicesView
 	Gauges   *message.Gauges
 	Restarts *message.Restarts
+
+	ConnectorTopics func(message.OnConnector) []string
 }
 
 func gather(ctx context.Context, self *entity.Self, settings message.EnvironmentSettings, s *sweep.Sweep) *facts {
@@ -37,6 +39,7 @@ func gather(ctx context.Context, self *entity.Self, settings message.Environment
 	f.Services, _ = ask(ctx, self, &message.GetServices{})
 	f.Gauges, _ = ask(ctx, self, &message.GetGauges{})
 	f.Restarts, _ = ask(ctx, self, &message.GetRestarts{})
+	f.ConnectorTopics = func(on message.OnConnector) []string { return topicsOfConnector(self, on) }
 	return f
 }
 

@@ -29,7 +29,8 @@ var reportingKinds = []kind{
 		id: 3000, description: "Connector deleted", category: event.KafkaConnect, unavailable: withoutConnect,
 		reports: &reporting{types: []string{event.DeleteConnector.Succeeded.Name}, describe: func(e event.Event) finding {
 			cluster, name := event.ConnectorOf(e.Stream)
-			return finding{instance: cluster + ":" + name, level: event.Info, summary: fmt.Sprintf("Connector %s on %s was deleted %s", name, cluster, byWhom(e))}
+			summary := fmt.Sprintf("Connector %s on %s was deleted %s", name, cluster, byWhom(e))
+			return finding{instance: cluster + ":" + name, level: event.Info, summary: summary, topics: e.Topics}
 		}},
 	},
 	topicReport(4000, "Topic has been created", "Topic %s was created %s", event.CreateTopic.Succeeded.Name),

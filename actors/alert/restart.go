@@ -67,7 +67,9 @@ func (c restartCheck) judge(f *facts) (v verdict) {
 		case loop.Phase == message.RestartNeedless:
 			well[loop.OnConnector] = true
 		case governs(loop.OnConnector):
-			v.findings = append(v.findings, c.describe(loop))
+			found := c.describe(loop)
+			found.topics = f.ConnectorTopics(loop.OnConnector)
+			v.findings = append(v.findings, found)
 		}
 	}
 	v.doubts = func(instance string) bool {

@@ -82,11 +82,12 @@ func (s scope) requireConnectors(on message.OnConnector) (topics []string, err e
 	return topics, nil
 }
 
-// topicsOfConnector goes by the journal's copy of the config. Without one, it may be any topic.
+// topicsOfConnector goes by the journal's copy of the config. It is empty if that tells nothing.
 func topicsOfConnector(self *entity.Self, on message.OnConnector) []string {
-	return event.ReachOf(entity.Slice(self, func(e state.Environment) map[string]string {
-		return e.Connectors[event.ConnectorStream(on.Cluster, on.Name)].Config
-	})).All()
+	known := entity.Slice(self, func(e state.Environment) event.Connector {
+		return e.Connectors[event.ConnectorStream(on.Cluster, on.Name)]
+	})
+	return event.TopicsReachedBy(&known)
 }
 
 // requireInstances guards a silence or a posted alert, and returns the topics that put it in a

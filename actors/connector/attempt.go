@@ -36,7 +36,7 @@ func (e editor) attempt(ctx context.Context, condition event.RestartCondition, m
 		return false, nil
 	}
 	next := &event.Attempt{Number: made + 1, Of: condition.Attempts, FailedParts: h.failed}
-	err = restarting(event.AutoRestart).Perform(ctx, e.self, event.Loupe, nil, next, func(ctx context.Context) error {
+	err = restarting(event.AutoRestart).Perform(ctx, e.about(secrets, nil), event.Loupe, nil, next, func(ctx context.Context) error {
 		attempted = true
 		return e.restartParts(ctx, h.failed, secrets)
 	})

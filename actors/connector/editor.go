@@ -43,11 +43,16 @@ type edit struct {
 	secrets          connect.Secrets
 }
 
-func (e editor) perform(ctx context.Context, change edit) (reply message.Reply, err error) {
+// about gives an event the connector's topics, which decide who may see it.
+func (e editor) about(secrets connect.Secrets, before *event.Connector) *entity.Self {
 	subject := e.self.Subject
-	subject.Topics = event.TopicsOf(change.before, change.intended)
+	subject.Topics = event.TopicsReachedBy(&event.Connector{Config: secrets.Masked()}, before)
+	return e.self.About(subject)
+}
+
+func (e editor) perform(ctx context.Context, change edit) (reply message.Reply, err error) {
 	var callErr error
-	err = change.Perform(ctx, e.self.About(subject), change.user, change.before, change.intended, func(ctx context.Context) error {
+	err = change.Perform(ctx, e.about(change.secrets, change.before), change.user, change.before, change.intended, func(ctx context.Context) error {
 		reply, callErr = e.cluster.Write(ctx, change.request, change.secrets)
 		return callErr
 	})

@@ -52,7 +52,7 @@ func lookoutSpec(settings message.EnvironmentSettings, all *clusters, cluster st
 		},
 		Same: func(a, b event.Connector) bool { return a.State == b.State && sameConfig(a.Config, b.Config) },
 		Subject: func(name string, change event.Change[event.Connector]) event.Subject {
-			return event.Subject{Environment: settings.Name, Stream: prefix + name, Topics: event.TopicsOf(change.Before, change.After)}
+			return event.Subject{Environment: settings.Name, Stream: prefix + name, Topics: event.TopicsReachedBy(change.Before, change.After)}
 		},
 		Baselined: event.ConnectorBaselined,
 		Changed:   outsideChanges,

@@ -17,3 +17,18 @@ func TopicsOf(sides ...*Connector) (topics []string) {
 	slices.Sort(topics)
 	return slices.Compact(topics)
 }
+
+// TopicsReachedBy is TopicsOf with all else that the configs may touch, as wildcards. It is empty
+// if they tell nothing.
+func TopicsReachedBy(sides ...*Connector) []string {
+	topics := TopicsOf(sides...)
+	for _, side := range sides {
+		if side != nil && side.Config != nil {
+			topics = append(topics, ReachOf(side.Config).All()...)
+		}
+	}
+	if topics = sortedSet(topics); slices.Equal(topics, everything) {
+		return nil
+	}
+	return topics
+}
