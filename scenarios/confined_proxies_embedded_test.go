@@ -12,8 +12,8 @@ import (
 	. "loupe/scenarios/harness"
 )
 
-// teamA is a group with all permissions on team-a.*, and more fields.
-func teamA(more string) string {
+// teamAWith is a group with all permissions on team-a.*, and more fields.
+func teamAWith(more string) string {
 	return fmt.Sprintf(`{%s,"namespaces":[{"wildcards":["team-a.*"],"permissions":%s}],"scopedPermissions":%s,"adminPermissions":%s}`,
 		more, everyTopicPermission, everyScopedPermission, everyAdminPermissionButOne)
 }
@@ -30,7 +30,6 @@ func namesNone(t *testing.T, c *Client, hidden string, paths ...string) {
 }
 
 func TestATeamHasItsOwnSubjectsAndNoOthers(t *testing.T) {
-	t.Parallel()
 	registry := newRegistry(t)
 	record := func(name, field string) string {
 		return fmt.Sprintf(`{"type":"record","name":%q,"fields":[{"name":"f","type":%q}]}`, name, field)
@@ -76,12 +75,11 @@ func TestATeamHasItsOwnSubjectsAndNoOthers(t *testing.T) {
 }
 
 func TestATeamHasItsOwnConnectorsAndNoOthers(t *testing.T) {
-	t.Parallel()
 	fake := newFakeConnect()
 	server, admin := newCluster(t).serve("connect:\n  dev: " + fake.worker(t).URL + "\n  vault: " + newFakeConnect().worker(t).URL)
 	admin.Do(put, devConnectors+"/theirs/config", sinkOf(`"topics":"team-a.x,team-b.x"`)).Expect(201)
 	admin.Do(put, devConnectors+"/vague/config", `{"connector.class":"Plain"}`).Expect(201)
-	team := member(t, server, teamA(`"connectClustersPermissions":["dev"]`))
+	team := member(t, server, teamAWith(`"connectClustersPermissions":["dev"]`))
 	own := sinkOf(`"topics.regex":"team-a\\..*"`)
 	team.Do(post, "/api/proxy-connect/DEV/connectors", `{"name":"ours","config":`+own+`}`).Expect(201)
 
@@ -148,7 +146,6 @@ func TestATeamHasItsOwnConnectorsAndNoOthers(t *testing.T) {
 }
 
 func TestATeamHasItsOwnAlertsAndCannotRedirectOthers(t *testing.T) {
-	t.Parallel()
 	kafka, pager := newCluster(t), newHook(t)
 	for _, name := range []string{"team-a", "team-b"} {
 		kafka.create(name+".x", 1, 3)
