@@ -218,7 +218,7 @@ func TestATeamHasItsOwnAlertsAndCannotRedirectOthers(t *testing.T) {
 		}
 	}
 
-	stranger := member(t, server, `{"environments":["elsewhere"],"scopedPermissions":`+everyScopedPermission+`,"adminPermissions":["ManageAlertRules"]}`)
+	stranger := member(t, server, `{"environments":["else*"],"scopedPermissions":`+everyScopedPermission+`,"adminPermissions":["ManageAlertRules"]}`)
 	for _, path := range []string{openAlerts, silences, channelsPath, connectionsPath, "/api/v1/services", "/api/proxy-sr/subjects", devConnectors} {
 		stranger.Get(path).Expect(403)
 	}
