@@ -55,7 +55,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		if err != nil {
 			return nil, fmt.Errorf("environment %q: %w", described.Name, err)
 		}
-		s.environments, children = append(s.environments, e), append(children, e.spec(store, queries))
+		s.environments, children = append(s.environments, e), append(children, e.spec(store, queries, entity.MasksIn(j)))
 	}
 	accounts, generated, err := access.OpenAccounts(j, settings.Access.Users)
 	if err != nil {

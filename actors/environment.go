@@ -11,6 +11,7 @@ import (
 	"loupe/actors/group"
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/mask"
 	"loupe/actors/internal/registry"
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
@@ -53,10 +54,10 @@ func newEnvironment(settings message.EnvironmentSettings) (*environment, error) 
 
 func (e *environment) actorName() string { return "environment:" + e.settings.Name }
 
-func (e *environment) spec(store *samples.Store, queries session.Config) entity.Spec {
+func (e *environment) spec(store *samples.Store, queries session.Config, masks func() *mask.Set) entity.Spec {
 	name := e.settings.Name
 	source := scan.NewSource(e.client.As(queryClientID), queries.Limits)
-	formats := serde.NewFormats(e.registry, queries.Limits.Nesting)
+	formats := serde.NewFormats(e.registry, queries.Limits.Nesting).MaskedBy(masks)
 	queries.Environment, queries.Source, queries.Formats = name, source, formats
 	spec := entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
 		topic.Spec(e.settings, e.client),

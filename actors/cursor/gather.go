@@ -174,8 +174,13 @@ func show(reader *serde.Reader, part serde.Part, data []byte, headers serde.Head
 		if *problem != "" {
 			*problem += "; "
 		}
-		*problem += "the " + string(part) + " cannot be decoded, and is shown in base64: " + err.Error()
-		decoded = serde.ShowBytes(data)
+		how := "is shown in base64"
+		if reader.Masked() {
+			how = "is hidden"
+		}
+		*problem += "the " + string(part) + " cannot be decoded, and " + how + ": " + err.Error()
+		content := reader.Undecoded(data)
+		decoded, _ = content.Whole()
 	} else if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ type Row struct {
 	Key       *string // nil for a null key
 	KeyIsJSON bool    // Key spells an object, an array, a number or a boolean, and is not text
 	Value     []byte  // valid JSON on one line, null for a tombstone
-	// KeySize and ValueSize are the stored sizes in bytes.
+	// KeySize and ValueSize are the stored sizes in bytes, or under a data policy those of the row.
 	KeySize, ValueSize int32
 }
 

@@ -45,7 +45,12 @@ func (s *schemas) remove(m *message.RemoveFormats) {
 		entity.Go(s.self, m, func(ctx context.Context) (message.Done, error) { return message.Done{}, s.exists(ctx, m.Topic) }, m.Answer)
 		return
 	}
-	s.change(m, &m.Call, func(context.Context) error { return s.record(event.FormatsRemoved, m.Caller.User, m.Topic, nil) })
+	s.change(m, &m.Call, func(ctx context.Context) error {
+		if err := s.keepsMasks(ctx, m.Caller, m.Topic, event.Formats{}); err != nil {
+			return err
+		}
+		return s.record(event.FormatsRemoved, m.Caller.User, m.Topic, nil)
+	})
 }
 
 func (s *schemas) change(asked message.Asked, call *message.Call[message.Done], work func(context.Context) error) {
@@ -77,6 +82,9 @@ func (s *schemas) check(ctx context.Context, m *message.DeclareFormats) (wanted 
 	}
 	if wanted.Value, err = s.checkPart(ctx, m.Topic, serde.Value, m.Value); err != nil {
 		return wanted, fmt.Errorf("the value's format: %w", err)
+	}
+	if err := s.keepsMasks(ctx, m.Caller, m.Topic, wanted); err != nil {
+		return wanted, err
 	}
 	for _, spec := range toRegister(m, wanted) {
 		if err := mayRegister(m.Caller, m.Topic); err != nil {

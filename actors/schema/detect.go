@@ -1,13 +1,11 @@
 package schema
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/scan"
@@ -116,7 +114,7 @@ func (s *schemas) sortByFormat(ctx context.Context, spec serde.Spec, specimens [
 		switch {
 		case err != nil && !errors.Is(err, serde.ErrBadRecord):
 			return nil, err
-		case err != nil, spec.Format == serde.Detect && format == serde.String && isBinary(one.data):
+		case err != nil, spec.Format == serde.Detect && format == serde.String && serde.IsBinary(one.data):
 			format = serde.Bytes
 		case spec.Format != serde.Detect:
 			format = spec.Format
@@ -124,11 +122,6 @@ func (s *schemas) sortByFormat(ctx context.Context, spec serde.Spec, specimens [
 		byFormat[format] = append(byFormat[format], one)
 	}
 	return byFormat, nil
-}
-
-// isBinary allows the control characters of log lines: white space, and the escape of colours.
-func isBinary(data []byte) bool {
-	return !utf8.Valid(data) || bytes.ContainsFunc(data, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1b", r) })
 }
 
 // describeAs goes by the newest record if it names a schema. Otherwise records may differ, and

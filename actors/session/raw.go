@@ -52,6 +52,9 @@ func (r *rawRead) read(ctx context.Context) error {
 		return message.NotFound.Errorf("topic %q has partitions 0 to %d, and no partition %d", asked.Topic, count-1, asked.Partition)
 	}
 	_, spec := r.sessions.DeclaredFormats(asked.Topic)
+	if err := r.Formats.CheckRaw(asked.Topic); err != nil {
+		return err
+	}
 	r.decodes = spec.Format != serde.Detect && spec.Format != serde.Bytes
 	if r.reader, err = r.Formats.Reader(ctx, spec); err != nil {
 		return err
@@ -95,6 +98,9 @@ func (r *rawRead) Visit(_ *scan.Log, record *batch.Record) (err error) {
 func (r *rawRead) Flush() error {
 	lines := r.lines
 	r.lines = nil
+	if err := r.Formats.CheckRaw(r.asked.Topic); err != nil { // a policy may be newer than the read
+		return err
+	}
 	return r.emit([]message.Row{{Value: lines}}, r.summary.Progress)
 }
 

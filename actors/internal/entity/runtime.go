@@ -14,6 +14,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"loupe/actors/internal/mask"
 	"loupe/actors/message"
 	"loupe/journal"
 )
@@ -38,13 +39,13 @@ type Runtime struct {
 	// requesting keeps a request from slipping in between a lookout's check and its events.
 	requesting sync.RWMutex
 	lookouts   sync.Map // streamKey to witness
-	masks      atomic.Pointer[builtMasks]
+	masks      func() *mask.Set
 }
 
 // Start spawns root under a guardian, which supervises it like any other actor.
 // It returns once root and all the actors below it can be asked.
 func Start(j *journal.Journal, log *slog.Logger, root Spec) *Runtime {
-	r := &Runtime{journal: j, log: log}
+	r := &Runtime{journal: j, log: log, masks: MasksIn(j)}
 	r.life, r.end = context.WithCancelCause(context.Background())
 	// protoactor would log dead letters whole, and they may hold passwords.
 	r.system = actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {

@@ -47,18 +47,18 @@ func parseRule(field string) (rule, error) {
 type Fields struct {
 	whole    Mode
 	named    []rule
-	byLetter [letters][]rule // named, by how the last name of the path begins
+	byLetter [letters][]rule // named, by the last letter of the path
 	initials bool            // some rule has that mode
 }
 
 const letters = 32
 
-// letter is alike for both cases of a letter, and for all that is not ASCII.
+// letter stands for how a name ends. It is alike for both cases of a letter, and for all that is not ASCII.
 func letter(name string) byte {
-	if name == "" || name[0] >= utf8.RuneSelf {
+	if name == "" || name[len(name)-1] >= utf8.RuneSelf {
 		return 0
 	}
-	return name[0] % letters
+	return name[len(name)-1] % letters
 }
 
 func newFields(part Part, rules []rule) *Fields {
@@ -90,6 +90,16 @@ func (f *Fields) Masks(path ...string) bool {
 		mode = mode.and(at.enter(name))
 	}
 	return mode != None
+}
+
+// MayName reports whether any name on a path is in a rule's. Unlike Masks, it is also true of an
+// array or a map of a schema whose members may be masked.
+func (f *Fields) MayName(path []string) bool {
+	return slices.ContainsFunc(f.named, func(r rule) bool {
+		return slices.ContainsFunc(r.path, func(name string) bool {
+			return slices.ContainsFunc(path, func(other string) bool { return strings.EqualFold(name, other) })
+		})
+	})
 }
 
 // trail is the way from the top of a part to one of its fields.

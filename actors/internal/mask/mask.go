@@ -3,6 +3,8 @@
 package mask
 
 import (
+	"cmp"
+	"reflect"
 	"slices"
 
 	"loupe/actors/message"
@@ -71,12 +73,18 @@ func (s *Set) Topic(name string) *Topic {
 	if len(rules) == 0 {
 		return nil
 	}
+	slices.SortFunc(rules, func(a, b rule) int {
+		return cmp.Or(slices.Compare(a.path, b.path), cmp.Compare(a.in, b.in), cmp.Compare(a.mode, b.mode))
+	})
 	var t Topic
 	for part := range parts {
 		t.parts[part] = newFields(part, rules)
 	}
 	return &t
 }
+
+// Same reports whether both mask alike.
+func (t *Topic) Same(other *Topic) bool { return reflect.DeepEqual(t, other) }
 
 // Masked reports whether any policy masks something in the topic.
 func (t *Topic) Masked() bool { return t != nil }

@@ -3,6 +3,7 @@ package mask
 import (
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"loupe/actors/message"
@@ -61,13 +62,18 @@ func (m Mode) and(other Mode) Mode {
 	return All
 }
 
-// Apply masks text. Unlike Show, it hides all of a text so short that the mode would hide none.
+// Apply masks text. Unlike Show, it hides all of a text so short that the mode would hide none,
+// and of one in which more than a domain follows the @.
 func (m Mode) Apply(s string) string {
 	shown := m.Show(s)
-	if m != None && visible(shown) >= visible(s) {
+	if m != None && visible(shown) >= visible(s) || m == Email && strings.ContainsFunc(s[strings.LastIndexByte(s, '@')+1:], isNotInDomain) {
 		return Hidden
 	}
 	return shown
+}
+
+func isNotInDomain(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' && r != '-'
 }
 
 func visible(s string) (count int) {

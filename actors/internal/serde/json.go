@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"loupe/actors/internal/serde/skip"
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
@@ -23,15 +24,17 @@ func withoutPrefix(data []byte) []byte {
 	return data
 }
 
-func opensObjectOrArray(data []byte) bool {
+func opensObjectOrArray(data []byte) bool { return opensWith(data, "{[") }
+
+func opensWith(data []byte, brackets string) bool {
 	source := strings.TrimPrefix(typed.View(data), byteOrderMark)
-	i := skipSpace(source, 0)
-	return i < len(source) && (source[i] == '{' || source[i] == '[')
+	i := skip.Space(source, 0)
+	return i < len(source) && strings.IndexByte(brackets, source[i]) >= 0
 }
 
 // CheckJSON reports why source is not JSON, or is over the limit on nesting.
 func CheckJSON(source string, nesting int) error {
-	if nestsPast(source, nesting) { // first, because validation recurses
+	if skip.NestsPast(source, nesting) { // first, because validation recurses
 		return typed.TooDeep("record", nesting)
 	}
 	if !gjson.Valid(source) || !utf8.ValidString(source) {
@@ -50,24 +53,4 @@ func decodeJSON(data []byte, nesting int) (value.Value, error) {
 		return v, nil
 	}
 	return value.Text(source), nil
-}
-
-func nestsPast(source string, limit int) bool {
-	// Counting is vectorised and clears nearly every record.
-	if strings.Count(source, "{")+strings.Count(source, "[") <= limit {
-		return false
-	}
-	for i, depth := 0, 0; i < len(source); i++ {
-		switch source[i] {
-		case '"':
-			i = skipString(source, i) - 1
-		case '}', ']':
-			depth--
-		case '{', '[':
-			if depth++; depth > limit {
-				return true
-			}
-		}
-	}
-	return false
 }

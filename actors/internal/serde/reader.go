@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"loupe/actors/internal/mask"
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
@@ -22,6 +23,7 @@ type Reader struct {
 	header   string  // the one that may name a record's schema
 	declared *schema // or nil
 	lookups
+	masker *mask.Masker // nil unless a data policy covers this part
 
 	found   Format
 	scratch []byte
@@ -32,6 +34,7 @@ type Reader struct {
 // Reader is cheap. ctx bounds the reader's look-ups in the registry.
 func (f *Formats) Reader(ctx context.Context, spec Spec) (*Reader, error) {
 	r := &Reader{ctx: ctx, formats: f, spec: spec, subject: spec.Subject(), header: "__" + string(spec.Part) + "_schema_id"}
+	r.masker = f.fieldsOf(spec).Masker()
 	if spec.Format == Avro || spec.Format == Protobuf || spec.Format == CSV {
 		var err error
 		if r.declared, err = f.declaredSchema(ctx, spec); err != nil {
@@ -51,12 +54,15 @@ func needsSchema(format Format) error {
 // Format says how the last Decode read its data. Under Detect, Bytes means that it was not text.
 func (r *Reader) Format() Format { return r.found }
 
-// Raw is the gate for routes that pass on a record's bytes.
-func (r *Reader) Raw(data []byte) ([]byte, error) { return data, nil }
-
-// Decode validates data and returns its value, which may point into data and lasts until the next
+// Decode validates data and returns its masked value, which may point into data and lasts until the next
 // Decode. Only nil is a tombstone. An error that is not [ErrBadRecord] should end the query.
-func (r *Reader) Decode(data []byte, h Headers) (v value.Value, err error) {
+func (r *Reader) Decode(data []byte, h Headers) (value.Value, error) {
+	content, err := r.Open(data, h)
+	v, _ := content.Whole()
+	return v, err
+}
+
+func (r *Reader) unmasked(data []byte, h Headers) (v value.Value, err error) {
 	if r.found = r.spec.Format; data == nil {
 		return value.Null(), nil
 	}
@@ -93,8 +99,17 @@ func (r *Reader) decode(f *framed, data []byte) (value.Value, error) {
 	case Bytes:
 		return ShowBytes(data), nil
 	case XML:
-		return r.show(appendXML(r.scratch[:0], data, r.formats.nesting))
+		root, name, err := parseXML(data, r.formats.nesting)
+		if err != nil {
+			return value.Value{}, err
+		} else if r.masker != nil {
+			r.masker.Within(name)
+		}
+		return r.show(root.appendJSON(r.scratch[:0]), nil)
 	case CSV:
+		if r.masker != nil && (namesItsFields(data) || r.masker.Mentions(typed.View(data))) {
+			return value.Value{}, errMasked
+		}
 		return r.show(appendCSV(r.scratch[:0], data, r.declared))
 	}
 	return Text(data), nil
@@ -128,11 +143,11 @@ func (r *Reader) decodeDeclared(f *framed, data []byte) (v value.Value, err erro
 		} else {
 			v, err = r.decodeFramed(f)
 		}
-		if err == nil || !f.doubted {
+		if err == nil || !f.doubted || r.masker != nil {
 			return v, err
 		}
 	}
-	if r.declared == nil {
+	if r.declared == nil || r.masker != nil && namesItsFields(data) {
 		return v, err
 	}
 	v, err = r.decodeFramed(&framed{schema: r.declared, payload: data})

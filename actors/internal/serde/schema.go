@@ -11,6 +11,7 @@ import (
 	"loupe/actors/internal/serde/avro"
 	"loupe/actors/internal/serde/jsonschema"
 	"loupe/actors/internal/serde/protobuf"
+	"loupe/actors/internal/serde/skip"
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/message"
 )
@@ -133,7 +134,7 @@ type resolver struct {
 }
 
 func (r *resolver) resolve(ctx context.Context, source registry.Schema, within []pinned) error {
-	if len(within) > r.formats.nesting || nestsPast(source.Schema, r.formats.nesting) {
+	if len(within) > r.formats.nesting || skip.NestsPast(source.Schema, r.formats.nesting) {
 		return typed.TooDeep("schema", r.formats.nesting)
 	}
 	for _, reference := range source.References {

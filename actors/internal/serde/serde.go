@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"loupe/actors/internal/mask"
 	"loupe/actors/internal/registry"
 	"loupe/actors/internal/serde/value"
 )
@@ -28,6 +29,7 @@ const (
 type Formats struct {
 	registry *registry.Client
 	nesting  int
+	masks    func() *mask.Set
 
 	registered cache[schemaID, *schema]
 	declared   cache[Spec, *schema]
@@ -37,7 +39,7 @@ type Formats struct {
 
 // NewFormats takes a registry, which may be nil, and how deep records and schemas may nest.
 func NewFormats(r *registry.Client, nesting int) *Formats {
-	return &Formats{registry: r, nesting: nesting}
+	return &Formats{registry: r, nesting: nesting, masks: func() *mask.Set { return nil }}
 }
 
 // ShowBytes is the lossless form in which BYTES and undecodable records are shown: base64.

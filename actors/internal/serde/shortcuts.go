@@ -1,9 +1,12 @@
 package serde
 
 import (
+	"errors"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/tidwall/gjson"
 
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
@@ -15,10 +18,26 @@ type Needle = typed.Needle
 // NewNeedle prepares text. Any number of readers may share the result.
 func NewNeedle(text string) *Needle { return typed.NewNeedle(text) }
 
-// Peek reads one top-level field without validating or decoding the rest. If ok is true and Decode
+// Peek reads one field without validating or decoding the rest. If ok is true and Decode
 // would give an object, v is that object's field, or missing. If ok is false, it cannot tell.
 // Values from one record stay valid together, until a call with other data.
-func (r *Reader) Peek(data []byte, h Headers, field value.Name) (v value.Value, ok bool) {
+func (r *Reader) Peek(data []byte, h Headers, path *Path) (v value.Value, ok bool) {
+	if v, ok = r.peekField(data, h, path.Names[0]); !ok {
+		return v, false
+	}
+	for _, name := range path.Names[1:] {
+		v = v.Field(name)
+	}
+	if r.masker == nil {
+		return v, true
+	} else if v.Kind() >= value.KindObject && !gjson.Valid(v.Text()) {
+		return value.Value{}, false // its fields cannot be told apart
+	}
+	v, _ = r.masker.At(path, v)
+	return v, true
+}
+
+func (r *Reader) peekField(data []byte, h Headers, field value.Name) (v value.Value, ok bool) {
 	var f framed
 	switch r.shortcut(&f, data, h) {
 	case viaJSON:
@@ -34,9 +53,48 @@ func (r *Reader) Peek(data []byte, h Headers, field value.Name) (v value.Value, 
 }
 
 // Lacks is true only if no value or key at or under a top-level field can contain the needle.
-func (r *Reader) Lacks(data []byte, h Headers, field value.Name, n *Needle) bool {
+func (r *Reader) Lacks(data []byte, h Headers, field *Path, n *Needle) bool {
 	var f framed
-	switch r.shortcut(&f, data, h) {
+	switch via := r.shortcut(&f, data, h); {
+	case via == noShortcut:
+		return false
+	case r.masker == nil:
+		return r.bytesLack(via, &f, field.Names[0], n)
+	case r.masker.Searchable(field, n.String()) && r.bytesLack(via, &f, field.Names[0], n):
+		return true
+	}
+	// The needle may lie in a masked field, so the answer must come from what is shown.
+	v, ok := r.Peek(data, h, field)
+	if !ok {
+		content, err := r.Open(data, h)
+		if err != nil {
+			return errors.Is(err, ErrBadRecord)
+		}
+		v, _ = content.At(field)
+	}
+	return !holds(v, n)
+}
+
+func holds(v value.Value, n *Needle) bool {
+	text := v.Text()
+	if found := n.In(text); found || !strings.Contains(text, `\`) {
+		return found
+	}
+	for name, field := range v.Fields() {
+		if n.In(name) || holds(field, n) {
+			return true
+		}
+	}
+	for element := range v.Elements() {
+		if holds(element, n) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Reader) bytesLack(via route, f *framed, field value.Name, n *Needle) bool {
+	switch via {
 	case viaJSON:
 		source := typed.View(f.payload)
 		return !n.In(source) && strings.IndexByte(source, '\\') < 0
@@ -64,7 +122,7 @@ type trace struct {
 // LacksAnywhere is true only if the text of the whole value cannot contain the needle.
 func (r *Reader) LacksAnywhere(data []byte, h Headers, n *Needle) bool {
 	var f framed
-	if r.spec.Format != String && r.shortcut(&f, data, h) != viaJSON {
+	if r.masker != nil || r.spec.Format != String && r.shortcut(&f, data, h) != viaJSON {
 		return false
 	}
 	// An escape hides a character, and a stray byte is shown as several.
@@ -97,7 +155,7 @@ func (r *Reader) shortcut(f *framed, data []byte, h Headers) route {
 	case r.spec.Format == Detect:
 		f.payload = withoutPrefix(data)
 		return viaJSON
-	case r.declared == nil, prefixID(data) != 0:
+	case r.declared == nil, prefixID(data) != 0, r.masker != nil && namesItsFields(data):
 		return noShortcut
 	default:
 		*f = framed{schema: r.declared, payload: data}

@@ -13,6 +13,11 @@ import (
 // isText tells text from binary data, such as a small number, that happens to be valid UTF-8.
 func isText(data []byte) bool { return utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 }
 
+// IsBinary allows the control characters of log lines: white space, and the escape of colours.
+func IsBinary(data []byte) bool {
+	return !utf8.Valid(data) || bytes.ContainsFunc(data, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1b", r) })
+}
+
 // Text reads data in the String format: valid UTF-8 as it is, pointing into data, and nil as null.
 // Otherwise it writes each stray byte as \xNN and doubles each backslash, so the bytes can be
 // recovered and the readable parts can still be searched.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"loupe/actors/internal/registry"
+	"loupe/actors/internal/serde/skip"
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
@@ -135,7 +136,7 @@ func (w *Writer) encode(v value.Value) ([]byte, error) {
 	case Bytes:
 		return typed.Bytes(v)
 	}
-	if nested && nestsPast(v.Text(), w.nesting) {
+	if nested && skip.NestsPast(v.Text(), w.nesting) {
 		return nil, typed.TooDeep("record", w.nesting)
 	}
 	switch w.spec.Format {

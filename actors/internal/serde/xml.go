@@ -25,8 +25,8 @@ type element struct {
 	children map[string][]*element
 }
 
-// appendXML shows a document's root element as JSON.
-func appendXML(dst, data []byte, nesting int) ([]byte, error) {
+// parseXML returns a document's root element and its name.
+func parseXML(data []byte, nesting int) (*element, string, error) {
 	// encoding/xml reads no DTD, so it expands no entities beyond XML's own five.
 	d := xml.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
 	d.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
@@ -36,15 +36,16 @@ func appendXML(dst, data []byte, nesting int) ([]byte, error) {
 		}
 		return charset.NewDecoder().Reader(input), nil
 	}
-	root, err := readElements(d, nesting)
+	document, err := readElements(d, nesting)
 	if err != nil {
 		if errors.Is(err, message.OverLimit) {
-			return nil, err
+			return nil, "", err
 		}
 		line, _ := d.InputPos() // the library's own words quote the record
-		return nil, fmt.Errorf("the bytes are not one XML element in a known character set (line %d)", line)
+		return nil, "", fmt.Errorf("the bytes are not one XML element in a known character set (line %d)", line)
 	}
-	return root.appendJSON(dst), nil
+	name := document.names[0]
+	return document.children[name][0], name, nil
 }
 
 func readElements(d *xml.Decoder, nesting int) (*element, error) {
@@ -52,8 +53,8 @@ func readElements(d *xml.Decoder, nesting int) (*element, error) {
 	for open := []*element{document}; ; {
 		token, err := d.Token()
 		if errors.Is(err, io.EOF) && len(document.names) == 1 && len(bytes.TrimSpace(document.text)) == 0 {
-			if roots := document.children[document.names[0]]; len(roots) == 1 {
-				return roots[0], nil
+			if len(document.children[document.names[0]]) == 1 {
+				return document, nil
 			}
 		}
 		if err != nil {

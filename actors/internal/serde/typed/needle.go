@@ -46,6 +46,8 @@ func newPattern(text string) Pattern {
 	return p
 }
 
+func (p *Pattern) String() string { return p.text }
+
 // In reports whether s contains the pattern.
 func (p *Pattern) In(s string) bool {
 	const tries = 8 // after which the guess was wrong

@@ -23,20 +23,36 @@ func Value(r *Record) value.Value { return r.decode(&r.value, r.ValueReader, r.V
 
 var errNoFields = fmt.Errorf("%w: it has no fields, being damaged or in no known format", serde.ErrBadRecord)
 
-// Structure is Value for an expression that looks inside. Detection shows what it cannot read as
-// text, in which a search for a field would find nothing, and nobody would hear of it.
+// Structure is Value for an expression that looks inside.
 func Structure(r *Record) value.Value {
-	v := Value(r)
-	if r.Detecting && v.Kind() == value.KindText && (r.ValueReader.Format() == serde.Bytes || isDamaged(r)) {
+	structure(r)
+	return Value(r)
+}
+
+// structure opens the value. Detection shows what it cannot read as text, in which a search for a
+// field would find nothing, and nobody would hear of it.
+func structure(r *Record) *serde.Content {
+	content := r.open(&r.value, r.ValueReader, r.Value)
+	if r.Detecting && content.IsText() && (r.ValueReader.Format() == serde.Bytes || isDamaged(r)) {
 		r.bad = errNoFields
 	}
-	return v
+	return content
+}
+
+// InValue gives the field of the value at a path. It masks only what it gives.
+func InValue(names []string) Expr {
+	path := serde.NewPath(names...)
+	return func(r *Record) value.Value {
+		v, masked := structure(r).At(path)
+		r.sawMasked = r.sawMasked || masked
+		return v
+	}
 }
 
 // isDamaged reports whether detection gave up on what begins as JSON does, or with a registry's prefix.
 func isDamaged(r *Record) bool {
 	const prefixSize, longSize = 5, 8
-	if v := Value(r); !r.Detecting || v.Kind() != value.KindText || r.ValueReader.Format().Registered() || len(r.Value) == 0 {
+	if content := r.open(&r.value, r.ValueReader, r.Value); !r.Detecting || !content.IsText() || r.ValueReader.Format().Registered() || len(r.Value) == 0 {
 		return false
 	}
 	return r.Value[0] == '{' || r.Value[0] == 0 && len(r.Value) > prefixSize && len(r.Value) != longSize
@@ -44,7 +60,7 @@ func isDamaged(r *Record) bool {
 
 // Validate decodes the key and the value, whether or not anything needs them.
 func (r *Record) Validate() {
-	if Key(r); isDamaged(r) {
+	if r.open(&r.key, r.KeyReader, r.Key); isDamaged(r) {
 		r.bad = errNoFields
 	}
 }
@@ -65,10 +81,10 @@ func Offset(r *Record) value.Value { return value.Int(r.Offset) }
 func Timestamp(r *Record) value.Value { return value.Timestamp(r.Timestamp) }
 
 // KeySize gives the key's size in bytes, which is 0 for null.
-func KeySize(r *Record) value.Value { return value.Int(int64(len(r.Key))) }
+func KeySize(r *Record) value.Value { return r.size(&r.key, r.KeyReader, r.Key) }
 
 // ValueSize gives the value's size in bytes, which is 0 for a tombstone.
-func ValueSize(r *Record) value.Value { return value.Int(int64(len(r.Value))) }
+func ValueSize(r *Record) value.Value { return r.size(&r.value, r.ValueReader, r.Value) }
 
 // Header gives the last header with this name as text.
 func Header(name string) Expr {

@@ -39,7 +39,8 @@ type Record struct {
 	// ShowBad gives the bytes of a key or value that cannot be decoded.
 	ShowBad bool
 
-	key, value decoded
+	key, value part
+	sawMasked  bool
 	bad, err   error
 
 	slots     []value.Value
@@ -54,9 +55,17 @@ type decoded struct {
 	value value.Value
 }
 
+// part is a key or a value. All of it is masked only if an expression wants all of it.
+type part struct {
+	opened  bool
+	content serde.Content
+	whole   decoded
+	masked  bool // whole is not what is stored
+}
+
 // Next moves on to the record that the caller has put in Stored.
 func (r *Record) Next() {
-	r.key.done, r.value.done, r.bad, r.err = false, false, nil, nil
+	r.key.opened, r.value.opened, r.sawMasked, r.bad, r.err = false, false, false, nil, nil
 	r.With(nil)
 }
 
@@ -79,25 +88,50 @@ func (r *Record) fail(err error) value.Value {
 	return value.Null()
 }
 
-func (r *Record) decode(into *decoded, reader *serde.Reader, data []byte) value.Value {
-	if into.done {
-		return into.value
+// SawMasked reports whether an expression has read a value that a data policy changed.
+func (r *Record) SawMasked() bool { return r.sawMasked }
+
+func (r *Record) open(into *part, reader *serde.Reader, data []byte) *serde.Content {
+	if into.opened {
+		return &into.content
 	}
 	var err error
-	if into.done, into.value = true, value.Null(); data != nil {
-		into.value, err = reader.Decode(data, r.Headers)
+	into.opened, into.whole.done = true, false
+	if into.content, err = reader.Open(data, r.Headers); errors.Is(err, serde.ErrBadRecord) {
+		if r.bad = err; r.ShowBad {
+			into.content = reader.Undecoded(data)
+		}
+	} else if err != nil {
+		r.fail(err)
 	}
-	if errors.Is(err, serde.ErrBadRecord) {
-		r.bad = err
-		if err = nil; r.ShowBad {
-			data, err = reader.Raw(data)
-			into.value = serde.ShowBytes(data)
+	return &into.content
+}
+
+func (r *Record) decode(into *part, reader *serde.Reader, data []byte) value.Value {
+	if content := r.open(into, reader, data); !into.whole.done {
+		into.whole.done = true
+		into.whole.value, into.masked = content.Whole()
+	}
+	r.sawMasked = r.sawMasked || into.masked
+	return into.whole.value
+}
+
+// size does not tell how long a masked value is.
+func (r *Record) size(of *part, reader *serde.Reader, data []byte) value.Value {
+	if reader.Masked() {
+		if v := r.decode(of, reader, data); of.masked || r.bad != nil {
+			return value.Int(int64(len(v.Text())))
 		}
 	}
-	if err != nil {
-		into.value = r.fail(err)
+	return value.Int(int64(len(data)))
+}
+
+// Copy returns the bytes that a copy of the key or of the value may keep, which may be none.
+func (r *Record) Copy(which serde.Part) ([]byte, error) {
+	if which == serde.Key {
+		return r.open(&r.key, r.KeyReader, r.Key).Stored(r.Key)
 	}
-	return into.value
+	return r.open(&r.value, r.ValueReader, r.Value).Stored(r.Value)
 }
 
 // spend counts what a row makes, or a statement could multiply a large record without bound.

@@ -38,21 +38,21 @@ func Any(tests ...Test) Test {
 }
 
 // Peek gives a field of the value, if it can without decoding the rest.
-func Peek(field string) Expr {
-	name := value.NewName(field)
+func Peek(names []string) Expr {
+	path, decoded := serde.NewPath(names...), InValue(names)
 	return func(r *Record) value.Value {
-		if !r.value.done && r.Value != nil {
-			if v, ok := r.ValueReader.Peek(r.Value, r.Headers, name); ok {
+		if !r.value.opened && r.Value != nil {
+			if v, ok := r.ValueReader.Peek(r.Value, r.Headers, path); ok {
 				return v
 			}
 		}
-		return Structure(r).Field(name)
+		return decoded(r)
 	}
 }
 
 // MayContain fails a record whose bytes show that text is nowhere in a field.
 func MayContain(field, text string) Test {
-	name, needle := value.NewName(field), serde.NewNeedle(text)
+	name, needle := serde.NewPath(field), serde.NewNeedle(text)
 	return func(r *Record) bool { return r.Value != nil && !r.ValueReader.Lacks(r.Value, r.Headers, name, needle) }
 }
 

@@ -1,47 +1,22 @@
 package function
 
-import "strings"
+import (
+	"strings"
 
-// hidden stands for any number of characters, so that their number is hidden too.
-const hidden = "*****"
+	"loupe/actors/internal/mask"
+)
 
 var maskFunctions = []*Scalar{
 	define("ANONYMIZE(s)", "text", "One * for each character",
 		onText(func(s string) string { return strings.Repeat("*", int(characters(s))) }), "MASK"),
-	define("EMAIL(s)", "text", "An address with only its first character and domain shown", onText(maskEmail)),
-	define("INITIALS(s)", "text", "The first character of each word", onText(initials)),
-	define("FIRST1(s)", "text", "s with only its first character shown", showFirst(1)),
-	define("FIRST2(s)", "text", "s with only its first two characters shown", showFirst(2)),
-	define("FIRST3(s)", "text", "s with only its first three characters shown", showFirst(3)),
-	define("FIRST4(s)", "text", "s with only its first four characters shown", showFirst(4)),
-	define("LAST1(s)", "text", "s with only its last character shown", showLast(1)),
-	define("LAST2(s)", "text", "s with only its last two characters shown", showLast(2)),
-	define("LAST3(s)", "text", "s with only its last three characters shown", showLast(3)),
-	define("LAST4(s)", "text", "s with only its last four characters shown", showLast(4)),
-}
-
-func showFirst(n int64) binder {
-	return onText(func(s string) string { return takeLeft(s, n) + hidden })
-}
-func showLast(n int64) binder {
-	return onText(func(s string) string { return hidden + takeRight(s, n) })
-}
-
-func maskEmail(s string) string {
-	at := strings.LastIndexByte(s, '@')
-	if at < 0 {
-		return hidden
-	}
-	return takeLeft(s[:at], 1) + hidden + s[at:]
-}
-
-func initials(s string) string {
-	var letters strings.Builder
-	for word := range strings.FieldsSeq(s) {
-		if letters.Len() > 0 {
-			letters.WriteByte(' ')
-		}
-		letters.WriteString(takeLeft(word, 1))
-	}
-	return letters.String()
+	define("EMAIL(s)", "text", "An address with only its first character and domain shown", onText(mask.Email.Show)),
+	define("INITIALS(s)", "text", "The first character of each word", onText(mask.Initials.Show)),
+	define("FIRST1(s)", "text", "s with only its first character shown", onText(mask.First1.Show)),
+	define("FIRST2(s)", "text", "s with only its first two characters shown", onText(mask.First2.Show)),
+	define("FIRST3(s)", "text", "s with only its first three characters shown", onText(mask.First3.Show)),
+	define("FIRST4(s)", "text", "s with only its first four characters shown", onText(mask.First4.Show)),
+	define("LAST1(s)", "text", "s with only its last character shown", onText(mask.Last1.Show)),
+	define("LAST2(s)", "text", "s with only its last two characters shown", onText(mask.Last2.Show)),
+	define("LAST3(s)", "text", "s with only its last three characters shown", onText(mask.Last3.Show)),
+	define("LAST4(s)", "text", "s with only its last four characters shown", onText(mask.Last4.Show)),
 }

@@ -141,10 +141,8 @@ func (b *binder) inRecord(steps []syntax.Step) eval.Expr {
 	case "_value":
 		if len(rest) == 0 {
 			return eval.Value
-		} else if b.peeking {
-			return b.descend(eval.Peek(rest[0].Text), rest[1:])
 		}
-		return b.descend(eval.Structure, rest)
+		return b.inValue(rest)
 	case "_meta":
 		return b.meta(rest)
 	case "_headers":
@@ -153,6 +151,20 @@ func (b *binder) inRecord(steps []syntax.Step) eval.Expr {
 		b.fail(first.Errorf("%s is allowed only as %[1]s = value, joined to the rest of WHERE by AND", first.Text))
 		return nil
 	}
+}
+
+// inValue goes as far as the first index in one step, so that the fields beside it need no masking.
+func (b *binder) inValue(steps []syntax.Step) eval.Expr {
+	var names []string
+	for ; len(steps) > 0 && steps[0].Index == nil; steps = steps[1:] {
+		names = append(names, steps[0].Text)
+	}
+	if names == nil {
+		return b.descend(eval.Structure, steps)
+	} else if b.peeking {
+		return b.descend(eval.Peek(names), steps)
+	}
+	return b.descend(eval.InValue(names), steps)
 }
 
 func (b *binder) descend(root eval.Expr, steps []syntax.Step) eval.Expr {

@@ -13,6 +13,7 @@ import (
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/plan"
+	"loupe/actors/message"
 )
 
 // Tombstones returns a tombstone for each key whose latest record meets the condition. An older
@@ -60,6 +61,9 @@ type doomed struct {
 
 func (d *doomed) consume(ctx context.Context, r *eval.Record) error {
 	meets := r.Value != nil && d.meets(r) && usable(r)
+	if meets && r.SawMasked() { // WHERE id <> 7 would delete 7 too
+		return message.Forbidden.Errorf("the condition reads what a data policy masks in topic %q, so it cannot tell the records apart", r.Topic)
+	}
 	at, size := placedKey{r.Partition, string(r.Key)}, int64(2*(entryBytes+len(r.Key)))
 	d.mu.Lock()
 	defer d.mu.Unlock()

@@ -20,17 +20,17 @@ func Draft(into *plan.Destination, r *eval.Record) (d produce.Draft, err error) 
 		}
 		return e(r).Clone()
 	}
-	part := func(e, whole eval.Expr, reader *serde.Reader, stored []byte) produce.Part {
+	part := func(which serde.Part, e, whole eval.Expr, reader *serde.Reader, stored []byte) produce.Part {
 		if e != nil || stored == nil {
 			return produce.Part{Value: given(e)}
 		}
 		decoded := given(whole)
-		raw, rawErr := reader.Raw(stored)
+		raw, rawErr := r.Copy(which)
 		err = cmp.Or(err, rawErr)
 		return produce.Part{Value: decoded, Stored: bytes.Clone(raw), ReadAs: reader.Format()}
 	}
 	d = produce.Draft{
-		Key: part(into.Key, eval.Key, r.KeyReader, r.Key), Value: part(into.Value, eval.Value, r.ValueReader, r.Value),
+		Key: part(serde.Key, into.Key, eval.Key, r.KeyReader, r.Key), Value: part(serde.Value, into.Value, eval.Value, r.ValueReader, r.Value),
 		Headers: given(into.Headers), Partition: given(into.Partition), Timestamp: given(into.Timestamp),
 		Kept: copyHeaders(r.Headers), Lane: max(r.Partition, 0),
 	}

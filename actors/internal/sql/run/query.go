@@ -68,7 +68,7 @@ func (r *Run) Copy(p *plan.Select) func(context.Context, func(produce.Draft) err
 }
 
 func (s *statement) execute(ctx context.Context, p *plan.Select, rowCap int64, deliver func([]row) error) (message.StopReason, error) {
-	q := &query{statement: s, plan: p, output: newOutput(p, rowCap, s.env.Source.Budget, deliver)}
+	q := &query{statement: s, plan: p, output: newOutput(p, rowCap, s.env.Source.Budget, s.whileMasksHold(p, deliver))}
 	defer q.output.close()
 	if p.Groups != nil {
 		q.groups = newGroups(p, s.env.Source.Budget)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/kafka/batch"
+	"loupe/actors/internal/mask"
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/sql/eval"
@@ -67,7 +68,7 @@ func (s *statement) read(ctx context.Context, source plan.Source, request scan.R
 		mu.Lock()
 		visitors = append(visitors, v)
 		mu.Unlock()
-		return v, s.prepare(ctx, source, &v.record)
+		return v, v.prepare(source)
 	}
 	var err error
 	if source.Virtual || source.Describe {
@@ -84,16 +85,20 @@ func (s *statement) read(ctx context.Context, source plan.Source, request scan.R
 	return err
 }
 
-func (s *statement) prepare(ctx context.Context, source plan.Source, r *eval.Record) (err error) {
-	key, value := s.env.Declared(source.Topic.Text)
-	if source.Virtual || source.Describe {
-		key, value = serde.Spec{Part: serde.Key}, serde.Spec{Part: serde.Value}
-	} else {
+func (v *visitor) prepare(source plan.Source) (err error) {
+	formats, r := v.env.Formats, &v.record
+	key, value := serde.Spec{Part: serde.Key}, serde.Spec{Part: serde.Value}
+	if !source.Virtual && !source.Describe {
+		key, value = v.env.Declared(source.Topic.Text)
+		if err := cmp.Or(formats.CheckOverride(key, source.KeyFormat), formats.CheckOverride(value, source.ValueFormat)); err != nil {
+			return err
+		}
 		key, value = key.As(source.KeyFormat), value.As(source.ValueFormat)
+		v.headers.masker = formats.Masks().Topic(source.Topic.Text).Part(mask.Headers).Masker()
 	}
-	r.Topic, r.ShowBad, r.Detecting = source.Topic.Text, s.ShowBad, value.Format == serde.Detect
-	if r.KeyReader, err = s.env.Formats.Reader(ctx, key); err == nil {
-		r.ValueReader, err = s.env.Formats.Reader(ctx, value)
+	r.Topic, r.ShowBad, r.Detecting = source.Topic.Text, v.ShowBad, value.Format == serde.Detect
+	if r.KeyReader, err = formats.Reader(v.ctx, key); err == nil {
+		r.ValueReader, err = formats.Reader(v.ctx, value)
 	}
 	return err
 }
@@ -121,13 +126,14 @@ type visitor struct {
 	filter   eval.Test
 	consumer consumer
 	record   eval.Record
+	headers  maskedHeaders
 
 	seen, bad int64 // since the last flush
 }
 
 func (v *visitor) Visit(log *scan.Log, stored *batch.Record) error {
 	if v.ScannedBytes > 0 {
-		if size := int64(len(stored.Key) + len(stored.Value)); v.scannedBytes.Add(size)-size >= v.ScannedBytes {
+		if size := v.sizeOf(stored); v.scannedBytes.Add(size)-size >= v.ScannedBytes {
 			return stop(message.StopByteCap)
 		}
 	}
@@ -135,6 +141,9 @@ func (v *visitor) Visit(log *scan.Log, stored *batch.Record) error {
 	r := &v.record
 	r.Partition, r.LastOffset, r.Offset, r.Timestamp = log.Partition, log.End-1, stored.Offset, stored.Timestamp
 	r.Key, r.Value, r.Headers = stored.Key, stored.Value, stored
+	if v.headers.masker != nil {
+		v.headers.stored, r.Headers = stored, &v.headers
+	}
 	if r.Next(); v.ValidateAll {
 		r.Validate()
 	}

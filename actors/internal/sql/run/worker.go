@@ -90,7 +90,13 @@ func (w *worker) project(r *eval.Record) error {
 	if !usable(r) {
 		return nil
 	}
-	made.Value = bytes.Clone(w.scratch)
+	// A stored size would tell how long the masked values are.
+	if made.Value = bytes.Clone(w.scratch); r.ValueReader.Masked() && r.Value != nil {
+		made.ValueSize = int32(len(made.Value))
+	}
+	if r.KeyReader.Masked() {
+		made.KeySize = int32(sizeOf(made.Row)) - int32(len(made.Value))
+	}
 	if w.rows, w.bytes = append(w.rows, made), w.bytes+made.size(); int64(len(w.rows)) >= min(w.output.wanted, chunkRows) || w.bytes >= chunkBytes {
 		return w.flush()
 	}

@@ -1,0 +1,107 @@
+package serde
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"loupe/actors/internal/mask"
+	"loupe/actors/message"
+)
+
+var errMasked = message.Invalid.Errorf("it does not fit its format, and a data policy hides the details")
+
+// MaskedBy makes every later reader apply the data policies that current gives at its start.
+// It must come before any other use.
+func (f *Formats) MaskedBy(current func() *mask.Set) *Formats {
+	f.masks = current
+	return f
+}
+
+// Masks returns the data policies in force.
+func (f *Formats) Masks() *mask.Set { return f.masks() }
+
+func (f *Formats) fieldsOf(spec Spec) *mask.Fields {
+	switch {
+	case spec.Topic == "": // a virtual table
+		return nil
+	case spec.Part == Key:
+		return f.masks().Topic(spec.Topic).Part(mask.Key)
+	}
+	return f.masks().Topic(spec.Topic).Part(mask.Value)
+}
+
+// Masked reports whether a data policy covers what the reader reads. r may be nil.
+func (r *Reader) Masked() bool { return r != nil && r.masker != nil }
+
+// Raw is the gate for routes that pass on a record's bytes.
+func (r *Reader) Raw(data []byte) ([]byte, error) {
+	if r.masker != nil {
+		return nil, noRawBytes(r.spec.Topic)
+	}
+	return data, nil
+}
+
+// CheckRaw refuses a read of a masked topic's bytes.
+func (f *Formats) CheckRaw(topic string) error {
+	if f.masks().Topic(topic).Masked() {
+		return noRawBytes(topic)
+	}
+	return nil
+}
+
+func noRawBytes(topic string) error {
+	return message.Forbidden.Errorf("a data policy masks fields of topic %q, so its raw bytes cannot be read; use SQL or poll", topic)
+}
+
+// namedBySchema reports whether the declared schema may be all that gives the fields their names.
+func (s Spec) namedBySchema() bool {
+	return s.Schema != "" && (s.Format == Avro || s.Format == Protobuf || s.Format == CSV)
+}
+
+// CheckOverride refuses to read a masked part in a format that would lose its fields' names.
+func (f *Formats) CheckOverride(declared Spec, as Format) error {
+	if declared.As(as) != declared && (as == String || as == Bytes || as == CSV || declared.namedBySchema()) && f.fieldsOf(declared) != nil {
+		return message.Forbidden.Errorf("a data policy masks fields of topic %q, so its %s cannot be read as %s", declared.Topic, declared.Part, as)
+	}
+	return nil
+}
+
+// CheckRedeclaring refuses to replace a schema that tells a data policy where its fields are.
+func (f *Formats) CheckRedeclaring(ctx context.Context, before, after Spec) error {
+	fields := f.fieldsOf(before)
+	if before == after || fields == nil || !before.namedBySchema() {
+		return nil
+	}
+	described, err := f.Describe(ctx, before, nil, nil)
+	if err == nil && slices.ContainsFunc(described.Fields, func(field Field) bool { return fields.MayName(field.Path) }) {
+		err = message.Forbidden.Errorf("a data policy masks fields that the declared %s schema of topic %q names, so it cannot change; "+
+			"take the topic out of the policy first", before.Part, before.Topic)
+	}
+	return err
+}
+
+// Uncovers reports whether a declaration would give names to binary records that a data policy hides.
+func (f *Formats) Uncovers(before, after Spec) bool {
+	return before != after && after.namedBySchema() && after.Format != CSV && f.fieldsOf(after) != nil
+}
+
+// isOpaque reports whether what was just read as text may hold fields that a mask cannot find.
+func (r *Reader) isOpaque(data []byte) bool {
+	switch {
+	case r.spec.Format == Bytes:
+		return true
+	case r.found != String && r.found != Bytes:
+		return false
+	case IsBinary(data):
+		isNumber := (len(data) == 4 || len(data) == longSize) && data[0] == 0 && prefixID(data) == 0
+		return !isNumber || r.masker.HidesWhole()
+	}
+	return opensWith(data, "{") && CheckJSON(string(bytes.TrimPrefix(data, []byte(byteOrderMark))), r.formats.nesting) != nil
+}
+
+// namesItsFields reports whether data seems to be JSON or XML, to which a schema could give other names.
+func namesItsFields(data []byte) bool {
+	body := withoutPrefix(data)
+	return opensWith(body, "{[<") && !IsBinary(body)
+}

@@ -1,0 +1,72 @@
+package run
+
+import (
+	"iter"
+
+	"loupe/actors/internal/kafka/batch"
+	"loupe/actors/internal/mask"
+	"loupe/actors/internal/serde"
+	"loupe/actors/internal/sql/plan"
+	"loupe/actors/message"
+)
+
+// whileMasksHold ends a query whose topics come to be masked otherwise. Reading on under the new
+// policy would not do, since joins, groups and sorts hold what was read under the old one.
+func (s *statement) whileMasksHold(p *plan.Select, deliver func([]row) error) func([]row) error {
+	sources, began := []plan.Source{p.From}, s.env.Formats.Masks()
+	if p.Join != nil {
+		sources = append(sources, p.Join.Source)
+	}
+	return func(rows []row) error {
+		now := s.env.Formats.Masks()
+		for _, source := range sources {
+			if topic := source.Topic.Text; now != began && !source.Virtual && !now.Topic(topic).Same(began.Topic(topic)) {
+				return message.Conflict.Errorf("a data policy for topic %q changed while the query ran; run it again", topic)
+			}
+		}
+		began = now
+		return deliver(rows)
+	}
+}
+
+// sizeOf is coarse under a data policy, or a cap on the bytes read could measure a masked value.
+func (v *visitor) sizeOf(stored *batch.Record) int64 {
+	const step = 256
+	size := int64(len(stored.Key) + len(stored.Value))
+	if v.record.KeyReader.Masked() || v.record.ValueReader.Masked() {
+		return (size/step + 1) * step
+	}
+	return size
+}
+
+// maskedHeaders are a record's headers as a data policy shows them.
+type maskedHeaders struct {
+	stored *batch.Record
+	masker *mask.Masker
+}
+
+func (h *maskedHeaders) Header(name string) []byte { return h.show(name, h.stored.Header(name)) }
+
+func (h *maskedHeaders) Headers() iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, data []byte) bool) {
+		for name, data := range h.stored.Headers() {
+			if !yield(name, h.show(string(name), data)) {
+				return
+			}
+		}
+	}
+}
+
+func (h *maskedHeaders) show(name string, data []byte) []byte {
+	if data == nil || name == "__key_schema_id" || name == "__value_schema_id" {
+		return data
+	}
+	switch v, changed := h.masker.Field(name, serde.Text(data)); {
+	case !changed:
+		return data
+	case serde.IsBinary(data):
+		return []byte(mask.Hidden)
+	default:
+		return []byte(v.Text())
+	}
+}
