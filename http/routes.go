@@ -243,6 +243,15 @@ func routes() []route {
 		{post, "/api/v1/alert/silences", message.ManageAlertRules, handle(createSilence), "Keep some alerts from their channels for a time"},
 		{del, "/api/v1/alert/silences/:id", message.ManageAlertRules, handle(liftSilence), "End a silence"},
 
+		{get, "/api/protection/policy", message.ViewDataPolicies, handle(listDataPolicies), "List the data policies"},
+		{post, "/api/protection/policy", message.ManageDataPolicies, handle(addDataPolicy), "Mask some fields"},
+		{get, "/api/protection/policy/:id", message.ViewDataPolicies, handle(getDataPolicy), "Describe a data policy"},
+		{put, "/api/protection/policy/:id", message.ManageDataPolicies, handle(replaceDataPolicy), "Replace a data policy"},
+		{del, "/api/protection/policy/:id", message.ManageDataPolicies, handle(removeDataPolicy), "Remove a data policy"},
+		{get, "/api/protection/static/category", message.ViewDataPolicies, handle(listDataCategories), "Suggest categories for a data policy"},
+		{get, "/api/protection/static/obfuscation", message.ViewDataPolicies, handle(listObfuscations), "List the modes of masking"},
+		{get, "/api/protection/static/impacts", message.ViewDataPolicies, handle(listImpactTypes), "List a data policy's levels of impact"},
+
 		{get, "/api/v1/journal", message.ViewAuditLogs, handle(readJournal), "Read events, oldest first"},
 		{post, "/api/v1/journal/:seq/revert", message.ViewAuditLogs, handle(revertEvent).withBodyOr("{}"), "Undo a change, given the permission that making it takes"},
 		{get, "/api/v1/journal/export", message.ViewAuditLogs, handle(exportJournal), "Stream events up to the present head, as JSON Lines"},

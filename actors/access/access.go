@@ -88,6 +88,8 @@ func (a *access) Receive(msg any) {
 	case *message.NoteRefusal:
 		key := refusalKey{m.Caller.User, m.Topic, event.Refusal{Attempt: m.Attempt, Reason: m.Reason, Address: m.Caller.Address}}
 		a.refusals.note(m, key, func() { m.Reply(message.Done{}) })
+	case *message.GetDataPolicyChoices, *message.ListDataPolicies, *message.GetDataPolicy, *message.ChangeDataPolicy:
+		receiveForDataPolicies(a.self, m)
 	case *message.HideOlder:
 		entity.Go(a.self, m, func(ctx context.Context) (message.Done, error) { return message.Done{}, hideOlder(ctx, a.self, m) }, m.Answer)
 	default:

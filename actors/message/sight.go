@@ -13,6 +13,7 @@ var toSee = map[string]Permission{
 	"formats":        ViewTopicMetadata,
 	"schema":         ViewSchemaRegistry,
 	"policy":         ViewKafkaSettings,
+	"datapolicy":     ViewDataPolicies,
 	"proposal":       ShowTopic,
 	"dataset":        ShowTopic,
 	"offsets":        ViewKafkaConsumers,

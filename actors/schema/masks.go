@@ -20,7 +20,7 @@ func (s *schemas) keepsMasks(ctx context.Context, caller message.Caller, topic s
 	for _, change := range [][2]serde.Spec{{oldKey, key}, {oldValue, value}} {
 		if err := s.Formats.CheckRedeclaring(ctx, change[0], change[1]); err != nil {
 			return err
-		} else if s.Formats.Uncovers(change[0], change[1]) && !caller.Can(message.ManageDataPolicies) && s.mayHoldRecords(ctx, topic) {
+		} else if s.Formats.Uncovers(change[0], change[1]) && !caller.Everywhere().Can(message.ManageDataPolicies) && s.mayHoldRecords(ctx, topic) {
 			return message.Forbidden.Errorf("a data policy masks fields of topic %q, so declaring a schema for its records needs the permission ManageDataPolicies", topic)
 		}
 	}

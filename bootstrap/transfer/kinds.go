@@ -16,6 +16,7 @@ import (
 
 // kinds is in the order of import. The policy follows the topics, since some may be older than it.
 var kinds = []Kind{
+	{"policies", oneByOne(listDataPolicies, planDataPolicy)}, // first, so that no topic is ever bare
 	{"topics", source[topic]{listTopics, planTopics}},
 	{"acls", oneByOne(listACLs, planACL)},
 	{"quotas", oneByOne(listQuotas, planQuota)},

@@ -64,6 +64,10 @@ var audited = map[string]auditKind{
 	event.UserGroupChanged.Name: {"USER_GROUP", "UPDATE", userGroupContent},
 	event.UserGroupDeleted.Name: {"USER_GROUP", "REMOVE", userGroupContent},
 
+	event.DataPolicyAdded.Name:   {"DATA_POLICY", "ADD", dataPolicyContent},
+	event.DataPolicyChanged.Name: {"DATA_POLICY", "UPDATE", dataPolicyContent},
+	event.DataPolicyRemoved.Name: {"DATA_POLICY", "REMOVE", dataPolicyContent},
+
 	event.BrokerDecommissioned.Name: {"BROKER", "REMOVE", decommissionContent},
 
 	event.RegisterSchema.Succeeded.Name: {"SCHEMA", "ADD", schemaContent},

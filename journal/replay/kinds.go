@@ -99,6 +99,12 @@ var kinds = []kind{
 		}),
 	},
 	{
+		name: "dataPolicies", seenAs: "datapolicy", movedBy: moves{"datapolicy": byName},
+		things: in(func(w world) map[string]state.DataPolicy { return w.server.DataPolicies.ByID }, func(id string, p state.DataPolicy) shown[event.DataPolicy] {
+			return shown[event.DataPolicy]{id, event.DataPolicySubject(id, &p.DataPolicy).Topics, p.DataPolicy}
+		}),
+	},
+	{
 		name: "users", seenAs: "user", known: func(w world) bool { return len(w.server.Users) > 0 }, movedBy: moves{"user": byName, "serviceaccount": byName},
 		things: in(func(w world) map[string]event.Account { return w.server.Users },
 			func(name string, a event.Account) shown[user] {

@@ -86,7 +86,7 @@ func TestAvroShowsExactNumbersAndPlainUnions(t *testing.T) {
 	data := prefixed(id, string(binary.AppendVarint(nil, 73314510714175488))+"\x02\x04\x0f\xda\x02\x02x\x00")
 	r := reader(t, s.Formats, Detect, "")
 	expect(t, r, data, nil, `{"id":73314510714175488,"price":40.58,"name":"x","note":null}`)
-	price, _ := r.Peek(data, nil, value.NewName("price"))
+	price, _ := r.Peek(data, nil, NewPath("price"))
 	if order, ok := value.Compare(price, value.Number("40.580")); order != 0 || !ok || r.Format() != Avro {
 		t.Errorf("got the price %s, read as %s", price.Text(), r.Format())
 	}
@@ -181,7 +181,7 @@ func TestOutageEndsTheQueryAndIsNotRemembered(t *testing.T) {
 	expect(t, r, []byte(`{"a":1}`), nil, `{"a":1}`)
 	expect(t, reader(t, s.Formats, Bytes, ""), data, nil, `"AAAAAAEA"`)
 
-	name := value.NewName("name")
+	name := NewPath("name")
 	if _, ok := r.Peek(data, nil, name); ok || r.Lacks(data, nil, name, NewNeedle("x")) {
 		t.Error("a shortcut hid the outage")
 	}

@@ -55,10 +55,10 @@ func checkShortcuts(t *testing.T, r *Reader, data []byte, text string) (peeked, 
 	t.Helper()
 	values, lacks := map[string]value.Value{}, map[string]bool{}
 	for _, name := range probes {
-		if v, ok := r.Peek(data, nil, value.NewName(name)); ok {
+		if v, ok := r.Peek(data, nil, NewPath(name)); ok {
 			values[name] = v
 		}
-		lacks[name] = r.Lacks(data, nil, value.NewName(name), NewNeedle(text))
+		lacks[name] = r.Lacks(data, nil, NewPath(name), NewNeedle(text))
 	}
 	record, err := r.Decode(data, nil)
 	if err != nil {
@@ -136,7 +136,7 @@ func TestShortcutsDoNotAllocate(t *testing.T) {
 	for _, format := range []Format{JSON, JSONSchema, Avro, Protobuf} {
 		w, r := ordersIn(t, format)
 		records := [][]byte{encode(t, w, sampleOrder), encode(t, w, sampleOrder)}
-		names := []value.Name{value.NewName("status"), value.NewName("amount"), value.NewName("price")}
+		names := []*Path{NewPath("status"), NewPath("amount"), NewPath("price")}
 		needle := NewNeedle("refunded")
 		allocations := testing.AllocsPerRun(100, func() {
 			for _, data := range records {
@@ -186,13 +186,13 @@ func BenchmarkRead(b *testing.B) {
 		w, r := ordersIn(b, format)
 		data, needle := encode(b, w, sampleOrder), NewNeedle("refunded")
 		b.Run(string(format)+"/lacks", func(b *testing.B) {
-			for name := value.NewName("status"); b.Loop(); {
+			for name := NewPath("status"); b.Loop(); {
 				r.Lacks(data, nil, name, needle)
 			}
 		})
 		for _, field := range []string{"status", "amount", "price"} {
 			b.Run(string(format)+"/peek-"+field, func(b *testing.B) {
-				for name := value.NewName(field); b.Loop(); {
+				for name := NewPath(field); b.Loop(); {
 					r.Peek(data, nil, name)
 				}
 			})
