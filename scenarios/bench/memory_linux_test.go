@@ -6,8 +6,11 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
+
+	. "loupe/scenarios/harness"
 )
 
 func procFile(pid int, name string) string {
@@ -32,4 +35,14 @@ func watchMemory(b *testing.B, pid int) (peak func() (megabytes float64)) {
 		result <- most
 	}()
 	return func() float64 { stop(); return <-result }
+}
+
+func cpuSeconds(b *testing.B, pid int) float64 {
+	stat := procFile(pid, "stat")
+	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
+	user, err := strconv.ParseFloat(fields[11], 64)
+	Check(b, err)
+	system, err := strconv.ParseFloat(fields[12], 64)
+	Check(b, err)
+	return (user + system) / 100
 }

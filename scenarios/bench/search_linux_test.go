@@ -109,16 +109,6 @@ func medianOf(runs int, measure func() cost) cost {
 	return cost{walls[runs/2], cpus[runs/2], slices.Max(megabytes)}
 }
 
-func cpuSeconds(b *testing.B, pid int) float64 {
-	stat := procFile(pid, "stat")
-	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-	user, err := strconv.ParseFloat(fields[11], 64)
-	Check(b, err)
-	system, err := strconv.ParseFloat(fields[12], 64)
-	Check(b, err)
-	return (user + system) / 100
-}
-
 // search runs a query through HTTP, and checks that it gave every row.
 func search(b *testing.B, server *Server, client *Client, sql string, rows int) cost {
 	peak := watchMemory(b, server.PID())
