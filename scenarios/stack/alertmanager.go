@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,12 +27,6 @@ func StartAlertmanager(ctx context.Context, dir string) (*Service, error) {
 			cmd.SysProcAttr = dieWithParent()
 			return cmd, os.WriteFile(config, []byte(alertmanagerConfig), 0o600)
 		},
-		check: func(ctx context.Context, address string) error {
-			conn, err := new(net.Dialer).DialContext(ctx, "tcp", address) // it listens last of all
-			if err != nil {
-				return err
-			}
-			return conn.Close()
-		},
+		check: accepts, // it listens last of all
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -70,3 +71,12 @@ func (s *Service) Kill() error {
 
 // Close kills it, and gives up its port.
 func (s *Service) Close() error { return errors.Join(s.Kill(), s.ports.release()) }
+
+// accepts is the check of a service that is ready once it listens.
+func accepts(ctx context.Context, address string) error {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return err
+	}
+	return conn.Close()
+}
