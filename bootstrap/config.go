@@ -27,6 +27,8 @@ type config struct {
 	environmentConfig
 	Environments []environmentConfig
 	Users        []userConfig
+	LDAP         *ldapConfig `key:"ldap"`
+	OIDC         *oidcConfig `key:"oidc"`
 	Limits       limitsConfig
 
 	adminPassword string

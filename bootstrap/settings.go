@@ -32,16 +32,18 @@ var environmentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 func (c config) settings() (message.Settings, error) {
 	environments, environmentsErr := c.environments()
 	users, usersErr := c.users()
+	directory, directoryErr := c.LDAP.load()
+	provider, providerErr := c.OIDC.load()
 	limits := c.Limits
 	return message.Settings{
 		Environments: environments,
-		Access:       message.AccessSettings{Users: users, TokenLifetime: time.Duration(c.TokenLifetime), FailedLogins: int(limits.FailedLogins)},
+		Access:       message.AccessSettings{Users: users, TokenLifetime: time.Duration(c.TokenLifetime), FailedLogins: int(limits.FailedLogins), LDAP: directory, OIDC: provider},
 		Queries: message.QueryLimits{
 			TextBytes: int64(limits.SQLText), Nesting: int(limits.Nesting), BatchBytes: int64(limits.RecordBatch),
 			Running: int(limits.Queries), RunningPerUser: int(limits.QueriesPerUser), Rows: int64(limits.QueryRows), Time: time.Duration(limits.QueryTime),
 			Memory: int64(limits.QueryMemory), TotalMemory: int64(limits.TotalQueryMemory), FetchRate: int64(limits.FetchRate),
 		},
-	}, errors.Join(environmentsErr, usersErr)
+	}, errors.Join(environmentsErr, usersErr, directoryErr, providerErr)
 }
 
 func (c config) environments() (all []message.EnvironmentSettings, err error) {

@@ -71,9 +71,13 @@ func (t issuedToken) respond(c *call) error {
 func login(c *call, in loginRequest) (issuedToken, error) {
 	token, err := ask(c, &message.Login{User: in.Body.User, Password: message.Secret(in.Body.Password)})
 	if err == nil && in.Cookie {
-		c.SetCookie(&http.Cookie{Name: tokenCookie, Value: string(token), Path: "/", HttpOnly: true, Secure: c.Scheme() == "https", SameSite: http.SameSiteStrictMode})
+		setTokenCookie(c, token, c.Scheme() == "https")
 	}
 	return issuedToken(token), err
+}
+
+func setTokenCookie(c *call, token message.Secret, secure bool) {
+	c.SetCookie(&http.Cookie{Name: tokenCookie, Value: string(token), Path: "/", HttpOnly: true, Secure: secure, SameSite: http.SameSiteStrictMode})
 }
 
 type logoutRequest struct {

@@ -35,6 +35,7 @@ var (
 	journalSeq      = metric{"loupe_journal_seq", "gauge", "The seq of the last durable event."}
 	journalWritable = metric{"loupe_journal_writable", "gauge", "Whether the journal's last commit succeeded."}
 	feedSubscribers = metric{"loupe_feed_subscribers", "gauge", "Clients that follow the event and audit feeds."}
+	directoryUp     = metric{"loupe_ldap_up", "gauge", "Whether the LDAP directory could be used when it was last tried."}
 	actorRestarts   = metric{"loupe_actor_restarts_total", "counter", "Actors restarted after a crash."}
 )
 
@@ -78,6 +79,9 @@ func getMetrics(c *call, _ nothing) (*exposition, error) {
 	x.flag(journalWritable, options.Journal.Writable() == nil)
 	x.count(feedSubscribers, c.server.subscribers.Load())
 	x.count(actorRestarts, options.Actors.Restarts())
+	if methods, _ := ask(c, &message.GetLoginMethods{}); methods.LDAP {
+		x.flag(directoryUp, !methods.LDAPDown)
+	}
 	return x, nil
 }
 

@@ -18,6 +18,9 @@ func routes() []route {
 		{get, "/api/v1/openapi.json", anyone, handle(getOpenAPI), "This document"},
 
 		{post, "/api/login", anyone, handle(login), "Trade a password for a token"},
+		{get, "/api/v1/login/methods", anyone, handle(getLoginMethods), "Say how people can log in"},
+		{get, message.SSOPath, anyone, handle(beginSSO).answering(redirecting), "Send a browser to the OpenID Connect provider"},
+		{get, message.SSOCallbackPath, anyone, handle(finishSSO), "Take a browser back from the provider, and set the token's cookie"},
 		{get, "/api/logout", anyone, handle(logout), "Revoke a token"},
 		{get, "/api/auth", message.LoggedIn, handle(getAuth), "Say whose the token is"},
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/oidc"
 	"loupe/actors/message"
 	"loupe/journal"
 	"loupe/journal/event"
@@ -29,6 +30,7 @@ func Spec(settings message.AccessSettings, environmentNames []string, accounts *
 				failures: make(failures), queues: make(queues), refusals: newRefusals(self),
 			}
 			a.recover()
+			a.openOutside()
 			self.After(tidyEvery, a.tidy)
 			self.OnEnd(a.end)
 			return a
@@ -47,6 +49,8 @@ type access struct {
 	failures     failures
 	queues       queues
 	refusals     *refusals
+	directory    *directory     // nil without LDAP
+	provider     *oidc.Provider // nil without single sign-on
 }
 
 // recover reads the file, once: no question can be answered before it has.
@@ -81,6 +85,12 @@ func (a *access) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.Login:
 		a.login(m)
+	case *message.GetLoginMethods:
+		m.Reply(a.loginMethods())
+	case *message.BeginSSO:
+		a.beginSSO(m)
+	case *message.FinishSSO:
+		a.finishSSO(m)
 	case *message.Authenticate:
 		m.Answer(a.identify(m.Token, m.Caller.Address))
 	case *message.Logout:

@@ -23,6 +23,13 @@ func (f failures) recent(who attempter, now time.Time) int {
 	return len(times)
 }
 
+// takeBack is for a failure that was counted before the directory had answered.
+func (f failures) takeBack(who attempter) {
+	if times := f[who]; len(times) > 0 {
+		f[who] = times[:len(times)-1]
+	}
+}
+
 func (f failures) forget(now time.Time) {
 	for who := range f {
 		f.recent(who, now)

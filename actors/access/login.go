@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/ldap"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
@@ -21,14 +22,21 @@ type attempt struct {
 	message.Asked
 	user, address string
 	password      message.Secret
-	wrong         error // the answer to a wrong one
 }
 
-func (t attempt) who() attempter { return attempter{sha256.Sum256([]byte(t.user)), t.address} }
+// who is the same for every spelling that a directory would take for the user's name.
+func (t attempt) who() attempter {
+	return attempter{sha256.Sum256([]byte(ldap.Fold(t.user))), t.address}
+}
 
 func (a *access) login(m *message.Login) {
-	a.check(attempt{m, norm.NFC.String(m.User), m.Caller.Address, m.Password, errBadCredentials}, func(holder *account) {
-		a.issue(m, holder, m.Caller.Address, m.Answer)
+	t := attempt{m, norm.NFC.String(m.User), m.Caller.Address, m.Password}
+	a.check(t, func(holder *account) { a.issue(m, holder, t.address, m.Answer) }, func() {
+		if a.directory == nil {
+			a.refuseLogin(t, errBadCredentials)
+		} else {
+			a.askDirectory(m, t)
+		}
 	})
 }
 
@@ -39,15 +47,16 @@ func (a *access) setPassword(m *message.SetPassword) {
 		manage(a, m, &m.Call, false, (*editor).setPassword)
 		return
 	}
-	a.check(attempt{m, user, m.Caller.Address, m.Current, message.Forbidden.Errorf("the current password is wrong")}, func(*account) {
+	t := attempt{m, user, m.Caller.Address, m.Current}
+	a.check(t, func(*account) {
 		revision[message.Done]{by: user, record: a.self.Record, edit: func(ctx context.Context, e *editor) (message.Done, error) {
 			return e.setPassword(ctx, m)
 		}}.run(a, m, m.Answer)
-	})
+	}, func() { a.refuseLogin(t, message.Forbidden.Errorf("the current password is wrong")) })
 }
 
-// check calls right if the password is, and otherwise refuses and counts the attempt.
-func (a *access) check(t attempt, right func(*account)) {
+// check calls right if the password is a local user's, and otherwise counts a failure and calls wrong.
+func (a *access) check(t attempt, right func(*account), wrong func()) {
 	if a.refuseIfLimited(t) {
 		return
 	}
@@ -68,7 +77,7 @@ func (a *access) check(t attempt, right func(*account)) {
 			right(holder)
 		default:
 			a.failures[t.who()] = append(a.failures[t.who()], time.Now())
-			a.refuseLogin(t, t.wrong)
+			wrong()
 		}
 	})
 }
@@ -83,9 +92,13 @@ func (a *access) refuseIfLimited(t attempt) bool {
 }
 
 func (a *access) refuseLogin(t attempt, reason error) {
-	key := refusalKey{user: t.user, refusal: event.Refusal{Attempt: loginAttempt, Reason: reason.Error(), Address: t.address}}
 	if a.roster.accounts[t.user] == nil {
-		key.user = "" // an unknown name is often a password typed into the wrong field
+		t.user = "" // an unknown name is often a password typed into the wrong field
 	}
-	a.refusals.note(t.Asked, key, func() { t.Fail(reason) })
+	a.refuseAs(t.Asked, t.user, t.address, reason)
+}
+
+func (a *access) refuseAs(asked message.Asked, user, address string, reason error) {
+	key := refusalKey{user: user, refusal: event.Refusal{Attempt: loginAttempt, Reason: reason.Error(), Address: address}}
+	a.refusals.note(asked, key, func() { asked.Fail(reason) })
 }

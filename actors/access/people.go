@@ -3,18 +3,73 @@ package access
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"loupe/actors/internal/ldap"
+	"loupe/actors/internal/oidc"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
 
-// welcome gives a token to someone whom a directory or an identity provider has vouched for.
+var errUnmapped = message.Forbidden.Errorf("you are in no group that gives access to Loupe")
+
+// openOutside starts on the directory and the provider, and removes those who came from one that
+// is no longer configured.
+func (a *access) openOutside() {
+	if a.settings.OIDC != nil {
+		a.provider = oidc.New(*a.settings.OIDC)
+	}
+	if a.settings.LDAP != nil {
+		a.directory = &directory{Directory: ldap.New(*a.settings.LDAP)}
+		a.watchDirectory()
+	}
+	gone := make(map[string]message.Person)
+	for name, known := range a.roster.accounts {
+		if known.Kind == event.LDAPAccount && a.directory == nil || known.Kind == event.SSOAccount && (a.provider == nil || !a.provider.Issued(known.Subject)) {
+			gone[name] = message.Person{}
+		}
+	}
+	a.revise(gone, func() {})
+}
+
+// letIn gives a token to someone whom a directory or an identity provider has vouched for, or
+// else journals why not and fails the question.
+func (a *access) letIn(asked message.Asked, person message.Person, address string, then func(message.Secret, error)) {
+	refuse := func(reason error) {
+		user := person.Name
+		if checkName(user) != nil {
+			user = ""
+		}
+		a.refuseAs(asked, user, address, reason)
+	}
+	if len(person.Groups) == 0 {
+		gone := make(map[string]message.Person)
+		if known := a.roster.accountOf(person); known != nil {
+			gone[known.name] = person
+		}
+		a.self.Owe(asked)
+		a.revise(gone, func() { refuse(errUnmapped) })
+		return
+	}
+	a.welcome(asked, person, address, func(token message.Secret, err error) {
+		if message.KindOf(err) == message.Forbidden {
+			refuse(err)
+		} else {
+			then(token, err)
+		}
+	})
+}
+
 func (a *access) welcome(asked message.Asked, person message.Person, address string, then func(message.Secret, error)) {
 	a.fromOutside(asked, func(e *editor) (*account, error) {
 		before := e.accountOf(person)
 		if before != nil {
 			return e.savePerson(before, before.name, person), nil
+		}
+		// The directory has just said whose the name is, and an entry that moves gets another DN.
+		if name, taken := named(e.accounts, person.Name); taken && person.Kind == event.LDAPAccount && e.accounts[name].Kind == event.LDAPAccount {
+			e.remove(e.accounts[name])
 		}
 		name, err := e.freeName(person.Name)
 		if err != nil {
@@ -30,24 +85,21 @@ func (a *access) welcome(asked message.Asked, person message.Person, address str
 	})
 }
 
-// revise notes the groups that someone from outside has now. It adds nobody.
-func (a *access) revise(person message.Person) {
+// revise applies what is now known of people from outside, by their accounts' names. Whoever is
+// in no group, or is not the person who had the name, is removed. It adds nobody.
+func (a *access) revise(people map[string]message.Person, then func()) {
 	a.fromOutside(nil, func(e *editor) (*account, error) {
-		if before := e.accountOf(person); before != nil {
-			e.savePerson(before, before.name, person)
+		for _, name := range slices.Sorted(maps.Keys(people)) {
+			switch before, person := e.accounts[name], people[name]; {
+			case before == nil || !before.Kind.Outside():
+			case len(person.Groups) == 0 || e.accountOf(person) != before:
+				e.remove(before)
+			default:
+				e.savePerson(before, name, person)
+			}
 		}
 		return nil, nil
-	}, func(*account, error) {})
-}
-
-// dismiss removes someone from outside, and so ends their tokens.
-func (a *access) dismiss(name string) {
-	a.fromOutside(nil, func(e *editor) (*account, error) {
-		if before := e.accounts[name]; before != nil && before.Kind.Outside() {
-			e.remove(before)
-		}
-		return nil, nil
-	}, func(*account, error) {})
+	}, func(*account, error) { then() })
 }
 
 // fromOutside does not need a writable journal: with a full disk, people still gain and lose access.

@@ -55,7 +55,9 @@ const (
 type AccessSettings struct {
 	Users         []User
 	TokenLifetime time.Duration
-	FailedLogins  int // per user and address, in a minute
+	FailedLogins  int           // per user and address, in a minute
+	LDAP          *LDAPSettings // nil for none
+	OIDC          *OIDCSettings // nil for none
 }
 
 // User is an account from the configuration.
