@@ -75,13 +75,6 @@ type tlsConfig struct {
 // EvenIfEmpty keeps a bare "tls:" from meaning plaintext.
 func (*tlsConfig) EvenIfEmpty() {}
 
-type saslConfig struct {
-	document.Place
-	Mechanism mechanism
-	Username  string
-	Password  message.Secret
-}
-
 type userConfig struct {
 	document.Place
 	Name     string

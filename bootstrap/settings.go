@@ -85,11 +85,8 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		if settings.JMX, err = e.JMX.load(); err != nil {
 			return nil, err
 		}
-		if sasl := e.SASL; sasl != nil {
-			if sasl.Mechanism == "" || sasl.Username == "" || sasl.Password == "" {
-				return nil, sasl.Errorf("sasl needs a mechanism, a username and a password")
-			}
-			settings.Kafka.SASL = message.SASL{Mechanism: string(sasl.Mechanism), Username: sasl.Username, Password: sasl.Password}
+		if settings.Kafka.SASL, err = e.SASL.load(settings.Kafka.TLS != nil); err != nil {
+			return nil, err
 		}
 		all = append(all, settings)
 	}

@@ -209,15 +209,3 @@ func (l *roleList) Set(text string) error {
 	}
 	return nil
 }
-
-type mechanism string
-
-func (m *mechanism) Set(text string) error {
-	for _, known := range []string{message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512} {
-		if document.Plain(text) == document.Plain(known) {
-			*m = mechanism(known)
-			return nil
-		}
-	}
-	return fmt.Errorf("must be %s, %s or %s", message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512)
-}

@@ -161,6 +161,10 @@ func (c *cluster) consume(protocol, group, topic string) (stop func()) {
 	return stop
 }
 
+func takingTokens(*testing.T) ([]string, *stack.Issuer) {
+	return kafka.Brokers(stack.OAuth), kafka.Issuer()
+}
+
 func secured(_ *testing.T, listener stack.Listener) ([]string, stack.Certificates) {
 	return kafka.Brokers(listener), kafka.Certificates()
 }

@@ -42,6 +42,29 @@ type SASL struct {
 	Mechanism string
 	Username  string
 	Password  Secret
+	OAuth     OAuthSettings // for SASLOAuthBearer
+	AWS       AWSSettings   // for SASLAWSMSKIAM
+}
+
+// OAuthSettings says where tokens for Kafka come from: TokenFile if it is set, or else TokenURL.
+type OAuthSettings struct {
+	TokenFile    string
+	TokenURL     string
+	ClientID     string
+	ClientSecret Secret
+	Scopes       []string
+	Audience     string
+	TLS          *tls.Config // for TokenURL; nil for the system's authorities
+	Extensions   map[string]string
+}
+
+// AWSSettings says whom to sign as. Without keys, the AWS SDK looks for credentials in its usual places.
+type AWSSettings struct {
+	Region          string // empty for the one in the brokers' names, or else the SDK's
+	Profile         string
+	AccessKeyID     string
+	SecretAccessKey Secret
+	SessionToken    Secret
 }
 
 // The SASL mechanisms that Loupe speaks.
@@ -49,6 +72,8 @@ const (
 	SASLPlain       = "PLAIN"
 	SASLScramSHA256 = "SCRAM-SHA-256"
 	SASLScramSHA512 = "SCRAM-SHA-512"
+	SASLOAuthBearer = "OAUTHBEARER"
+	SASLAWSMSKIAM   = "AWS_MSK_IAM"
 )
 
 // AccessSettings says who may log in.

@@ -32,6 +32,7 @@ type Kafka struct {
 	kcat         string
 	ports        portBlock
 	certificates Certificates
+	issuer       *Issuer
 
 	mu      sync.Mutex // guards brokers and closed
 	brokers map[int32]*server
@@ -83,6 +84,12 @@ func newKafka(ctx context.Context, dir string, ids []int32) (*Kafka, error) {
 		return nil, err
 	}
 	if k.certificates, err = NewCertificates(filepath.Join(dir, "certificates")); err != nil {
+		return nil, err
+	}
+	if k.issuer, err = NewIssuer(); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(k.keysFile(), k.issuer.keySet(), 0o600); err != nil {
 		return nil, err
 	}
 	if k.ports, err = reservePorts(ctx); err != nil {
@@ -198,7 +205,8 @@ func (k *Kafka) launch(ctx context.Context, id int32) (*server, error) {
 	if k.running(id) {
 		return nil, errors.New("already running")
 	}
-	options := append(k.agentOptions(id), "-Xms128m", "-Xmx512m", "-Dlog4j2.configurationFile="+k.loggingFile(id))
+	options := append(k.agentOptions(id), "-Xms128m", "-Xmx512m", "-Dlog4j2.configurationFile="+k.loggingFile(id),
+		"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls="+k.keysURL())
 	cmd := k.jvm.command(context.WithoutCancel(ctx), options, "kafka.Kafka", k.configFile(id))
 	broker, err := startServer(cmd, k.brokerFile(id, "server.log"))
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"text/template"
+	"time"
 )
 
 // Listener is one way to connect. Every broker offers all of them.
@@ -25,6 +26,8 @@ const (
 	SASLPlaintext Listener = "SASL_PLAINTEXT"
 	// SASLTLS takes the same mechanisms over TLS.
 	SASLTLS Listener = "SASL_TLS"
+	// OAuth takes OAUTHBEARER, with the JWTs of [Kafka.Issuer]. A session ends with its token, or after [LongestSession].
+	OAuth Listener = "OAUTH"
 
 	controller Listener = "CONTROLLER"
 )
@@ -44,7 +47,7 @@ const (
 // statePartitions is the size of each coordinator's internal topic.
 const statePartitions = 3
 
-var listeners = []Listener{Plaintext, TLS, MutualTLS, SASLPlaintext, SASLTLS, controller}
+var listeners = []Listener{Plaintext, TLS, MutualTLS, SASLPlaintext, SASLTLS, OAuth, controller}
 
 var (
 	//go:embed kafka.pom.xml
@@ -62,15 +65,17 @@ var (
 
 // brokerSettings fills in kafka.properties.tmpl.
 type brokerSettings struct {
-	ID                       int32
-	DataDir                  string
-	Voters, Listeners        string
-	SASLListeners            []Listener
-	KeyStoreFile, CAFile     string
-	AdminUser, AdminPassword string
-	ClientCommonName         string
-	StatePartitions          int
-	Replicas, InSync         int
+	ID                        int32
+	DataDir                   string
+	Voters, Listeners         string
+	SASLListeners             []Listener
+	KeyStoreFile, CAFile      string
+	AdminUser, AdminPassword  string
+	ClientCommonName          string
+	StatePartitions           int
+	Replicas, InSync          int
+	KeysURL, Issuer, Audience string
+	LongestSession            time.Duration
 }
 
 func (k *Kafka) address(id int32, l Listener) string {
@@ -110,6 +115,10 @@ func (k *Kafka) configure(id int32) error {
 		StatePartitions:  statePartitions,
 		Replicas:         len(k.ids),
 		InSync:           min(len(k.ids), 2),
+		KeysURL:          k.keysURL(),
+		Issuer:           issuerName,
+		Audience:         Audience,
+		LongestSession:   LongestSession,
 	}
 	var properties bytes.Buffer
 	if err := brokerTemplate.Execute(&properties, settings); err != nil {

@@ -1,4 +1,4 @@
-// Package standin has loopback stand-ins for the services that take alerts. Each refuses a request
+// Package standin has loopback stand-ins for outside services. Each refuses a request
 // that breaks its service's documented contract. The senders' own tests use them too, so this
 // package imports nothing of Loupe.
 package standin

@@ -47,6 +47,9 @@ func askAt[R kmsg.Response](ctx context.Context, c *Client, address string, requ
 			break
 		}
 	}
+	if unsent, ok := errors.AsType[unsentError](err); ok {
+		err = unsent.error // a read may follow a change, and proves nothing about it
+	}
 	if c.failed != nil && ctx.Err() == nil && errors.Is(err, message.Unavailable) {
 		c.failed.Store(address, err)
 	}
@@ -170,7 +173,10 @@ func readFrame(conn io.Reader, room []byte) (protocol.Message, error) {
 func (c *Client) roundTrip(ctx context.Context, address string, use rawExchange) (protocol.Message, error) {
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	reply, err := c.transport(address).RoundTrip(limited, kafkago.TCP(address), use)
+	reply, err := protocol.Message(nil), errRetired
+	for errors.Is(err, errRetired) { // nothing was sent, so even a change may go on the next connection
+		reply, err = c.transport(address).RoundTrip(limited, kafkago.TCP(address), use)
+	}
 	if err != nil {
 		if ctx.Err() == nil {
 			// It may come back as another version, its other connections are likely dead too, and
@@ -188,7 +194,11 @@ type rawExchange func(*protocol.Conn) (protocol.Message, error)
 func (rawExchange) ApiKey() protocol.ApiKey                 { return protocol.ApiVersions }
 func (rawExchange) Required(map[protocol.ApiKey]int16) bool { return true }
 func (use rawExchange) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
-	return use(conn.(*protocol.Conn))
+	lent := conn.(*protocol.Conn)
+	if retired(lent) {
+		return nil, errRetired
+	}
+	return use(lent)
 }
 
 type rawResponse []byte

@@ -18,11 +18,9 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/sasl"
-	"github.com/segmentio/kafka-go/sasl/plain"
-	"github.com/segmentio/kafka-go/sasl/scram"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"loupe/actors/internal/kafka/login"
 	"loupe/actors/message"
 )
 
@@ -62,19 +60,18 @@ func New(settings message.KafkaSettings, clientID string) (*Client, error) {
 	if len(settings.Brokers) == 0 {
 		return nil, errors.New("no brokers given")
 	}
-	mechanism, err := saslMechanism(settings.SASL)
+	timeout := cmp.Or(settings.Timeout, defaultTimeout)
+	mechanism, err := login.New(settings, timeout/3) // sooner, or Kafka would get the blame for a slow issuer
 	if err != nil {
 		return nil, err
 	}
-	timeout := cmp.Or(settings.Timeout, defaultTimeout)
 	return &Client{id: clientID, cluster: &cluster{
 		seeds:   settings.Brokers,
 		timeout: timeout,
 		newTransport: func() *kafkago.Transport {
 			return &kafkago.Transport{
 				ClientID:    clientID,
-				TLS:         settings.TLS,
-				SASL:        mechanism,
+				Dial:        dialler{clientID: clientID, tls: settings.TLS, mechanism: mechanism}.dial,
 				DialTimeout: timeout,
 				// We choose the broker for each request, so the Transport's own metadata is
 				// never used. Keep its refreshes rare and empty.
@@ -83,20 +80,6 @@ func New(settings message.KafkaSettings, clientID string) (*Client, error) {
 			}
 		},
 	}}, nil
-}
-
-func saslMechanism(s message.SASL) (sasl.Mechanism, error) {
-	switch s.Mechanism {
-	case "":
-		return nil, nil
-	case message.SASLPlain:
-		return plain.Mechanism{Username: s.Username, Password: string(s.Password)}, nil
-	case message.SASLScramSHA256:
-		return scram.Mechanism(scram.SHA256, s.Username, string(s.Password))
-	case message.SASLScramSHA512:
-		return scram.Mechanism(scram.SHA512, s.Username, string(s.Password))
-	}
-	return nil, fmt.Errorf("unknown SASL mechanism %q", s.Mechanism)
 }
 
 // Close drops the connections.

@@ -92,10 +92,20 @@ func fromKafkaGo(err error) error {
 	return ErrorFor(int16(code), &detail)
 }
 
+// loginError is any failure of a new connection to log in, after which nothing was sent on it.
+type loginError struct{ error }
+
+// loginRefusal is a broker's reason.
+type loginRefusal string
+
+func (r loginRefusal) Error() string { return string(r) }
+
 func unreachable(address string, err error) error {
+	if failed, ok := errors.AsType[loginError](err); ok {
+		return unsentError{unreachable(address, failed.error)}
+	}
 	switch {
-	case errors.Is(err, kafkago.SASLAuthenticationFailed), errors.Is(err, kafkago.UnsupportedSASLMechanism),
-		errors.Is(err, kafkago.IllegalSASLState):
+	case errors.As(err, new(loginRefusal)):
 		return message.Unavailable.Errorf("Kafka at %s refused our login (check the sasl settings): %w", address, err)
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
 		return message.Unavailable.Errorf("Kafka at %s did not answer in time: %w", address, err)
