@@ -22,6 +22,7 @@ type config struct {
 	Listen        listenAddress
 	DataDir       document.Path
 	TokenLifetime duration
+	edgeConfig
 	// A file for one cluster may describe it at the top level. With a list of environments,
 	// only the timings may stand there, as defaults.
 	environmentConfig

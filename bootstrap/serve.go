@@ -25,6 +25,7 @@ type overrides struct {
 	brokers      brokerList
 	registry     urlList
 	connect      clusterList
+	edge         edgeFlags
 }
 
 func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault string) {
@@ -32,10 +33,12 @@ func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault str
 	flags.Var(&o.listen, "listen", "address to serve on (default "+defaultListen+")")
 	flags.StringVar(&o.dataDir, "data-dir", "", "directory for the journal (default "+dataDirDefault+")")
 	flags.Var(&o.pollInterval, "poll-interval", "time between sweeps of Kafka (default "+pollDefault+")")
+	o.edge.register(flags)
 }
 
 func (o *overrides) applyTo(c *config) {
 	c.Listen, c.DataDir = cmp.Or(o.listen, c.Listen), cmp.Or(document.Path(o.dataDir), c.DataDir)
+	o.edge.applyTo(&c.edgeConfig)
 	c.adminPassword = os.Getenv(adminPasswordVar)
 	if o.pollInterval != 0 {
 		c.PollInterval = o.pollInterval

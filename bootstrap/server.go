@@ -36,6 +36,9 @@ type server struct {
 	journal  *journal.Journal
 	samples  *samples.Store
 	listener net.Listener
+
+	edge        api.Edge
+	certificate *certificate // nil for plain HTTP
 }
 
 func openServer(c config, out io.Writer) (_ *server, err error) {
@@ -46,6 +49,11 @@ func openServer(c config, out io.Writer) (_ *server, err error) {
 			err = errors.Join(err, s.close())
 		}
 	}()
+	if s.edge, err = c.edge(); err != nil {
+		return nil, usageError{err}
+	} else if s.certificate, err = c.HTTPS.load(); err != nil {
+		return nil, usageError{err}
+	}
 	dir := string(c.DataDir)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the data directory: %w", err)
@@ -63,6 +71,12 @@ func openServer(c config, out io.Writer) (_ *server, err error) {
 	}
 	if s.listener, err = net.Listen("tcp", string(c.Listen)); err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	if s.certificate != nil {
+		s.listener = s.certificate.secure(s.listener)
+		if expiry := s.certificate.pair.Load().Leaf.NotAfter; time.Now().After(expiry) {
+			s.log.Warn("the HTTPS certificate has expired, and clients will refuse it", "expired", expiry)
+		}
 	}
 	return s, nil
 }
@@ -82,7 +96,12 @@ func (s *server) close() (err error) {
 	return err
 }
 
-func (s *server) url() string { return "http://" + s.listener.Addr().String() }
+func (s *server) url() string {
+	if s.certificate != nil {
+		return "https://" + s.listener.Addr().String()
+	}
+	return "http://" + s.listener.Addr().String()
+}
 
 // run serves until ctx ends. greet, which may be nil, is given admin's password if it is new.
 func (s *server) run(ctx context.Context, settings message.Settings, greet func(io.Writer, message.Secret)) error {
@@ -111,7 +130,7 @@ func (s *server) run(ctx context.Context, settings message.Settings, greet func(
 	}
 	limits := s.config.Limits
 	handler, err := api.New(api.Options{
-		Actors: system, Journal: s.journal, Samples: s.samples, Version: version(), Log: s.log,
+		Actors: system, Journal: s.journal, Samples: s.samples, Version: version(), Log: s.log, Edge: s.edge,
 		Environments: settings.Environments, Address: s.listener.Addr().String(), InfoLog: s.infoLog, MetricsLog: metricsLog,
 		Limits: api.Limits{BodyBytes: int64(limits.RequestBody), Subscribers: int64(limits.FeedSubscribers), StallTimeout: time.Duration(limits.FeedStall)},
 	})

@@ -3,7 +3,6 @@ package bootstrap
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,7 +14,6 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"loupe/actors/message"
-	"loupe/bootstrap/document"
 	"loupe/journal/event"
 )
 
@@ -156,22 +154,18 @@ func (t *tlsConfig) load() (*tls.Config, error) {
 	}
 	loaded := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify}
 	if t.CAFile != "" {
-		pem, err := document.ReadText(string(t.CAFile))
+		authorities, err := readAuthorities(t.CAFile)
 		if err != nil {
 			return nil, t.Errorf("caFile: %w", err)
 		}
-		if loaded.RootCAs = x509.NewCertPool(); !loaded.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, t.Errorf("caFile %s holds no PEM certificate; a JKS or PKCS#12 store must be converted first", t.CAFile)
-		}
+		loaded.RootCAs = authorities
 	}
 	if (t.CertFile == "") != (t.KeyFile == "") {
 		return nil, t.Errorf("mutual TLS needs both certFile and keyFile")
 	} else if t.CertFile != "" {
-		certificate, certificateErr := document.ReadText(string(t.CertFile))
-		key, keyErr := document.ReadText(string(t.KeyFile))
-		pair, err := tls.X509KeyPair(certificate, key)
-		if err = cmp.Or(certificateErr, keyErr, err); err != nil {
-			return nil, t.Errorf("certFile and keyFile must be unencrypted PEM: %w", err)
+		pair, err := readKeyPair(t.CertFile, t.KeyFile)
+		if err != nil {
+			return nil, t.Errorf("%w", err)
 		}
 		loaded.Certificates = []tls.Certificate{pair}
 	}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/labstack/echo/v4"
-
 	"loupe/journal/event"
 )
 
@@ -25,7 +23,6 @@ func backUpJournal(c *call, _ nothing) (gzipped, error) {
 		return nil, unreadable(err)
 	}
 	return func(w *streamWriter) error {
-		w.Header().Set(echo.HeaderCacheControl, "no-store")
 		w.open()
 		if err := backup.Stream(w.ctx, w); err != nil {
 			w.Flush() // its last line says why

@@ -62,6 +62,9 @@ func (x *exposition) respond(c *call) error {
 // old number is not.
 func getMetrics(c *call, _ nothing) (*exposition, error) {
 	options, x := c.server.options, new(exposition)
+	if err := options.Edge.admitToMetrics(c); err != nil {
+		return nil, err
+	}
 	for i, name := range options.Actors.Environments() {
 		if c.proxied && name != c.environment {
 			continue

@@ -111,7 +111,6 @@ func (d delivery) respond(c *call) error {
 			return cause
 		}
 		w.Header().Set(echo.HeaderContentLength, strconv.Itoa(len(body))) // so that the flush completes the response
-		w.Header().Set(echo.HeaderCacheControl, "no-store")
 		for _, jump := range delivered.Jumps {
 			w.Header().Add(jumpHeader, jump)
 		}

@@ -28,6 +28,7 @@ type Options struct {
 	Journal *journal.Journal // only read
 	Samples *samples.Store
 	Limits  Limits
+	Edge    Edge
 	Version string
 	Log     *slog.Logger
 
@@ -69,7 +70,8 @@ func newServer(options Options, table []route) (*Server, error) {
 	s.auditLog, s.alertLog = options.Journal.Catalogue(audit.Types()), options.Journal.Catalogue(listedAlerts)
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	s.echo.HTTPErrorHandler = s.renderError
-	s.echo.Pre(normalizePath, escapeGroupName, recoverPanics)
+	s.echo.IPExtractor, s.echo.SchemeExtractor = options.Edge.addressOf, options.Edge.schemeOf
+	s.echo.Pre(setSecurityHeaders, options.Edge.shareAcrossOrigins, normalizePath, escapeGroupName, recoverPanics)
 	for _, r := range table {
 		if r.permission == 0 {
 			return nil, fmt.Errorf("route %s %s has no permission", r.method, r.path)
@@ -82,10 +84,7 @@ func newServer(options Options, table []route) (*Server, error) {
 	return s, nil
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	s.echo.ServeHTTP(w, r)
-}
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }
 
 // Drain ends the feeds and the queries, which would otherwise hold up a shutdown.
 func (s *Server) Drain() { s.drain(message.ShuttingDown) }

@@ -37,7 +37,6 @@ func (send stream) respondAs(c *call, contentType string) error {
 	}
 	header := w.Header()
 	header.Set(echo.HeaderContentType, contentType)
-	header.Set(echo.HeaderCacheControl, "no-cache")
 	header.Set("X-Accel-Buffering", "no") // or nginx holds the events back
 
 	hurried := make(chan struct{})
@@ -73,8 +72,12 @@ type streamWriter struct {
 	failure  error
 }
 
-func (w *streamWriter) Header() http.Header    { return w.response.Header() }
-func (w *streamWriter) WriteHeader(status int) { w.response.WriteHeader(status) }
+func (w *streamWriter) Header() http.Header { return w.response.Header() }
+
+func (w *streamWriter) WriteHeader(status int) {
+	w.Header().Set(echo.HeaderCacheControl, "no-cache, "+noStore) // only now, because the SSE library sets its own
+	w.response.WriteHeader(status)
+}
 
 func (w *streamWriter) Write(data []byte) (int, error) {
 	w.attempt(func() error { _, err := w.response.Write(data); return err })

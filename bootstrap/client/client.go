@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,7 +29,8 @@ const (
 // Options says whom to call, and as whom. Without a token, the client logs in.
 type Options struct {
 	Host        *url.URL
-	Environment string // empty for the server's first
+	Authorities *x509.CertPool // nil for the system's
+	Environment string         // empty for the server's first
 	Token       message.Secret
 	User        string
 	Password    message.Secret
@@ -44,8 +47,10 @@ type Client struct {
 
 // Open logs in, unless it is given a token.
 func Open(ctx context.Context, options Options) (*Client, error) {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = &tls.Config{RootCAs: options.Authorities}
 	// A redirect would take the token or the password to whichever host it names.
-	web := &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	web := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	c := &Client{web: web, host: options.Host.String(), token: message.Secret(strings.TrimSpace(string(options.Token)))}
 	if options.Environment != "" {
 		c.prefix = "/api/v1/environments/" + url.PathEscape(options.Environment) + "/proxy"
@@ -141,7 +146,9 @@ func (c *Client) exchange(ctx context.Context, method, path string, body io.Read
 		request.Header.Set(tokenHeader, string(c.token))
 	}
 	response, err := c.web.Do(request)
-	if failure, ok := errors.AsType[*url.Error](err); ok {
+	if unknown, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+		return nil, fmt.Errorf("%s is not trusted: %w; give its authority with --ca-file", c.host, unknown)
+	} else if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("no answer from %s: %w", c.host, failure.Err)
 	} else if err != nil {
 		return nil, err
@@ -153,6 +160,8 @@ func (c *Client) exchange(ctx context.Context, method, path string, body io.Read
 	_ = json.NewDecoder(io.LimitReader(response.Body, longestReason)).Decode(&refusal) // a proxy's page has no reason
 	if to := response.Header.Get("Location"); to != "" {
 		refusal.Message = c.host + " redirects to " + to
+	} else if refusal.Message == "" && response.StatusCode == http.StatusBadRequest && response.TLS == nil {
+		refusal.Message = c.host + " answered Bad Request; if it serves HTTPS, start --host with https://"
 	}
 	return nil, &Refusal{response.StatusCode, cmp.Or(refusal.Message, c.host+" answered "+http.StatusText(response.StatusCode))}
 }

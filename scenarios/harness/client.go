@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -18,13 +19,16 @@ import (
 // Client calls a server. It reads answers as plain JSON, and shares no type with the server.
 type Client struct {
 	t       testing.TB
+	web     *http.Client
 	base    string
 	headers http.Header
 	Token   string
 }
 
 // Anonymous returns a client with no token.
-func (s *Server) Anonymous() *Client { return &Client{t: s.t, base: s.URL, headers: http.Header{}} }
+func (s *Server) Anonymous() *Client {
+	return &Client{t: s.t, web: cmp.Or(s.web, http.DefaultClient), base: s.URL, headers: http.Header{}}
+}
 
 // Admin logs in as admin.
 func (s *Server) Admin() *Client {
@@ -72,7 +76,7 @@ func (c *Client) send(ctx context.Context, method, path, body string) (*http.Res
 		return nil, err
 	}
 	request.Header = c.headers.Clone()
-	return http.DefaultClient.Do(request)
+	return c.web.Do(request)
 }
 
 // Try makes a call that may find the server gone. It may be used from any goroutine.

@@ -144,6 +144,7 @@ type Server struct {
 	*Process
 	URL string
 	Dir string // holds loupe.yaml and the data directory
+	web *http.Client
 }
 
 // Serve runs loupe serve on a configuration, in a new directory.
@@ -162,7 +163,13 @@ func ServeIn(t testing.TB, dir, config string) *Server {
 // Ready waits until a process serves and has tried its first sweep.
 func Ready(p *Process) *Server {
 	p.t.Helper()
-	s := &Server{Process: p, URL: p.Printed(`listening on (\S+)\n`), Dir: p.cmd.Dir}
+	return ReadyFor(http.DefaultClient, p)
+}
+
+// ReadyFor is Ready for a server that not every client can call, such as one with a private authority.
+func ReadyFor(web *http.Client, p *Process) *Server {
+	p.t.Helper()
+	s := &Server{Process: p, web: web, URL: p.Printed(`listening on (\S+)\n`), Dir: p.cmd.Dir}
 	Eventually(p.t, "readiness", func() bool { return s.Anonymous().Get("/readyz").Status == http.StatusOK })
 	return s
 }
@@ -170,7 +177,7 @@ func Ready(p *Process) *Server {
 // Restart starts a server that has exited again, as it was started.
 func (s *Server) Restart() *Server {
 	s.t.Helper()
-	return Ready(Run(s.t, s.Dir, s.cmd.Env, s.cmd.Args[1:]...))
+	return ReadyFor(s.web, Run(s.t, s.Dir, s.cmd.Env, s.cmd.Args[1:]...))
 }
 
 // JournalFile returns the path of the journal of a server that Serve started.

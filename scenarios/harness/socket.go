@@ -28,7 +28,7 @@ func (c *Client) TryDial(path string) (*Socket, int) {
 	c.t.Helper()
 	ctx, cancel := context.WithTimeout(c.t.Context(), patience)
 	defer cancel()
-	conn, response, err := websocket.Dial(ctx, c.base+path, &websocket.DialOptions{HTTPHeader: c.headers}) //nolint:bodyclose // Dial closes it
+	conn, response, err := websocket.Dial(ctx, c.base+path, &websocket.DialOptions{HTTPClient: c.web, HTTPHeader: c.headers}) //nolint:bodyclose // Dial closes it
 	if err != nil && response != nil {
 		return nil, response.StatusCode
 	}
