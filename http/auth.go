@@ -61,7 +61,6 @@ func (issuedToken) contentType() string    { return echo.MIMEApplicationJSON }
 func (issuedToken) shapes() []reflect.Type { return []reflect.Type{reflect.TypeFor[string]()} }
 
 func (t issuedToken) respond(c *call) error {
-	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	if strings.HasPrefix(c.Request().Header.Get(echo.HeaderAccept), echo.MIMETextPlain) {
 		return text(t).respond(c)
 	}
@@ -110,7 +109,6 @@ func grantsOf(caller message.Caller) []grant {
 }
 
 func getAuth(c *call, _ nothing) (authInfo, error) {
-	c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 	caller, settings := c.caller(), c.settings()
 	return authInfo{
 		Token: string(tokenOf(c.Request())), User: caller.User, Roles: orEmpty(caller.Roles), Groups: orEmpty(caller.Groups), Grants: grantsOf(caller),

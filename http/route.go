@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net"
 	"net/http"
 	"net/url"
 	"reflect"
@@ -110,11 +109,10 @@ func askIn[R any](c *call, environment string, question message.Question[R]) (R,
 }
 
 func (s *Server) serve(e echo.Context, r route) error {
-	address, _, _ := net.SplitHostPort(e.Request().RemoteAddr)
 	named, _ := url.PathUnescape(e.Param("environment"))
 	c := &call{
 		Context: e, server: s, route: r, environment: cmp.Or(named, s.options.Actors.Environments()[0]), proxied: named != "",
-		identity: message.Identity{Caller: message.Caller{Address: address}, Valid: context.Background()},
+		identity: message.Identity{Caller: message.Caller{Address: e.RealIP()}, Valid: context.Background()},
 	}
 	err := c.admit()
 	if err == nil {
