@@ -60,7 +60,7 @@ func (h handler) answering(s statuses) handler {
 	return h
 }
 
-func vendorOnly(reason string) handler {
+func notImplemented(reason string) handler {
 	return handle(func(*call, nothing) (text, error) { return "", echo.NewHTTPError(http.StatusNotImplemented, reason) })
 }
 

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,41 +17,6 @@ func status(c *Client, method, path, body string) int {
 		return c.Status(path)
 	}
 	return c.Do(method, path, body).Status
-}
-
-// The rows are typed in from Lenses' permissions matrix, not derived from the route table.
-func TestRolesFollowLensesMatrix(t *testing.T) {
-	kafka := newCluster(t)
-	server, admin := kafka.serve(everyRole)
-	clients := []*Client{admin, server.Login("wanda", Password), server.Login("rita", Password), server.Login("nora", Password)}
-	for _, row := range []struct {
-		method, path, body string
-		allowed            string // Admin, Write, Read, NoData
-	}{
-		{post, "/api/topics/", creation("$T-new"), "yy--"},
-		{del, "/api/topics/$T/0/0", "", "y---"},
-		{put, "/api/topics/config/$T", setting("retention.ms", "5000000"), "yy--"},
-		{put, "/api/configs/topics/$T", setting("retention.ms", "6000000"), "yy--"},
-		{put, "/api/v1/kafka/topics/$T/partitions", `{"partitions":2}`, "yy--"},
-		{get, "/api/topics/$T", "", "yyyy"},
-		{get, "/api/sql/validation?sql=SELECT+*+FROM+$T", "", "yyyy"},
-		{get, "/api/sql/data?sql=SELECT+*+FROM+$T", "", "yyyy"},
-		{get, "/metrics", "", "yyyy"},
-		{get, "/api/audit", "", "yyyy"},
-		{get, "/api/sse/audit", "", "yyyy"},
-		{del, "/api/topics/$T", "", "y---"},
-	} {
-		for i, client := range clients {
-			topic := unique("roles")
-			admin.Do(post, "/api/topics", creation(topic)).Expect(201)
-			got := status(client, row.method, strings.ReplaceAll(row.path, "$T", topic), strings.ReplaceAll(row.body, "$T", topic))
-			if allowed := row.allowed[i] == 'y'; allowed && got/100 != 2 || !allowed && got != 403 {
-				t.Errorf("%s %s as role %d: got %d, want allowed=%t", row.method, row.path, i, got, allowed)
-			}
-		}
-	}
-	refusal := admin.Journal("type=user.refused&user=rita")[0]
-	Equal(t, "a journalled refusal", refusal.Get("data.attempt").Str, "POST /api/topics")
 }
 
 func TestEveryRouteButTheOpenOnesNeedsAToken(t *testing.T) {
@@ -68,6 +34,28 @@ func TestEveryRouteButTheOpenOnesNeedsAToken(t *testing.T) {
 		return true
 	})
 	Equal(t, "the open routes", open, []string{"/", "/api/kafka/ws/{clientId}", "/api/login", "/api/v1/login/methods", "/api/v1/login/oidc", "/api/v1/login/oidc/callback", "/api/v1/openapi.json", "/api/ws/v1/sql/execute", "/api/ws/v2/sql/execute", "/healthz", "/metrics", "/readyz"})
+}
+
+// A route that asked for a login and no permission would be open to everyone in the company.
+func TestAUserInNoGroupReachesOnlyWhatAnyLoginMay(t *testing.T) {
+	server, admin := newCluster(t).serve()
+	admin.Do(post, "/api/v1/user", `{"username":"new","password":"p"}`).Expect(200)
+	user := server.Login("new", "p")
+	var reached []string
+	user.Get("/api/v1/openapi.json").Expect(200).Value("paths").ForEach(func(path, operations gjson.Result) bool {
+		for method, operation := range operations.Map() {
+			filled := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path.Str, "1")
+			if operation.Get("security.#").Int() > 0 && status(user, strings.ToUpper(method), filled, "") != 403 {
+				reached = append(reached, path.Str)
+			}
+		}
+		return true
+	})
+	Equal(t, "the routes", slices.Compact(reached), []string{
+		"/api/auth", "/api/config", "/api/license", "/api/sql/data", "/api/sql/validation", "/api/user/profile", "/api/user/profile/{property}/{value}",
+		"/api/v1/connection/connection-templates", "/api/v1/connection/connection-templates/{template}/connections", "/api/v1/connection/connections",
+		"/api/v1/environments", "/api/v1/files", "/api/v1/license", "/api/v1/setup", "/api/v1/sql/data", "/api/v1/sql/presentation", "/api/v1/user/{name}/password",
+	})
 }
 
 func TestNoDataGetsNoRecordsAndSeesNoQueries(t *testing.T) {

@@ -80,7 +80,9 @@ func (r Reader) value(node *yaml.Node, name string, into reflect.Value) error {
 }
 
 func (r Reader) list(node *yaml.Node, name string, into reflect.Value, parsesItself bool) (faults error) {
-	into.SetZero()
+	if into.SetZero(); !parsesItself {
+		into.Set(reflect.MakeSlice(into.Type(), 0, len(node.Content))) // an empty list may mean none where no list means all
+	}
 	for _, item := range node.Content {
 		if parsesItself {
 			faults = errors.Join(faults, r.scalar(resolved(item), name, into))

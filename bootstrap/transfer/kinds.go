@@ -27,6 +27,8 @@ var kinds = []Kind{
 	{"alert-channels", oneByOne(listChannels[forAlerts], planAlertChannel)},
 	{"audit-channels", oneByOne(listChannels[forAudit], planChannel[forAudit])},
 	{"alert-rules", source[rule]{listChangedRules, planRules}},
+	{"groups", oneByOne(listGroups, planGroup)},
+	{"service-accounts", oneByOne(listServiceAccounts, planServiceAccount)},
 }
 
 // Kind is a sort of thing that is exported. Its name is also its directory's.

@@ -22,10 +22,14 @@ type server struct {
 	// What the import will have saved before it comes to those that name it, by folded name.
 	plannedConnections map[string]*connectionBody
 	plannedChannels    map[string]bool
+	plannedGroups      map[string]bool
 }
 
 func (j Job) server(c *client.Client) *server {
-	return &server{Client: c, note: j.note, plannedConnections: make(map[string]*connectionBody), plannedChannels: make(map[string]bool)}
+	return &server{
+		Client: c, note: j.note,
+		plannedConnections: make(map[string]*connectionBody), plannedChannels: make(map[string]bool), plannedGroups: make(map[string]bool),
+	}
 }
 
 type operation struct{ Parameters []parameter }
