@@ -33,6 +33,8 @@ var (
 		stored("schema.compatibility_set", "schema/__GLOBAL", `{}`),
 		stored("dataset.subject_annotated", "dataset/schema-registry/a.x-key", `{}`),
 		stored("acl.change_failed", "acl/Topic:a.x", `{}`),
+		stored("acl.created", "acl/Group:a.readers", `{"after":{"patternType":"Literal"}}`),
+		stored("acl.created", "acl/Topic:*", `{"after":{"patternType":"Literal"}}`),
 		stored("group.discovered", "group/g", `{}`, "a.x"),
 		stored("connector.created", "connector/dev/c", `{"after":{"config":{"connector.class":"FileSink","topics.regex":"a\\..*"}}}`),
 		stored("connector.paused", "connector/dev/c", `{"after":{"state":"PAUSED"}}`, "a.*"),
@@ -51,6 +53,7 @@ var (
 		stored("schema.subject_deleted", "schema/a.x-value", `{"before":{"versions":[1],"newest":{"references":[{"subject":"b.common"}]}}}`),
 		stored("dataset.subject_annotated", "dataset/schema-registry/b.x-key", `{}`),
 		stored("acl.created", "acl/Topic:b.", `{}`),
+		stored("acl.created", "acl/Group:b.readers", `{"after":{"patternType":"Literal"}}`),
 		stored("acl.created", "acl/Topic:a", `{}`), // the prefix reaches ab.x too
 		stored("group.discovered", "group/g", `{}`, "a.x", "b.x"),
 		stored("group.discovered", "group/g", `{}`),

@@ -74,12 +74,16 @@ func (d Draft) sides() []gjson.Result {
 	return slices.DeleteFunc(gjson.GetManyBytes(d.Data, "before", "intended", "after"), func(side gjson.Result) bool { return !side.IsObject() })
 }
 
-// aclTopics goes by the stream, since a failure has no ACL in it. Only a literal name is ever stored.
+// aclTopics goes by the stream, since a failure has no ACL in it. A group or a transactional id
+// falls into a namespace by its name, as a topic does.
 func (d Draft) aclTopics() []string {
-	if prefix, onTopics := strings.CutPrefix(d.Name(), "Topic:"); onTopics && len(d.Topics) == 0 {
-		return []string{prefix + anyTopic}
+	resource, name, _ := strings.Cut(d.Name(), ":")
+	if name == anyTopic || resource != "Topic" && resource != "Group" && resource != "TransactionalId" {
+		return nil
+	} else if sides := d.sides(); len(d.Topics) > 0 || len(sides) > 0 && sides[0].Get("patternType").Str == "Literal" {
+		return []string{name}
 	}
-	return orEverything(d.Topics)
+	return []string{name + anyTopic}
 }
 
 // SubjectTopic returns the name by which a subject falls into a namespace: that of the topic whose
@@ -152,7 +156,7 @@ func (d Draft) alertReach() (topics, clusters []string) {
 	case slices.Contains(topicless, alert.Get("alertId").Int()):
 		return nil, nil
 	case Category(alert.Get("category").Str) == KafkaConnect:
-		named, _ := ConnectorOf(alert.Get("instance").Str)
+		named, _ := ConnectorOf("connector/" + alert.Get("instance").Str)
 		cluster, _, _ := strings.Cut(named, ":") // a deletion's instance has a colon for the slash
 		clusters = []string{cluster}
 	}

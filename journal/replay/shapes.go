@@ -88,6 +88,7 @@ func byInstance(e event.Event) []string {
 func asChange(t thing, e *event.Draft) { e.Data = []byte(`{"after":` + t.value.String() + `}`) }
 
 func asACL(t thing, e *event.Draft) {
+	asChange(t, e)
 	acl := gjson.Parse(string(t.value))
 	e.Stream = aclStream(acl.Get("resourceType").Str, acl.Get("resourceName").Str)
 }
