@@ -34,11 +34,9 @@ func TestConfinedUserFindsNoTraceOfAnotherTeam(t *testing.T) {
 	user := ann.Get("/api/auth").Value("user").Str
 	annHears, adminHears := listen(ann), listen(e.admin)
 	a, b := e.plant("team-a"), e.plant("team-b")
-	confinedTo(t, e.server, "team-b.*").Get("/api/topics/team-b.orders").Expect(200)
-	confinedTo(t, e.server, "other.*").Get("/api/topics/team-b.orders").Expect(403)
 
 	const noID = "00000000-0000-4000-8000-000000000000"
-	absent := team{name: "team-b.no", request: noID, rule: noID, silence: noID, policy: noID, query: "999999", schema: "999999", changes: slices.Repeat([]string{"999999"}, len(b.changes))}
+	absent := team{name: "team-b.no", request: noID, rule: noID, silence: noID, policy: noID, members: b.members, query: "999999", schema: "999999", changes: slices.Repeat([]string{"999999"}, len(b.changes))}
 	probed, guessed := e.tourOf(b, user).walk(t, ann), e.tourOf(absent, user).walk(t, ann)
 	requireAlike(t, probed, guessed)
 	for _, made := range e.admin.Journal("user=" + user) {

@@ -37,6 +37,7 @@ func newEstate(t *testing.T, teams ...string) *estate {
 	for _, scope := range []string{"schemas/registry", "connectors/dev", "acls/all"} {
 		shows(t, e.admin, "/api/v1/journal?type=cluster.surveyed", `events.#(data.scope=="`+scope+`").type`, `"cluster.surveyed"`)
 	}
+	e.admin.Do(post, "/api/v1/serviceaccount", robot).Expect(200)
 	e.hook.channel(e.admin, "ops")
 	e.admin.Do(post, auditChannelsPath, auditHook).Expect(201)
 	for _, setting := range []string{"3000", "4000", "4001"} {
@@ -45,12 +46,15 @@ func newEstate(t *testing.T, teams ...string) *estate {
 	return e
 }
 
+const robot = `{"name":"robot","groups":["read"]}`
+
 const auditHook = `{"name":"siem","connectionName":"ops","templateName":"Webhook","properties":[{"key":"method","value":"post"},{"key":"body","value":"{{ACTION}}"}]}`
 
 // team is a namespace, and the ids that the server gave to its things.
 type team struct {
 	name                                  string
 	request, rule, silence, query, schema string
+	members                               string // a user group, and its one user
 	policy                                string
 	changes                               []string // seqs that can be reverted
 }
@@ -115,6 +119,9 @@ func (e *estate) plant(name string) team {
 		return tm.query != ""
 	})
 
+	tm.members = confinedTo(t, e.server, name+".*").Get("/api/auth").Value("user").Str
+	confinedTo(t, e.server, "other.*").Get("/api/topics/" + topic).Expect(403)
+
 	e.setConfig(topic, "segment.ms", "7000000")
 	shows(t, admin, "/api/v1/journal?user=external&type=topic.&topic="+topic, "events.#", "1")
 	for _, filter := range []string{"type=topic.reconfigured&topic=" + topic, "type=acl.created&topic=" + topic, "type=offsets.reset&topic=" + topic, "stream=rule/" + tm.rule} {
@@ -141,12 +148,20 @@ func (e *estate) tourOf(tm team, user string) tour {
 			"topic-requests/{id}": {tm.request}, "queries/{id}": {tm.query}, "silences/{id}": {tm.silence}, "{seq}": tm.changes,
 			"settings/{id}": {"2000", "6000"}, "{uuid}": {tm.rule}, "alert/channels/{id}": {"ops"}, "audit/channels/{id}": {"siem"},
 			"connections/{name}": {"ops"}, "{template}": {"Webhook"}, "brokers/{id}": {"0"}, "{user}": {"ann"}, "{clientId}": {"app"},
+			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"},
 			"{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
 		},
 		inputs: map[string][]string{
 			`POST /api/login`:             {`{"user":"nora","password":"` + Password + `"}`},
 			`GET /api/logout`:             {"?token=" + e.server.Login("nora", Password).Token},
 			`POST /api/v1/cluster/accept`: {`{"clusterId":"another"}`},
+
+			`POST /api/v1/user`:                        {`{"username":"newcomer","password":"` + Password + `","groups":["read"]}`},
+			`PUT /api/v1/(user|serviceaccount)/{name}`: {`{"groups":["read"]}`},
+			`PUT /api/v1/user/{name}/password`:         {`{"value":"` + Password + `2"}`},
+			`POST /api/v1/group`:                       {`{"name":"newcomers"}`},
+			`PUT /api/v1/group/{name}`:                 {`{"namespaces":[{"wildcards":["TEAM.o*"],"permissions":["ShowTopic"]}]}`},
+			`POST /api/v1/serviceaccount`:              {robot},
 
 			`POST /api/topics`: {`{"topicName":"TEAM.orders"}`, `{"topicName":"TEAM.new","partitions":1,"replication":1}`},
 			`PUT /api/(configs/topics|topics/config)/{topic}`: {setting("max.message.bytes", "2000000")},
