@@ -82,7 +82,9 @@ var kinds = []kind{
 	{
 		name: "silences", seenAs: "silence", asEvent: asChange, movedBy: moves{"silence": byName},
 		things: in(func(w world) map[string]state.Silence { return w.Alerts.Silences },
-			func(id string, s state.Silence) shown[event.Silence] { return asStored(id, s.Silence) }),
+			func(id string, s state.Silence) shown[event.Silence] {
+				return shown[event.Silence]{id, s.Topics, s.Silence}
+			}),
 	},
 	{
 		name: "channels", seenAs: "channel", hasSecrets: true, movedBy: moves{"channel": byName},

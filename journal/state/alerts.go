@@ -44,6 +44,7 @@ type OpenAlert struct {
 type Silence struct {
 	event.Silence
 	Stamp
+	Topics []string `json:"topics,omitempty"` // of the event that made it
 }
 
 // Alerts is an environment's rules, and what they have raised.
@@ -122,6 +123,6 @@ func foldSilence(s *State, e event.Event, change event.Change[event.Silence]) {
 	silences := s.of(e).Alerts.Silences
 	maps.DeleteFunc(silences, func(id string, old Silence) bool { return id == e.Name() || old.Until.Before(e.Time) })
 	if change.After != nil {
-		silences[e.Name()] = Silence{Silence: *change.After, Stamp: Stamp{}.after(e)}
+		silences[e.Name()] = Silence{Silence: *change.After, Stamp: Stamp{}.after(e), Topics: e.Topics}
 	}
 }
