@@ -11,8 +11,8 @@ import (
 	. "loupe/scenarios/harness"
 )
 
-// twoTeams has three records in team-a.orders and in team-b.secret, and an alias for each.
-func twoTeams(t *testing.T) (*cluster, *Server, *Client) {
+// recordsOfTwoTeams has three records in team-a.orders and in team-b.secret, and an alias for each.
+func recordsOfTwoTeams(t *testing.T) (*cluster, *Server, *Client) {
 	kafka := newCluster(t)
 	for _, topic := range []string{"team-a.orders", "team-b.secret"} {
 		kafka.create(topic, 1, 1)
@@ -29,7 +29,7 @@ func presented(c *Client, sql string) Response {
 }
 
 func TestConfinedUserReadsAndWritesRecordsInTheirNamespace(t *testing.T) {
-	kafka, server, _ := twoTeams(t)
+	kafka, server, _ := recordsOfTwoTeams(t)
 	ann := confinedTo(t, server, "team-a.*")
 
 	Equal(t, "the tables", answers(t, ann, "SELECT name FROM __tables"), []string{`{"name":"team-a.orders"}`})
@@ -104,7 +104,7 @@ func waysToRecords(t *testing.T, c *Client) map[string]func(topic string) string
 }
 
 func TestRecordsOutsideANamespaceOrEnvironmentLeaveNoTrace(t *testing.T) {
-	kafka, server, admin := twoTeams(t)
+	kafka, server, admin := recordsOfTwoTeams(t)
 	kafka.commit("billing", "team-b.secret", 0)
 	ann := confinedTo(t, server, "team-a.*")
 	outsider := member(t, server, `{"environments":["staging"],"namespaces":[{"wildcards":["*"],"permissions":`+everyTopicPermission+`}]}`)
@@ -135,7 +135,7 @@ func TestRecordsOutsideANamespaceOrEnvironmentLeaveNoTrace(t *testing.T) {
 }
 
 func TestConfinedUserSeesAndStopsOnlyQueriesThatNameNothingElse(t *testing.T) {
-	_, server, admin := twoTeams(t)
+	_, server, admin := recordsOfTwoTeams(t)
 	ann := confinedTo(t, server, "team-a.*")
 	const plain, own = "SELECT * FROM team-a.orders WHERE n > 1", "SELECT * FROM team-a.orders WHERE city = 'Oslo'"
 	hidden := []string{
