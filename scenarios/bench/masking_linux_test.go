@@ -16,7 +16,7 @@ import (
 func BenchmarkMasking(b *testing.B) {
 	const (
 		records, pairs = 400_000, 10
-		leastSeconds   = 0.4 // a run repeats its query for this long, since the kernel counts in hundredths
+		leastSeconds   = 1.0 // a run repeats its query for this long, since the kernel counts in hundredths
 		policies       = "/api/protection/policy"
 	)
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "bare", "masked"))
@@ -37,6 +37,7 @@ func BenchmarkMasking(b *testing.B) {
 	server := Serve(b, "brokers: "+cluster.ListenAddrs()[0])
 	admin := server.Admin()
 	admin.Do("POST", policies, `{"name":"cards","obfuscation":"Last-4","datasets":["masked"],"fields":["card","email"]}`).Expect(200)
+	Equal(b, "that the policy holds", admin.Query("SELECT card FROM masked LIMIT 1").Values(), []string{`{"card":"*****0000"}`})
 
 	for _, query := range [][2]string{
 		{"search", "SELECT id FROM %s WHERE note LIKE '%%number 399999%%'"},
@@ -45,10 +46,13 @@ func BenchmarkMasking(b *testing.B) {
 		{"nested", "SELECT customer.country, COUNT(*) FROM %s GROUP BY customer.country"},
 	} {
 		b.Run(query[0], func(b *testing.B) {
+			sorted := func(result Result) []string { return slices.Sorted(slices.Values(result.Values())) }
+			want := sorted(admin.Query(fmt.Sprintf(query[1], "bare")))
 			run := func(topic string) float64 {
 				for began, runs := cpuSeconds(b, server.PID()), 1.0; ; runs++ {
 					result := admin.Query(fmt.Sprintf(query[1], topic))
 					Equal(b, "that the query gave rows", len(result.Records) > 0 && result.End.Exists(), true)
+					Equal(b, "the rows of "+topic, sorted(result), want)
 					if took := cpuSeconds(b, server.PID()) - began; took >= leastSeconds {
 						return took / runs
 					}

@@ -25,6 +25,7 @@ func TestMaskerFindsFieldsHoweverTheyAreWritten(t *testing.T) {
 		{"Email", "a", `{"a":["me@example.com, PIN 12","none"]}`, `{"a":["*****","*****"]}`},
 		{"All", "pin", `{"url":"/a?pin=12","ok":"/a?spin=12"}`, `{"url":"*****","ok":"/a?spin=12"}`},
 		{"All", "pin", `{"s":"{\"p\\u0069n\":12}","cut":"{\"x\":12"}`, `{"s":"{\"p\\u0069n\":\"*****\"}","cut":"*****"}`},
+		{"All", "pin", `["<pin n='1'/>","<a:PIN\nn='1'/>","<spin n='1'/>","a=1<"]`, `["*****","*****","<spin n='1'/>","a=1<"]`},
 		{"Nonsense", "a", `{"a":"abc"}`, `{"a":"*****"}`},
 	} {
 		if got, _ := maskerOf(c.mode, c.field).Whole(value.FromJSON(c.stored)); got.Text() != c.want {

@@ -75,17 +75,14 @@ func (m *Masker) Mentions(s string) bool {
 	return m.mentions(s)
 }
 
-// mentions looks for a masked name as a label: card=, "card": or <card>.
+// mentions looks for a masked name as a label: card=, "card":, <card> or <card number="1"/>.
 func (m *Masker) mentions(s string) bool {
 	var tried []*rule // or a text full of labels would take quadratic time
 	for i := range len(s) {
-		if !marks[s[i]] {
+		if !marks[s[i]] && s[i] != '<' {
 			continue
 		}
-		end := i
-		for end > 0 && (s[end-1] <= ' ' || s[end-1] == '"' || s[end-1] == '\'' || s[end-1] == '\\') {
-			end--
-		}
+		end := labelEnd(s, i)
 		rules := m.fields.byLetter[letter(s[:end])]
 		for j := range rules {
 			if r := &rules[j]; endsWithWord(s[:end], r.path[len(r.path)-1]) && !slices.Contains(tried, r) {
@@ -96,6 +93,17 @@ func (m *Masker) mentions(s string) bool {
 		}
 	}
 	return false
+}
+
+// labelEnd returns where the name ends that comes before the mark at i, or after the < of an element.
+func labelEnd(s string, i int) int {
+	if s[i] == '<' {
+		return i + 1 + max(0, strings.IndexAny(s[i+1:], " \t\r\n<"))
+	}
+	for i > 0 && (s[i-1] <= ' ' || s[i-1] == '"' || s[i-1] == '\'' || s[i-1] == '\\') {
+		i--
+	}
+	return i
 }
 
 func endsWithWord(s, word string) bool {

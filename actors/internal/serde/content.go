@@ -40,7 +40,7 @@ func (r *Reader) Open(data []byte, h Headers) (Content, error) {
 		return Content{stored: value.Null()}, err
 	case r.masker == nil:
 		return Content{stored: v}, nil
-	case v.Kind() == value.KindText && r.isOpaque(data):
+	case r.isOpaque(data, h):
 		return r.Undecoded(data), nil
 	}
 	return Content{stored: v, reader: r}, nil

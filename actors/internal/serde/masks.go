@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"loupe/actors/internal/mask"
+	"loupe/actors/internal/serde/typed"
 	"loupe/actors/message"
 )
 
@@ -59,9 +60,9 @@ func (s Spec) namedBySchema() bool {
 	return s.Schema != "" && (s.Format == Avro || s.Format == Protobuf || s.Format == CSV)
 }
 
-// CheckOverride refuses to read a masked part in a format that would lose its fields' names.
+// CheckOverride refuses to read a masked part in another format, in which its fields might have no names.
 func (f *Formats) CheckOverride(declared Spec, as Format) error {
-	if declared.As(as) != declared && (as == String || as == Bytes || as == CSV || declared.namedBySchema()) && f.fieldsOf(declared) != nil {
+	if declared.As(as) != declared && f.fieldsOf(declared) != nil {
 		return message.Forbidden.Errorf("a data policy masks fields of topic %q, so its %s cannot be read as %s", declared.Topic, declared.Part, as)
 	}
 	return nil
@@ -86,18 +87,31 @@ func (f *Formats) Uncovers(before, after Spec) bool {
 	return before != after && after.namedBySchema() && after.Format != CSV && f.fieldsOf(after) != nil
 }
 
-// isOpaque reports whether what was just read as text may hold fields that a mask cannot find.
-func (r *Reader) isOpaque(data []byte) bool {
+// isOpaque reports whether data, in the format that it was just read in, may hold fields that a mask cannot find.
+func (r *Reader) isOpaque(data []byte, h Headers) bool {
 	switch {
-	case r.spec.Format == Bytes:
-		return true
-	case r.found != String && r.found != Bytes:
+	case r.spec.Format == JSON, r.spec.Format == JSONSchema: // Avro's bytes may happen to spell a JSON number
+		return !opensObjectOrArray(withoutPrefix(data)) && data != nil && (prefixID(data) != 0 || r.hasSchemaHeader(h))
+	case r.found.Registered(), r.found == JSON, r.found == XML, data == nil:
 		return false
+	case r.spec.Format == Bytes, r.hasSchemaHeader(h):
+		return true
+	case r.found == Int, r.found == Long: // a short text has a number's size
+		return !IsBinary(data) && (r.masker.HidesWhole() || r.masker.Mentions(typed.View(data)))
+	case r.found == CSV:
+		return IsBinary(data)
 	case IsBinary(data):
 		isNumber := (len(data) == 4 || len(data) == longSize) && data[0] == 0 && prefixID(data) == 0
 		return !isNumber || r.masker.HidesWhole()
 	}
 	return opensWith(data, "{") && CheckJSON(string(bytes.TrimPrefix(data, []byte(byteOrderMark))), r.formats.nesting) != nil
+}
+
+func (r *Reader) hasSchemaHeader(h Headers) (has bool) {
+	if h != nil {
+		_, _, has = headerID(h.Header(r.header))
+	}
+	return has
 }
 
 // namesItsFields reports whether data seems to be JSON or XML, to which a schema could give other names.

@@ -91,6 +91,9 @@ func (r *Record) fail(err error) value.Value {
 // SawMasked reports whether an expression has read a value that a data policy changed.
 func (r *Record) SawMasked() bool { return r.sawMasked }
 
+// NoteMasked is for Headers that mask what they give.
+func (r *Record) NoteMasked() { r.sawMasked = true }
+
 func (r *Record) open(into *part, reader *serde.Reader, data []byte) *serde.Content {
 	if into.opened {
 		return &into.content

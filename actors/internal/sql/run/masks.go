@@ -6,6 +6,7 @@ import (
 	"loupe/actors/internal/kafka/batch"
 	"loupe/actors/internal/mask"
 	"loupe/actors/internal/serde"
+	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
@@ -43,6 +44,7 @@ func (v *visitor) sizeOf(stored *batch.Record) int64 {
 type maskedHeaders struct {
 	stored *batch.Record
 	masker *mask.Masker
+	of     *eval.Record
 }
 
 func (h *maskedHeaders) Header(name string) []byte { return h.show(name, h.stored.Header(name)) }
@@ -61,12 +63,12 @@ func (h *maskedHeaders) show(name string, data []byte) []byte {
 	if data == nil || name == "__key_schema_id" || name == "__value_schema_id" {
 		return data
 	}
-	switch v, changed := h.masker.Field(name, serde.Text(data)); {
-	case !changed:
+	v, changed := h.masker.Field(name, serde.Text(data))
+	if !changed {
 		return data
-	case serde.IsBinary(data):
-		return []byte(mask.Hidden)
-	default:
-		return []byte(v.Text())
 	}
+	if h.of.NoteMasked(); serde.IsBinary(data) {
+		return []byte(mask.Hidden)
+	}
+	return []byte(v.Text())
 }

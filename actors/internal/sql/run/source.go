@@ -94,7 +94,7 @@ func (v *visitor) prepare(source plan.Source) (err error) {
 			return err
 		}
 		key, value = key.As(source.KeyFormat), value.As(source.ValueFormat)
-		v.headers.masker = formats.Masks().Topic(source.Topic.Text).Part(mask.Headers).Masker()
+		v.headers = maskedHeaders{of: r, masker: formats.Masks().Topic(source.Topic.Text).Part(mask.Headers).Masker()}
 	}
 	r.Topic, r.ShowBad, r.Detecting = source.Topic.Text, v.ShowBad, value.Format == serde.Detect
 	if r.KeyReader, err = formats.Reader(v.ctx, key); err == nil {

@@ -63,7 +63,9 @@ func TestMasking(t *testing.T) {
 	masksBeforeSQL(t, kafka, admin)
 	masksBadRecords(t, kafka, admin)
 	masksEveryFormat(t, kafka, registry, admin)
-	guardsDeclarations(t, kafka, admin, server.Login("wanda", Password))
+	writer := server.Login("wanda", Password)
+	guardsDeclarations(t, kafka, admin, writer)
+	masksUnderAnyDeclaration(t, kafka, registry, admin, writer)
 	masksCopies(t, kafka, admin)
 	refusesBlindDeletes(t, kafka, admin)
 	masksStreams(t, kafka, admin)
@@ -102,44 +104,51 @@ func masksBeforeSQL(t *testing.T, kafka *cluster, admin *Client) {
 	bare := kafka.topicHolding(`{"card":"pan` + pan + `"}`)
 	protect(admin, topic, "All", "card")
 	for sql, want := range map[string][]string{
-		"SELECT note FROM {t} WHERE card = 'pan" + pan + "'":                {},
-		"SELECT note FROM {t} WHERE card LIKE '%4111%'":                     {},
-		"SELECT note FROM {t} WHERE _value LIKE '%4111%'":                   {},
-		"SELECT note FROM {t} WHERE old[0].card LIKE '4%'":                  {},
-		"SELECT note FROM {t} WHERE old LIKE '%**%'":                        {`{"note":"a"}`},
-		"SELECT note FROM {t} WHERE card = '*****'":                         {`{"note":"a"}`, `{"note":"b"}`},
-		"SELECT card, COUNT(*) AS n FROM {t} GROUP BY card":                 {`{"card":"*****","n":2}`},
-		"SELECT note FROM {t} ORDER BY card, note":                          {`{"note":"a"}`, `{"note":"b"}`},
-		"SELECT DISTINCT LEN(card) AS n FROM {t}":                           {`{"n":5}`},
-		"SELECT a.note FROM {t} a JOIN " + bare + " b ON a.card = b.card":   {},
-		"SELECT b.card FROM " + bare + " a JOIN {t} b ON b.note = 'a'":      {`{"card":"*****"}`},
-		"SELECT _meta.__valuesize AS size FROM {t} WHERE _meta.offset = 1":  {`{"size":36}`},
-		"SELECT note FROM {t} WHERE _vtype = 'JSON' AND card LIKE '%4111%'": {},
+		"SELECT note FROM {t} WHERE card = 'pan" + pan + "'":               {},
+		"SELECT note FROM {t} WHERE card LIKE '%4111%'":                    {},
+		"SELECT note FROM {t} WHERE _value LIKE '%4111%'":                  {},
+		"SELECT note FROM {t} WHERE old[0].card LIKE '4%'":                 {},
+		"SELECT note FROM {t} WHERE old LIKE '%**%'":                       {`{"note":"a"}`},
+		"SELECT note FROM {t} WHERE card = '*****'":                        {`{"note":"a"}`, `{"note":"b"}`},
+		"SELECT card, COUNT(*) AS n FROM {t} GROUP BY card":                {`{"card":"*****","n":2}`},
+		"SELECT note FROM {t} ORDER BY card, note":                         {`{"note":"a"}`, `{"note":"b"}`},
+		"SELECT DISTINCT LEN(card) AS n FROM {t}":                          {`{"n":5}`},
+		"SELECT a.note FROM {t} a JOIN " + bare + " b ON a.card = b.card":  {},
+		"SELECT b.card FROM " + bare + " a JOIN {t} b ON b.note = 'a'":     {`{"card":"*****"}`},
+		"SELECT _meta.__valuesize AS size FROM {t} WHERE _meta.offset = 1": {`{"size":36}`},
 	} {
 		Equal(t, sql, answers(t, admin, "%s", strings.ReplaceAll(sql, "{t}", topic)), want)
 	}
-	for _, override := range []string{"_vtype = 'BYTES'", "_vtype = 'STRING'", "_vtype = 'CSV'", "_ktype = 'BYTES'"} {
+	for _, override := range []string{"_vtype = 'BYTES'", "_vtype = 'STRING'", "_vtype = 'CSV'", "_vtype = 'JSON'", "_vtype = 'LONG'", "_ktype = 'BYTES'", "_ktype = 'INT'"} {
 		refuses(t, admin, "a data policy masks", "SELECT * FROM %s WHERE %s", topic, override)
 	}
 	refuses(t, admin, "a data policy masks", "SET _vtype = 'BYTES'; SELECT * FROM %s", topic)
 	admin.Get("/_kafka/"+topic+"/0").Refused(403, "a data policy masks")
 	admin.Get("/_kafka/" + bare + "/0").Expect(200)
 	hasNoPan(t, "the description", strings.Join(answers(t, admin, "DESCRIBE TABLE %s", topic), ""))
+	hasNoPan(t, "the detected formats", admin.Get(metadataOf+topic).Body)
+	typed := "SELECT * FROM " + topic + " WHERE card"
+	hasNoPan(t, "the completions", admin.Do(post, "/api/v1/sql/presentation", fmt.Sprintf(`{"sql":%q,"caret":%d}`, typed, len(typed))).Expect(200).Body)
+	for _, column := range []string{"CAST(card AS INT)", "UPPER(card)", "SUBSTR(card, 2)", "old[0]", "CONCAT(_value, '')", "MAX(card)"} {
+		hasNoPan(t, column, admin.Get(QueryPath("SELECT "+column+" AS x FROM "+topic)).Expect(200).Body)
+	}
+	declareValue(admin, topic, "JSON", "").Expect(200)
+	Equal(t, "an override that repeats the declaration", answers(t, admin, "SELECT card FROM %s WHERE _vtype = 'JSON' LIMIT 1", topic), []string{`{"card":"*****"}`})
 }
 
 func masksBadRecords(t *testing.T, kafka *cluster, admin *Client) {
-	topic := kafka.topicHolding(`{"note":"x","card":"`+pan, `{card `+pan, "paid with CARD = "+pan, "<a><card>"+pan+"</card></a>",
+	topic := kafka.topicHolding(`{"note":"x","card":"`+pan, `{card `+pan, "paid with CARD = "+pan, "<a><card>"+pan+"</card></a>", `<a><p:card number="`+pan+`"/></a>`,
 		string(framed(9999, avroPayment())), string(avroPayment()), `{"body":"{\"card\":\"`+pan+`\"}"}`, "[INFO] a discard: 7", "12.5")
 	protect(admin, topic, "Last-4", "card")
 	const hidden = `"*****"`
 	Equal(t, "the records", answers(t, admin, "SET show.bad.records=true; SELECT * FROM %s", topic),
-		[]string{hidden, hidden, hidden, hidden, hidden, hidden, `{"body":"{\"card\":\"*****4444\"}"}`, `"[INFO] a discard: 7"`, `"12.5"`})
+		[]string{hidden, hidden, hidden, hidden, hidden, hidden, hidden, `{"body":"{\"card\":\"*****4444\"}"}`, `"[INFO] a discard: 7"`, `"12.5"`})
 	// A count of bad records that depended on the text searched for would spell the number out.
 	summary := func(text string) string {
 		return admin.Query(fmt.Sprintf("SET skip.bad.records=false; SELECT note FROM %s WHERE _meta.offset = 0 AND note LIKE '%%%s%%' AND note LIKE '_'", topic, text)).Error.Raw
 	}
 	Equal(t, "a search for the number", summary("4111"), summary("5111"))
-	for _, format := range []string{"JSON", "STRING", "BYTES", "XML", "AVRO"} {
+	for _, format := range []string{"JSON", "STRING", "BYTES", "XML", "AVRO", "CSV"} {
 		declareValue(admin, topic, format, "").Expect(200)
 		for _, options := range []string{"", "SET show.bad.records=true;", "SET skip.bad.records=false;"} {
 			hasNoPan(t, format+options, admin.Get(QueryPath(options+"SELECT * FROM "+topic)).Expect(200).Body)
@@ -195,6 +204,30 @@ func guardsDeclarations(t *testing.T, kafka *cluster, admin, writer *Client) {
 	answers(t, writer, "CREATE TABLE %s (card string) FORMAT (string, avro)", table)
 }
 
+// Whoever may declare formats must not get at a value by declaring one that has no names.
+func masksUnderAnyDeclaration(t *testing.T, kafka *cluster, registry *registry, admin, writer *Client) {
+	id := registry.register(unique("cards"), sr.TypeAvro, `{"type":"record","name":"Card","fields":[{"name":"card","type":"string"}]}`)
+	payload := append(binary.AppendVarint(nil, int64(len(pan))), pan...) // which is all printable
+	topic := kafka.newTopic(1)
+	kafka.produce(&kgo.Record{Topic: topic, Value: framed(id, payload)},
+		&kgo.Record{Topic: topic, Value: payload, Headers: []kgo.RecordHeader{{Key: "__value_schema_id", Value: framed(id, nil)}}})
+	protect(admin, topic, "Last-4", "card")
+	Equal(t, "as detected", answers(t, writer, "SELECT * FROM %s", topic), []string{`{"card":"*****4444"}`, `{"card":"*****4444"}`})
+	for _, format := range []string{"CSV", "STRING", "JSON", "XML"} {
+		declareValue(writer, topic, format, "").Expect(200)
+		hasNoPan(t, "Avro declared as "+format, writer.Get(QueryPath("SET show.bad.records=true; SELECT * FROM "+topic)).Expect(200).Body)
+	}
+
+	numbers := kafka.topicHolding(`{"n":12}`, "n=123456", "\x00\x00\x00\x00\x00\x00\x00\x07")
+	protect(admin, numbers, "All", "n")
+	declareValue(writer, numbers, "LONG", "").Expect(200)
+	Equal(t, "text declared as LONG", answers(t, writer, "SELECT * FROM %s", numbers), []string{`"*****"`, `"*****"`, "7"})
+	digits := kafka.topicHolding("12345678")
+	protect(admin, digits, "Last-4", "_value")
+	declareValue(writer, digits, "LONG", "").Expect(200)
+	Equal(t, "digits declared as LONG", answers(t, writer, "SELECT * FROM %s", digits), []string{`"*****"`})
+}
+
 func masksCopies(t *testing.T, kafka *cluster, admin *Client) {
 	from, to := kafka.newTopic(1), kafka.newTopic(1)
 	kafka.produce(&kgo.Record{Topic: from, Key: []byte("k"), Value: []byte(`{"card":"` + pan + `"}`), Headers: []kgo.RecordHeader{{Key: "card", Value: []byte(pan)}}},
@@ -209,8 +242,10 @@ func masksCopies(t *testing.T, kafka *cluster, admin *Client) {
 
 func refusesBlindDeletes(t *testing.T, kafka *cluster, admin *Client) {
 	topic := kafka.newTopic(1, "cleanup.policy", "compact")
-	kafka.produce(&kgo.Record{Topic: topic, Key: []byte("k"), Value: []byte(`{"card":"` + pan + `","shop":"deli"}`)})
+	kafka.produce(&kgo.Record{Topic: topic, Key: []byte("k"), Value: []byte(`{"card":"` + pan + `","shop":"deli"}`),
+		Headers: []kgo.RecordHeader{{Key: "card", Value: []byte(pan)}}})
 	protect(admin, topic, "All", "card")
+	refuses(t, admin, "a data policy masks", "DELETE FROM %s WHERE _headers.card <> '%s'", topic, pan)
 	refuses(t, admin, "a data policy masks", "DELETE FROM %s WHERE card <> '%s'", topic, pan)
 	answers(t, admin, "DELETE FROM %s WHERE card = '%s'", topic, pan)
 	Equal(t, "the records", len(kafka.stored(topic)), 1)
@@ -236,6 +271,10 @@ func masksStreams(t *testing.T, kafka *cluster, admin *Client) {
 	socket.Request("SUBSCRIBE", selecting(topic)).Succeeded()
 	send(`{"card":"` + pan + `"}`)
 	Equal(t, "a new subscription", strings.Contains(messages(t, socket, 1, "value")[0], `\"*****`), true)
+
+	frames := fmt.Sprint(execute(admin, "SELECT * FROM "+topic, "").Drain())
+	Equal(t, "masked rows on the query socket", strings.Count(frames, "*****4444"), 2)
+	hasNoPan(t, "the query socket", frames)
 
 	send(`{"card":"` + pan)
 	declareValue(admin, topic, "JSON", "").Expect(200)
