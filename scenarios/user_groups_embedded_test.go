@@ -4,6 +4,10 @@ package scenarios
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"testing"
 
 	. "loupe/scenarios/harness"
@@ -97,6 +101,40 @@ func TestGroupsAndServiceAccountsMoveBetweenServersWithoutTokens(t *testing.T) {
 	edit := written(t, "groups/a.yaml", "{name: team a, scopedPermissions: [ViewConnector]}", "service-accounts/a.yaml", "{name: ci, groups: [readers]}")
 	transfer(t, source, edit, "import").ended(t, 1, "nothing was imported")
 	edit = written(t, "groups/a.yaml", "{name: team a, scopedPermissions: [ViewConnectors]}", "service-accounts/a.yaml", "{name: ci, owner: ann}")
-	transfer(t, source, edit, "import").succeeded(t, "2 to update", "groups read team a -> unset")
+	transfer(t, source, edit, "import").succeeded(t, "2 to update", `groups "read" "team a" -> unset`)
 	Equal(t, "what a file leaves out", admin.Get(userGroupsPath+"/Team A").Pick("[environments,connectClustersPermissions,namespaces]"), `[["def*"],[],[]]`)
+}
+
+func TestImportGivesAGroupNoMoreThanItsFileSays(t *testing.T) {
+	server, admin := newCluster(t).serve()
+	for _, key := range []string{"environments", "connectClustersPermissions"} {
+		transfer(t, server, written(t, "groups/a.yaml", "name: a\n"+key+":\n# - the last one\n"), "import").ended(t, 1, key+" must be a list")
+	}
+	files := written(t, "groups/all.yaml", "[{name: kafka}, {name: ops}, {name: 'kafka ops '}]", "service-accounts/ci.yaml", "{name: ci, groups: [kafka ops]}")
+	transfer(t, server, files, "import").succeeded(t, `group "ops": in every environment`)
+	transfer(t, server, files, "import").succeeded(t, "4 unchanged")
+	transfer(t, server, written(t, "service-accounts/ci.yaml", "{name: ci, groups: [kafka, ops]}"), "import").succeeded(t, "1 to update")
+	Equal(t, "its groups", admin.Get(serviceAccountsPath+"/ci").Pick("groups"), `["kafka","ops"]`)
+}
+
+func TestExportPassesOverWhatAnOlderServerLacks(t *testing.T) {
+	server, admin := newCluster(t).serve()
+	admin.Do(post, userGroupsPath, `{"name":"g"}`).Expect(200)
+	admin.Do(post, serviceAccountsPath, `{"name":"ci"}`).Expect(200)
+	dir, files := exported(t, server, "")
+
+	address, err := url.Parse(server.URL)
+	Check(t, err)
+	routes := http.NewServeMux()
+	routes.Handle("/", httputil.NewSingleHostReverseProxy(address))
+	for _, path := range []string{userGroupsPath, serviceAccountsPath, "/api/protection/"} {
+		routes.Handle(path, http.NotFoundHandler())
+	}
+	older := httptest.NewServer(routes)
+	t.Cleanup(older.Close)
+	transfer(t, server, dir, "export --host "+older.URL).succeeded(t, "left out the policies", "left out the groups", "left out the service-accounts")
+	Equal(t, "the earlier files", filesUnder(t, dir), files)
+	for _, command := range []string{"export groups", "export service-accounts", "import"} {
+		transfer(t, server, dir, command+" --host "+older.URL).ended(t, 1, "is it older than this command?")
+	}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"loupe/bootstrap/client"
 	"loupe/bootstrap/document"
 )
 
@@ -30,8 +29,6 @@ func wordOf[P purpose]() string {
 
 func channelsRoute[P purpose]() string { return "/api/v1/" + wordOf[P]() + "/channels" }
 
-var errNoAlerts = fmt.Errorf("they need a server with alerts (is it older than this command?), and %w", errAbsent)
-
 type channel[P purpose] struct {
 	document.Place
 	Name           string     `json:"name" required:""`
@@ -52,15 +49,12 @@ func (c channel[P]) owner() string {
 }
 
 func listChannels[P purpose](ctx context.Context, s *server) (channels []channel[P], _ error) {
-	page, err := client.Get[struct {
+	page, err := getIfKnown[struct {
 		Values []struct {
 			ID, Name, ConnectionName, TemplateName string
 			Properties, Secrets                    []listedProperty
 		}
-	}](ctx, s.Client, channelsRoute[P]())
-	if client.Status(err) == http.StatusNotFound {
-		return nil, fmt.Errorf("they need a server with %s channels (is it older than this command?), and %w", wordOf[P](), errAbsent)
-	}
+	}](ctx, s, channelsRoute[P](), wordOf[P]()+" channels")
 	for _, l := range page.Values {
 		if l.Secrets == nil {
 			return nil, fmt.Errorf("the server does not say which properties of %q are secret; upgrade it to this command's version", l.Name)

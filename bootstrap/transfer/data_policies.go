@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 
-	"loupe/bootstrap/client"
 	"loupe/bootstrap/document"
 )
 
@@ -35,13 +34,10 @@ func (p dataPolicy) settings() map[string]string {
 }
 
 func listDataPolicies(ctx context.Context, s *server) (policies []dataPolicy, _ error) {
-	listed, err := client.Get[[]struct {
+	listed, err := getIfKnown[[]struct {
 		dataPolicy
 		ID string `json:"id"`
-	}](ctx, s.Client, dataPoliciesRoute)
-	if client.Status(err) == http.StatusNotFound {
-		return nil, fmt.Errorf("they need a server with data policies (is it older than this command?), and %w", errAbsent)
-	}
+	}](ctx, s, dataPoliciesRoute, "data policies")
 	for _, l := range listed {
 		l.id = l.ID
 		policies = append(policies, l.dataPolicy)

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
-	"loupe/bootstrap/client"
 	"loupe/bootstrap/document"
 )
 
@@ -18,13 +16,19 @@ type group struct {
 	document.Place
 	Name            string      `json:"name" required:""`
 	Description     string      `json:"description,omitempty"`
-	Environments    []string    `json:"environments"`
+	Environments    reach       `json:"environments"`
 	Namespaces      []namespace `json:"namespaces"`
 	Scoped          []string    `json:"scopedPermissions"`
 	Admin           []string    `json:"adminPermissions"`
-	ConnectClusters []string    `json:"connectClustersPermissions"`
+	ConnectClusters reach       `json:"connectClustersPermissions"`
 	BuiltIn         bool        `json:"builtIn,omitempty"`
 }
+
+// reach is a list that limits a group. Left out, it stays as it is, or is "*" in a new group.
+type reach []string
+
+// EvenIfEmpty keeps a key whose last item was removed from meaning all.
+func (reach) EvenIfEmpty() {}
 
 type namespace struct {
 	Wildcards   []string `json:"wildcards" required:""`
@@ -32,18 +36,22 @@ type namespace struct {
 	Connection  string   `json:"connection,omitempty"`
 }
 
-func (g group) title() string  { return fmt.Sprintf("group %q", strings.ToLower(g.Name)) }
+func (g group) title() string  { return fmt.Sprintf("group %q", folded(g.Name)) }
 func (g group) file() []string { return []string{g.Name} }
 
 func listGroups(ctx context.Context, s *server) ([]group, error) {
-	all, err := client.Get[[]group](ctx, s.Client, groupsRoute)
+	all, err := getIfKnown[[]group](ctx, s, groupsRoute, "groups of users")
 	return slices.DeleteFunc(all, func(g group) bool { return g.BuiltIn }), err
 }
 
 func planGroup(ctx context.Context, st *step, wanted group, current *group) error {
-	st.plannedGroups[strings.ToLower(wanted.Name)] = true
+	st.plannedGroups[folded(wanted.Name)] = true
 	if current == nil {
-		return st.propose(ctx, newRequest(http.MethodPost, groupsRoute, wanted))
+		var details []string
+		if wanted.Environments == nil {
+			details = []string{"in every environment"} // and not only in the one of --environment
+		}
+		return st.propose(ctx, newRequest(http.MethodPost, groupsRoute, wanted), details...)
 	}
 	r := newRequest(http.MethodPut, route(groupsRoute+"/%s", current.Name), wanted)
 	v, err := st.rehearse(ctx, r)

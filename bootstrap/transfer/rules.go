@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
-	"loupe/bootstrap/client"
 	"loupe/bootstrap/document"
 )
 
@@ -76,17 +74,14 @@ func (b ruleBody) facts() map[string]string {
 // listChangedRules leaves out the settings that are as they began, so that the export of a
 // server that makes no use of alerts cannot undo another's.
 func listChangedRules(ctx context.Context, s *server) (rules []rule, _ error) {
-	all, err := client.Get[struct {
+	all, err := getIfKnown[struct {
 		Categories map[string][]struct {
 			shownRule
 			ID               document.Whole
 			DefaultThreshold document.Free
 			ConditionDetails map[string]shownRule
 		}
-	}](ctx, s.Client, settingsRoute)
-	if client.Status(err) == http.StatusNotFound {
-		return nil, errNoAlerts
-	}
+	}](ctx, s, settingsRoute, "alerts")
 	for _, settings := range all.Categories {
 		for _, l := range settings {
 			if !l.Enabled || len(l.Channels) > 0 || l.Hold != "0s" || l.Severity != "" || !bytes.Equal(l.Threshold, l.DefaultThreshold) {

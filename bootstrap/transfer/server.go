@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -114,6 +115,15 @@ func (s *server) send(ctx context.Context, r request) error {
 type fatal struct{ error }
 
 func (f fatal) Unwrap() error { return f.error }
+
+// getIfKnown reads a route that an older server lacks. feature is what such a server is without.
+func getIfKnown[T any](ctx context.Context, s *server, path, feature string) (T, error) {
+	answer, err := client.Get[T](ctx, s.Client, path)
+	if client.Status(err) == http.StatusNotFound {
+		err = fmt.Errorf("they need a server with %s (is it older than this command?), and %w", feature, errAbsent)
+	}
+	return answer, err
+}
 
 // connections names the environment's services of one template, such as KafkaConnect.
 func (s *server) connections(ctx context.Context, template string) (names []string, _ error) {

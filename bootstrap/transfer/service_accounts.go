@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
-	"loupe/bootstrap/client"
 	"loupe/bootstrap/document"
 )
 
@@ -20,20 +20,20 @@ type serviceAccount struct {
 	Groups []string `json:"groups"`
 }
 
-func (a serviceAccount) title() string {
-	return fmt.Sprintf("service account %q", strings.ToLower(a.Name))
-}
-
+func (a serviceAccount) title() string  { return fmt.Sprintf("service account %q", folded(a.Name)) }
 func (a serviceAccount) file() []string { return []string{a.Name} }
 
 func (a serviceAccount) fields() map[string]string {
-	groups := strings.Split(strings.ToLower(strings.Join(a.Groups, "/")), "/")
+	var groups []string
+	for _, name := range a.Groups {
+		groups = append(groups, strconv.Quote(folded(name))) // a name may hold spaces
+	}
 	slices.Sort(groups)
 	return map[string]string{"owner": strings.TrimSpace(a.Owner), "groups": strings.Join(slices.Compact(groups), " ")}
 }
 
 func listServiceAccounts(ctx context.Context, s *server) ([]serviceAccount, error) {
-	return client.Get[[]serviceAccount](ctx, s.Client, serviceAccountsRoute)
+	return getIfKnown[[]serviceAccount](ctx, s, serviceAccountsRoute, "service accounts")
 }
 
 // planServiceAccount makes no token, which would end up in the log of whatever runs the import.
@@ -44,7 +44,7 @@ func planServiceAccount(ctx context.Context, st *step, wanted serviceAccount, cu
 		method, path, details = http.MethodPut, route(serviceAccountsRoute+"/%s", current.Name), differences(current.fields(), wanted.fields())
 	}
 	rehearsed := wanted
-	rehearsed.Groups = slices.DeleteFunc(slices.Clone(wanted.Groups), func(name string) bool { return st.plannedGroups[strings.ToLower(name)] })
+	rehearsed.Groups = slices.DeleteFunc(slices.Clone(wanted.Groups), func(name string) bool { return st.plannedGroups[folded(name)] })
 	if _, err := st.rehearse(ctx, newRequest(method, path, rehearsed)); err != nil || len(details) == 0 {
 		return err
 	} else if current == nil {
