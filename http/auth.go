@@ -68,6 +68,10 @@ func (t issuedToken) respond(c *call) error {
 }
 
 func login(c *call, in loginRequest) (issuedToken, error) {
+	// Such a page would spend the failed logins of its visitor's address, and so lock them out.
+	if header := c.Request().Header; header.Get(echo.HeaderSecFetchSite) == "cross-site" && !c.server.options.Edge.allows(header.Get(echo.HeaderOrigin)) {
+		return "", errOtherOrigin
+	}
 	token, err := ask(c, &message.Login{User: in.Body.User, Password: message.Secret(in.Body.Password)})
 	if err == nil && in.Cookie {
 		setTokenCookie(c, token, c.Scheme() == "https")
@@ -84,7 +88,16 @@ type logoutRequest struct {
 }
 
 func logout(c *call, in logoutRequest) (text, error) {
-	_, err := ask(c, &message.Logout{Token: cmp.Or(unquoted(in.Token), tokenOf(c.Request()))})
+	token := cmp.Or(unquoted(in.Token), tokenOf(c.Request()))
+	// After single sign-on a browser has nothing but the cookie.
+	if cookie, _ := c.Cookie(tokenCookie); token == "" && cookie != nil {
+		if c.Request().Header.Get(echo.HeaderSecFetchSite) != "same-origin" {
+			return "", message.Forbidden.Errorf("a cookie ends its login only from a page of Loupe's own origin")
+		}
+		token = message.Secret(cookie.Value)
+		c.SetCookie(&http.Cookie{Name: tokenCookie, Path: "/", MaxAge: -1})
+	}
+	_, err := ask(c, &message.Logout{Token: token})
 	return "Logged out.", err
 }
 

@@ -55,13 +55,17 @@ var (
 	crossOriginReadable = strings.Join([]string{jumpHeader, headHeader, withheldHeader}, ", ")
 )
 
+var errOtherOrigin = echo.NewHTTPError(http.StatusForbidden, "pages from this origin may not call Loupe (allowedOrigins)")
+
+func (e Edge) allows(origin string) bool { return slices.Contains(e.AllowedOrigins, origin) }
+
 // shareAcrossOrigins never allows credentials: a listed site sends a token in a header, and the
 // cookie stays with Loupe's own origin.
 func (e Edge) shareAcrossOrigins(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		request, header := c.Request(), c.Response().Header()
 		origin := request.Header.Get(echo.HeaderOrigin)
-		allowed := slices.Contains(e.AllowedOrigins, origin)
+		allowed := e.allows(origin)
 		if len(e.AllowedOrigins) > 0 {
 			header.Add(echo.HeaderVary, echo.HeaderOrigin)
 		}
@@ -72,7 +76,7 @@ func (e Edge) shareAcrossOrigins(next echo.HandlerFunc) echo.HandlerFunc {
 		if request.Method != http.MethodOptions || origin == "" || request.Header.Get(echo.HeaderAccessControlRequestMethod) == "" {
 			return next(c)
 		} else if !allowed {
-			return echo.NewHTTPError(http.StatusForbidden, "pages from this origin may not call Loupe (allowedOrigins)")
+			return errOtherOrigin
 		}
 		header.Set(echo.HeaderAccessControlAllowMethods, crossOriginMethods)
 		header.Set(echo.HeaderAccessControlAllowHeaders, crossOriginSendable)

@@ -183,6 +183,16 @@ func TestEdgeAsConfigured(t *testing.T) {
 		server.Anonymous().With("Origin", portal).With("Cookie", "loupe_token="+admin.Token).Do(post, "/api/topics", creation("orders")).Refused(403, "another site")
 	})
 
+	t.Run("another site's page cannot lock its visitor out", func(t *testing.T) {
+		page := func(origin string) *Client {
+			return server.Anonymous().With("Sec-Fetch-Site", "cross-site").With("Origin", origin)
+		}
+		for range 3 {
+			page("https://other.example").TryLogin("admin", "wrong").Refused(403, "allowedOrigins")
+		}
+		page(portal).TryLogin("admin", Password).Expect(200)
+	})
+
 	t.Run("metrics need their token on every path", func(t *testing.T) {
 		bearing := func(token string) *Client { return server.Anonymous().With("Authorization", "Bearer "+token) }
 		for _, stranger := range []*Client{server.Anonymous(), admin, bearing(token + "s"), bearing(token[1:])} {

@@ -42,6 +42,16 @@ func TestSingleSignOn(t *testing.T) {
 			server.Anonymous().TryLogin("ann", password).Refused(http.StatusUnauthorized, "wrong user or password")
 		}
 	})
+	scenario("logging out with nothing but the cookie", func(t *testing.T, b *browser) {
+		b.login(named("leaver", "analysts"))
+		for _, site := range []string{"cross-site", "same-site", "none"} {
+			b.client().With("Sec-Fetch-Site", site).Get("/api/logout").Refused(http.StatusForbidden, "own origin")
+		}
+		Equal(t, "standing", standing(b.client()), `leaver ["read"]`)
+		out := b.client().With("Sec-Fetch-Site", "same-origin").Get("/api/logout").Expect(http.StatusOK)
+		Equal(t, "the cookie", out.Header.Get("Set-Cookie"), "loupe_token=; Path=/; Max-Age=0")
+		Equal(t, "standing with the old cookie", standing(b.client()), "Unauthorized")
+	})
 	scenario("two tabs at once", func(_ *testing.T, b *browser) {
 		first, second := b.start("/first"), b.start("")
 		b.expect(b.visit(b.approve(first, named("tabby", "analysts"))), http.StatusOK, `url=/first"`)
