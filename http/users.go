@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
@@ -43,7 +45,7 @@ type removal struct {
 
 // sameName refuses a body that names something else than the path, since nothing is renamed.
 func (path byName) sameName(field, inBody string) error {
-	if inBody = strings.TrimSpace(inBody); inBody != "" && !strings.EqualFold(inBody, strings.TrimSpace(path.Name)) {
+	if inBody = strings.TrimSpace(inBody); inBody != "" && !strings.EqualFold(norm.NFC.String(inBody), norm.NFC.String(strings.TrimSpace(path.Name))) {
 		return message.Invalid.Errorf("%s is %.200q in the body and %.200q in the path, and a name cannot be changed", field, inBody, path.Name)
 	}
 	return nil

@@ -25,8 +25,8 @@ func TestUsersAreManagedThroughTheAPIAndSurviveARestart(t *testing.T) {
 	server, admin := newCluster(t).serve(everyRole)
 	admin.Do(post, usersPath, `{"username":"Zoë","email":"z@example.com","groups":["READ","read"],"password":"first","type":"basic"}`).Expect(200)
 	Equal(t, "the user", admin.Get(usersPath+"/zoë").Expect(200).Body, `{"username":"Zoë","email":"z@example.com","groups":["read"],"type":"BASIC","configured":false}`)
-	zoe := server.Login("Zoe\u0308", "first")
-	Equal(t, "her roles", zoe.Get("/api/auth").Pick("[roles,groups]"), `[["read"],["read"]]`)
+	zoe := server.Login("zOe\u0308 ", "first")
+	Equal(t, "her name and roles", zoe.Get("/api/auth").Pick("[user,roles,groups]"), `["Zoë",["read"],["read"]]`)
 	zoe.Get(usersPath).Refused(403, "ViewUsers")
 
 	for body, refusal := range map[string]struct {

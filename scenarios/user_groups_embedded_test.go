@@ -110,9 +110,9 @@ func TestImportGivesAGroupNoMoreThanItsFileSays(t *testing.T) {
 	for _, key := range []string{"environments", "connectClustersPermissions"} {
 		transfer(t, server, written(t, "groups/a.yaml", "name: a\n"+key+":\n# - the last one\n"), "import").ended(t, 1, key+" must be a list")
 	}
-	files := written(t, "groups/all.yaml", "[{name: kafka}, {name: ops}, {name: 'kafka ops '}]", "service-accounts/ci.yaml", "{name: ci, groups: [kafka ops]}")
+	files := written(t, "groups/all.yaml", "[{name: kafka}, {name: ops}, {name: 'kafka ops '}, {name: e\u0301quipe}]", "service-accounts/ci.yaml", "{name: ci, groups: [kafka ops]}")
 	transfer(t, server, files, "import").succeeded(t, `group "ops": in every environment`)
-	transfer(t, server, files, "import").succeeded(t, "4 unchanged")
+	transfer(t, server, files, "import").succeeded(t, "5 unchanged")
 	transfer(t, server, written(t, "service-accounts/ci.yaml", "{name: ci, groups: [kafka, ops]}"), "import").succeeded(t, "1 to update")
 	Equal(t, "its groups", admin.Get(serviceAccountsPath+"/ci").Pick("groups"), `["kafka","ops"]`)
 }

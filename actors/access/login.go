@@ -5,8 +5,6 @@ import (
 	"crypto/sha256"
 	"time"
 
-	"golang.org/x/text/unicode/norm"
-
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/ldap"
 	"loupe/actors/message"
@@ -30,7 +28,8 @@ func (t attempt) who() attempter {
 }
 
 func (a *access) login(m *message.Login) {
-	t := attempt{m, norm.NFC.String(m.User), m.Caller.Address, m.Password}
+	user, _ := named(a.roster.accounts, m.User)
+	t := attempt{m, user, m.Caller.Address, m.Password}
 	a.check(t, func(holder *account) { a.issue(m, holder, t.address, m.Answer) }, func() {
 		if a.directory == nil {
 			a.refuseLogin(t, errBadCredentials)

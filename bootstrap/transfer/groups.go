@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"loupe/bootstrap/document"
 )
 
@@ -36,7 +38,10 @@ type namespace struct {
 	Connection  string   `json:"connection,omitempty"`
 }
 
-func (g group) title() string  { return fmt.Sprintf("group %q", folded(g.Name)) }
+// accessName is the same for all spellings that the server takes for one group or account.
+func accessName(typed string) string { return folded(norm.NFC.String(typed)) }
+
+func (g group) title() string  { return fmt.Sprintf("group %q", accessName(g.Name)) }
 func (g group) file() []string { return []string{g.Name} }
 
 func listGroups(ctx context.Context, s *server) ([]group, error) {
@@ -45,7 +50,7 @@ func listGroups(ctx context.Context, s *server) ([]group, error) {
 }
 
 func planGroup(ctx context.Context, st *step, wanted group, current *group) error {
-	st.plannedGroups[folded(wanted.Name)] = true
+	st.plannedGroups[accessName(wanted.Name)] = true
 	if current == nil {
 		var details []string
 		if wanted.Environments == nil {

@@ -20,13 +20,13 @@ type serviceAccount struct {
 	Groups []string `json:"groups"`
 }
 
-func (a serviceAccount) title() string  { return fmt.Sprintf("service account %q", folded(a.Name)) }
+func (a serviceAccount) title() string  { return fmt.Sprintf("service account %q", accessName(a.Name)) }
 func (a serviceAccount) file() []string { return []string{a.Name} }
 
 func (a serviceAccount) fields() map[string]string {
 	var groups []string
 	for _, name := range a.Groups {
-		groups = append(groups, strconv.Quote(folded(name))) // a name may hold spaces
+		groups = append(groups, strconv.Quote(accessName(name))) // a name may hold spaces
 	}
 	slices.Sort(groups)
 	return map[string]string{"owner": strings.TrimSpace(a.Owner), "groups": strings.Join(slices.Compact(groups), " ")}
@@ -44,7 +44,7 @@ func planServiceAccount(ctx context.Context, st *step, wanted serviceAccount, cu
 		method, path, details = http.MethodPut, route(serviceAccountsRoute+"/%s", current.Name), differences(current.fields(), wanted.fields())
 	}
 	rehearsed := wanted
-	rehearsed.Groups = slices.DeleteFunc(slices.Clone(wanted.Groups), func(name string) bool { return st.plannedGroups[folded(name)] })
+	rehearsed.Groups = slices.DeleteFunc(slices.Clone(wanted.Groups), func(name string) bool { return st.plannedGroups[accessName(name)] })
 	if _, err := st.rehearse(ctx, newRequest(method, path, rehearsed)); err != nil || len(details) == 0 {
 		return err
 	} else if current == nil {

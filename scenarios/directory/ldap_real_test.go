@@ -186,7 +186,7 @@ func TestADirectoryThatIsDownRemovesNobodyAndRevealsNoName(t *testing.T) {
 	Equal(t, "the answer to a person in the directory", answerTo(server, "ann", theirPassword), down)
 	awaitDirectory(t, server, "false")
 	Equal(t, "the metric", server.Anonymous().Metrics()["loupe_ldap_up"], "0")
-	server.Printed(`the directory is down.*connection refused`)
+	server.Printed(`the directory is down.*` + c.LDAPSURL()) // refused, or cut off in a look-up
 	Equal(t, "a local user", standing(server.Login("lou", Password)), `lou ["read"]`)
 	mentions(t, "the refusals", refusals(server.Admin()), "directory")
 
