@@ -70,6 +70,16 @@ func (m *Masker) At(path *Path, v value.Value) (_ value.Value, changed bool) {
 	return m.value(v, m.goTo(path))
 }
 
+// Spared is a quick test for numbers. It is true only if At has found that no policy names the path.
+func (m *Masker) Spared(path *Path) bool {
+	for _, known := range m.known {
+		if known.path == path {
+			return known.mode == None
+		}
+	}
+	return false
+}
+
 func (m *Masker) modeAt(path *Path) Mode {
 	for _, known := range m.known {
 		if known.path == path {

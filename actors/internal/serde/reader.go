@@ -29,6 +29,7 @@ type Reader struct {
 	scratch []byte
 	peeks   peeks
 	trace   trace
+	allowed search // the last that the masker found safe
 }
 
 // Reader is cheap. ctx bounds the reader's look-ups in the registry.

@@ -28,7 +28,7 @@ func (r *Reader) Peek(data []byte, h Headers, path *Path) (v value.Value, ok boo
 	for _, name := range path.Names[1:] {
 		v = v.Field(name)
 	}
-	if r.masker == nil {
+	if r.masker == nil || v.Kind() == value.KindNumber && r.masker.Spared(path) {
 		return v, true
 	} else if v.Kind() >= value.KindObject && !gjson.Valid(v.Text()) {
 		return value.Value{}, false // its fields cannot be told apart
@@ -60,10 +60,33 @@ func (r *Reader) Lacks(data []byte, h Headers, field *Path, n *Needle) bool {
 		return false
 	case r.masker == nil:
 		return r.bytesLack(via, &f, field.Names[0], n)
-	case r.masker.Searchable(field, n.String()) && r.bytesLack(via, &f, field.Names[0], n):
+	case r.searchable(field, n) && r.bytesLack(via, &f, field.Names[0], n):
 		return true
 	}
-	// The needle may lie in a masked field, so the answer must come from what is shown.
+	return r.shownLacks(data, h, field, n)
+}
+
+// search is a needle and the field in which it is sought.
+type search struct {
+	field  *Path
+	needle *Needle
+}
+
+// searchable is small enough to be inlined, since a search spends only some 40 ns on a record.
+func (r *Reader) searchable(field *Path, n *Needle) bool {
+	return r.allowed == search{field, n} || r.allow(field, n)
+}
+
+func (r *Reader) allow(field *Path, n *Needle) bool {
+	safe := r.masker.Searchable(field, n.String())
+	if safe {
+		r.allowed = search{field, n}
+	}
+	return safe
+}
+
+// shownLacks is for a needle that may lie in a masked field, so the answer must come from what is shown.
+func (r *Reader) shownLacks(data []byte, h Headers, field *Path, n *Needle) bool {
 	v, ok := r.Peek(data, h, field)
 	if !ok {
 		content, err := r.Open(data, h)
