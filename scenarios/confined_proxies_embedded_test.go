@@ -223,3 +223,31 @@ func TestATeamHasItsOwnAlertsAndCannotRedirectOthers(t *testing.T) {
 		stranger.Get(path).Expect(403)
 	}
 }
+
+func TestNobodySendsThemselvesWhatTheyMayNotRead(t *testing.T) {
+	server, admin := newCluster(t).serve()
+	sink := newHook(t)
+	auditing := func(name string) string { return strings.NewReplacer("siem", name, "ops", name).Replace(auditHook) }
+	sink.channel(admin, "pager")
+	admin.Do(post, connectionsPath, sink.connection("siem", "key")).Expect(201)
+	admin.Do(post, auditChannelsPath, auditing("siem")).Expect(201)
+	with := func(permissions string) *Client {
+		return member(t, server, `{"namespaces":[{"wildcards":["*"],"permissions":["ShowTopic","ViewTopicMetadata"]}],
+			"scopedPermissions":["ViewConnectors","ViewKafkaConsumers","ViewSchemaRegistry"],"adminPermissions":["ManageConnections"`+permissions+`]}`)
+	}
+	const allButUsers = `,"ViewAuditLogs","ViewAlertRules","ViewKafkaSettings","ViewDataPolicies"`
+	plumber, partial, auditor := with(""), with(allButUsers), with(allButUsers+`,"ViewUsers"`)
+
+	plumber.Do(post, connectionsPath, sink.connection("mine", "key")).Expect(201)
+	plumber.Do(put, connectionsPath+"/mine", sink.connection("mine", "other")).Expect(200)
+	plumber.Do(put, connectionsPath+"/pager", sink.connection("pager", "other")).Refused(403, "ViewAlertRules")
+	partial.Do(put, connectionsPath+"/pager", sink.connection("pager", "other")).Expect(200)
+	for _, step := range [][3]string{
+		{post, auditChannelsPath, auditing("mine")}, {put, auditChannelsPath + "/siem", auditing("siem")},
+		{put, connectionsPath + "/siem", sink.connection("siem", "other")}, {del, auditChannelsPath + "/siem"},
+	} {
+		plumber.Do(step[0], step[1], step[2]).Refused(403, "ViewAuditLogs")
+		partial.Do(step[0], step[1], step[2]).Refused(403, "ViewUsers")
+		Equal(t, "the class of the answer to "+step[0]+" "+step[1], auditor.Do(step[0], step[1], step[2]).Status/100, 2)
+	}
+}

@@ -3,6 +3,7 @@ package channel
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -51,6 +52,9 @@ func (e editor) putConnection(ctx context.Context, m *message.PutConnection) (an
 	answer.Name = after.Name
 	users := e.usersOf(old.Name)
 	for _, channel := range users {
+		if err := m.Caller.RequireUnconfined(message.Purpose(channel.Audit).Hearing()); err != nil {
+			return answer, fmt.Errorf("the channel %q delivers through this connection: %w", channel.Name, err)
+		}
 		its, err := kindOfChannel(channel)
 		if err != nil {
 			return answer, err

@@ -28,12 +28,26 @@ func (p Purpose) String() string {
 }
 
 // Managing is what it takes to change or test such a channel, or to read its secret properties.
-// An audit channel sees every change, so it is for admins.
 func (p Purpose) Managing() Permission {
 	if p == ForAudit {
-		return ManageConnections
+		return ManageConnections | p.Hearing()
 	}
 	return ManageAlertRules
+}
+
+// Hearing is what it takes to see all that such a channel delivers. Whoever decides where that
+// goes needs it too.
+func (p Purpose) Hearing() Permission {
+	if p == ForAlerts {
+		return ViewAlertRules
+	}
+	needs := ViewAuditLogs
+	for kind, permission := range toSee {
+		if kind != "query" { // it changes nothing, so it is no audit entry
+			needs |= permission
+		}
+	}
+	return needs
 }
 
 // NoSuchChannel is the error for an id or a name that is not among this purpose's.
