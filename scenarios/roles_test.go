@@ -53,7 +53,7 @@ func TestAUserInNoGroupReachesOnlyWhatAnyLoginMay(t *testing.T) {
 	})
 	Equal(t, "the routes", slices.Compact(reached), []string{
 		"/api/auth", "/api/config", "/api/license", "/api/sql/data", "/api/sql/validation", "/api/user/profile", "/api/user/profile/{property}/{value}",
-		"/api/v1/connection/connection-templates", "/api/v1/connection/connection-templates/{template}/connections", "/api/v1/connection/connections",
+		"/api/v1/connection/connection-templates", "/api/v1/connection/connection-templates/{template}/connections",
 		"/api/v1/environments", "/api/v1/files", "/api/v1/license", "/api/v1/setup", "/api/v1/sql/data", "/api/v1/sql/presentation", "/api/v1/user/{name}/password",
 	})
 }

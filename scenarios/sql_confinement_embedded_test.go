@@ -107,7 +107,7 @@ func TestRecordsOutsideANamespaceOrEnvironmentLeaveNoTrace(t *testing.T) {
 	kafka, server, admin := recordsOfTwoTeams(t)
 	kafka.commit("billing", "team-b.secret", 0)
 	ann := confinedTo(t, server, "team-a.*")
-	outsider := member(t, server, `{"environments":["staging"],"namespaces":[{"wildcards":["*"],"permissions":`+everyTopicPermission+`}]}`)
+	outsider := member(t, server, `{"environments":["stag*"],"namespaces":[{"wildcards":["*"],"permissions":`+everyTopicPermission+`}]}`)
 
 	for _, c := range []*Client{ann, outsider} {
 		for name, way := range waysToRecords(t, c) {

@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -30,7 +30,9 @@ func TestLosingAPermissionEndsEveryReadAndCopy(t *testing.T) {
 func endsEveryReadAndCopy(t *testing.T, reason, cause string, revoke func(admin, user *Client)) {
 	kafka := newCluster(t)
 	topic, target := kafka.newTopic(1), kafka.newTopic(1)
-	kafka.fill(topic, 0, 3)
+	// Each record takes a batch of its own in the target.
+	kafka.produceLines(topic, 0, slices.Repeat([]string{`k|{"text":"` + strings.Repeat("x", 1200) + `"}`}, 3)...)
+	kafka.setConfig(target, "max.message.bytes", "2000")
 	server, admin := kafka.serve()
 	user := confinedTo(t, server, "topic-*")
 	name, sql := nameOf(user), "SELECT * FROM "+topic
@@ -48,6 +50,7 @@ func endsEveryReadAndCopy(t *testing.T, reason, cause string, revoke func(admin,
 		})
 	}
 	live := user.Open(QueryPath(sql) + "&live=true")
+	feeds := []*Stream{user.Open("/api/v1/events?samples=true"), user.Open("/api/sse/audit"), user.Open("/api/sse/alerts")}
 	subscriber := user.Dial(clientSocket + "dashboard")
 	subscriber.Request("SUBSCRIBE", selecting(topic)).Succeeded()
 	sockets := []*Socket{execute(user, sql, `,"live":true`), user.Dial("/api/ws/v1/sql/execute?live=true&token=" + user.Token + "&sql=" + url.QueryEscape(sql))}
@@ -55,8 +58,16 @@ func endsEveryReadAndCopy(t *testing.T, reason, cause string, revoke func(admin,
 		Equal(t, "the first frame", s.Next().Get("type").Str, "METADATA")
 	}
 
-	// The broker keeps one copy writing, and all that follow reading.
-	writes, copying := kafka.swallow(kmsg.Produce), fmt.Sprintf(`{"sql":"INSERT INTO %s %s"}`, target, sql)
+	// The broker keeps one copy writing its first batch, and all that follow reading.
+	var writes atomic.Int64
+	held, release := context.WithCancel(t.Context())
+	defer release()
+	kafka.intercept(kmsg.Produce, func(kmsg.Request) kmsg.Response {
+		writes.Add(1)
+		kafka.fake.SleepControl(func() { <-held.Done() })
+		return nil
+	})
+	copying := fmt.Sprintf(`{"sql":"INSERT INTO %s %s"}`, target, sql)
 	call(post, "/api/v1/sql/data", copying)
 	Eventually(t, "the copy to write", func() bool { return writes.Load() > 0 })
 	kafka.swallow(kmsg.Fetch)
@@ -77,17 +88,20 @@ func endsEveryReadAndCopy(t *testing.T, reason, cause string, revoke func(admin,
 	Becomes(t, "the queries that have started", func() int { return len(admin.Journal("type=query.started")) }, queries)
 
 	revoke(admin, user)
-	revoked := time.Now()
 	ends("the live query", live.Result().Error.Raw)
 	ends("the subscription", subscriber.NextReply().Raw)
 	for _, s := range sockets {
 		fails(t, s, "ERROR", cause)
 	}
+	for _, feed := range feeds {
+		feed.Drain()
+	}
+	// A batch that was sent is waited for, so that the journal has the true count.
+	Becomes(t, "the queries that have ended", func() int { return len(admin.Journal("type=query.ended")) }, queries-1)
+	release()
 	open.Wait()
 	shows(t, admin, "/api/v1/journal?type=query.ended", "events.#.data.reason", `["`+strings.Join(slices.Repeat([]string{reason}, queries), `","`)+`"]`)
-	if took := time.Since(revoked); took > 10*time.Second {
-		t.Errorf("they took %v to end, which is the broker's time-out rather than the revocation", took)
-	}
-	Equal(t, "the copy's outcome", admin.Get("/api/v1/journal?type=records.").Pick("events.#.data.outcome"), `["unknown"]`)
-	Equal(t, "the poll's commits", len(kafka.commitsOf(name, topic)), 0)
+	Equal(t, "the records copied, by the journal and by the broker",
+		[]int64{admin.Journal("type=records.inserted")[0].Get("data.after.count").Int(), kafka.end(target)}, []int64{1, 1})
+	Equal(t, "whether the poll committed", kafka.hasGroup(name), false)
 }
