@@ -87,7 +87,7 @@ func acceptChannel(purpose message.Purpose, name, template string, c soundConnec
 		if one.Value, err = event.Marshal(one.Value); err != nil { // on one line, as it will come back
 			return none, message.Invalid.Errorf("property %s is not JSON", p.Key)
 		}
-		one.Secret = p.Secret
+		one.Secret = p.Hides(own[p.Key])
 		channel.Properties = append(channel.Properties, one)
 	}
 	return channel, nil

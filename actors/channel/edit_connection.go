@@ -130,7 +130,7 @@ func (e editor) placeConnection(m *message.PutConnection) (before *event.Connect
 // unmask puts the stored secrets in place of masks. It never lets one follow a new address.
 func (e editor) unmask(t notify.Template, values notify.Values, stored event.Configuration) error {
 	masked := slices.DeleteFunc(slices.Clone(t.Properties), func(p notify.Property) bool {
-		return !p.Secret || !slices.Contains(values[p.Key], message.SecretMask)
+		return !p.Secret && !p.URL || !slices.Contains(values[p.Key], message.SecretMask)
 	})
 	if len(masked) == 0 {
 		return nil

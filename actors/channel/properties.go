@@ -116,7 +116,7 @@ func spell(p notify.Property, text string) (string, error) {
 func propertiesOf(t notify.Template, values notify.Values) (properties []event.Property) {
 	for _, p := range t.Properties {
 		if items := values[p.Key]; items != nil {
-			properties = append(properties, event.Property{Key: p.Key, Value: encode(p, items), Secret: p.Secret})
+			properties = append(properties, event.Property{Key: p.Key, Value: encode(p, items), Secret: p.Hides(items)})
 		}
 	}
 	return properties

@@ -13,13 +13,13 @@ func alertmanagerKind() Kind {
 	aliases := []string{"Alertmanager", "Prometheus"}
 	return Kind{
 		Connection: Template{Name: "PrometheusAlertmanager", Aliases: aliases, Description: "An Alertmanager cluster", Properties: []Property{
-			{Key: "endpoints", Description: "The base URL of every peer", Type: List, Required: true},
+			{Key: "endpoints", Description: "The base URL of every peer", Type: List, Required: true, URL: true},
 			{Key: "username", Description: "The user, for basic authentication"},
 			{Key: "password", Description: "The user's password", Secret: true},
 		}},
 		Channel: Template{Name: "PrometheusAlertmanager", Aliases: aliases, Description: "Keeps open alerts firing in Alertmanager", Properties: []Property{
 			{Key: "source", Description: "The value of the source label; Loupe if not set"},
-			{Key: "generator-url", Description: "The link that alerts carry"},
+			{Key: "generator-url", Description: "The link that alerts carry", URL: true},
 			{Key: "publish-interval", Description: "Milliseconds between reminders, kept from 1000 to 60000", Type: Number},
 		}},
 		Check: checkWith(alertmanagerPeers),

@@ -27,7 +27,7 @@ func alertmanagerPeers(connection Values) ([]*url.URL, error) {
 			return nil, err
 		}
 		if peer.User != nil {
-			return nil, errors.New("endpoints are not kept secret: put the login in username and password")
+			return nil, errors.New("endpoints must not have a login: put it in username and password")
 		}
 		if user := connection.text("username"); user != "" {
 			peer.User = url.UserPassword(user, connection.text("password"))

@@ -7,6 +7,8 @@ package notify
 import (
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"time"
 
 	"loupe/journal/event"
@@ -102,8 +104,15 @@ type Property struct {
 	Type             PropertyType
 	Required         bool
 	// Secret values stay out of the journal's events. A connection's are never shown again.
-	Secret  bool
+	Secret bool
+	// URL values are secret when they have a query or a login, where services put tokens.
+	URL     bool
 	Choices []string
+}
+
+// Hides reports whether the property is secret with these values.
+func (p Property) Hides(values []string) bool {
+	return p.Secret || p.URL && slices.ContainsFunc(values, func(text string) bool { return strings.ContainsAny(text, "?@") })
 }
 
 // Template is a name with the properties that go with it.

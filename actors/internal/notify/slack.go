@@ -16,7 +16,7 @@ func slackKind() Kind {
 		Channel: Template{Name: "Slack", Description: "Posts alerts in Slack", Properties: []Property{
 			{Key: "channel", Description: "The Slack channel; only a legacy webhook obeys it"},
 			{Key: "username", Description: "The sender's name; only a legacy webhook obeys it"},
-			{Key: "icon-url", Description: "The sender's icon; only a legacy webhook obeys it"},
+			{Key: "icon-url", Description: "The sender's icon; only a legacy webhook obeys it", URL: true},
 		}},
 		Check: checkWith(slackURL),
 		New: func(connection, channel Values) (Sender, error) {

@@ -39,14 +39,14 @@ func validPort(text string) bool {
 func checkWith[T any](read func(Values) (T, error)) func(Values) error {
 	return func(connection Values) error {
 		if endpoint, err := url.Parse(connection.text(endpointProperty.Key)); err == nil && endpoint.User != nil {
-			return errors.New("endpoint is not kept secret, so it must not have a login")
+			return errors.New("endpoint must not have a login")
 		}
 		_, err := read(connection)
 		return err
 	}
 }
 
-var endpointProperty = Property{Key: "endpoint", Description: "A base URL to use instead of the service's own"}
+var endpointProperty = Property{Key: "endpoint", Description: "A base URL to use instead of the service's own", URL: true}
 
 // apiURL takes a base URL, with or without the API's path at its end.
 func apiURL(key, base, path string) (*url.URL, error) {
