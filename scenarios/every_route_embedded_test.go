@@ -5,6 +5,7 @@ package scenarios
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -26,6 +27,16 @@ type tour struct {
 	// statements are run on the query WebSockets. requests, each a type and a content, go to the other.
 	statements []string
 	requests   [][2]string
+	// produce gives a subscription a record to wait for.
+	produce func()
+}
+
+// say adds a statement to every route that runs or checks one.
+func (tr *tour) say(sql string) {
+	const byGet, byPost = `GET /api/sql/(data|validation)`, `POST /api/v1/sql/data`
+	tr.statements = append(tr.statements, sql)
+	tr.inputs[byGet] = append(tr.inputs[byGet], "?sql="+url.QueryEscape(sql))
+	tr.inputs[byPost] = append(tr.inputs[byPost], fmt.Sprintf(`{"sql":%q}`, sql))
 }
 
 // answer is all that one call brought back.
@@ -68,8 +79,9 @@ func (tr tour) walk(t *testing.T, c *Client, methods ...string) (answers []answe
 		if methods != nil && !slices.Contains(methods, o.method) || feeds[o.path] != "" {
 			continue
 		} else if talk := sockets[o.path]; talk != nil {
-			for request, text := range talk(tr, c) {
-				answers = append(answers, answer{operation: o.String(), request: o.path + " " + request, status: http.StatusOK, text: text})
+			heard := talk(tr, c)
+			for _, request := range slices.Sorted(maps.Keys(heard)) {
+				answers = append(answers, answer{operation: o.String(), request: o.path + " " + request, status: http.StatusOK, text: heard[request]})
 			}
 			continue
 		}
@@ -81,7 +93,7 @@ func (tr tour) walk(t *testing.T, c *Client, methods ...string) (answers []answe
 				}
 				r := c.Do(o.method, path+query, body)
 				r.Header.Del("Date")
-				answers = append(answers, answer{o.String(), o.method + " " + path + " " + input, r.Status, fmt.Sprint(r.Body, " ", r.Header), o.open})
+				answers = append(answers, answer{o.String(), o.method + " " + path + " " + input, r.Status, fmt.Sprint(unzipped(t, r.Body), " ", r.Header), o.open})
 			}
 		}
 	}
@@ -136,7 +148,8 @@ func requireUnderstood(t *testing.T, answers []answer) {
 	understood := make(map[string]bool)
 	for _, a := range answers {
 		overtaken := !strings.HasPrefix(a.operation, get) && (a.status == http.StatusNotFound || a.status == http.StatusConflict)
-		understood[a.operation] = understood[a.operation] || a.status < 400 || a.status == http.StatusNotImplemented || overtaken
+		understood[a.operation] = understood[a.operation] || a.status < 400 || a.status == http.StatusNotImplemented || overtaken ||
+			strings.Contains(a.operation, "/login/oidc") // these need a browser, and have scenarios of their own
 	}
 	for _, a := range answers {
 		if !understood[a.operation] {
@@ -184,6 +197,7 @@ var sockets = map[string]func(tour, *Client) map[string]string{
 			reply := s.Request(request[0], request[1])
 			text := reply.Raw
 			if request[0] == "SUBSCRIBE" && reply.Get("type").Str == "SUCCESS" {
+				tr.produce()
 				text += s.NextNews().Raw
 			}
 			s.HangUp()

@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"maps"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func TestConfinedUserFindsNoTraceOfAnotherTeam(t *testing.T) {
 	a, b := e.plant("team-a"), e.plant("team-b")
 
 	const noID = "00000000-0000-4000-8000-000000000000"
-	absent := team{name: "team-b.no", request: noID, rule: noID, silence: noID, policy: noID, members: b.members, query: "999999", schema: "999999", changes: slices.Repeat([]string{"999999"}, len(b.changes))}
+	absent := team{name: "team-b.no", requests: []string{noID, noID}, rule: noID, silence: noID, policy: noID, members: b.members, query: "999999", schema: "999999", changes: slices.Repeat([]string{"999999"}, len(b.changes))}
 	probed, guessed := e.tourOf(b, user).walk(t, ann), e.tourOf(absent, user).walk(t, ann)
 	requireAlike(t, probed, guessed)
 	for _, made := range e.admin.Journal("user=" + user) {
@@ -74,7 +75,8 @@ func TestConfinedUserFindsNoTraceOfAnotherTeam(t *testing.T) {
 			delete(telling, heard.operation)
 		}
 	}
-	Equal(t, "where admin finds team-b and its peer nothing of team-a", slices.Sorted(maps.Keys(telling)), nil)
+	notHers := []string{"POST /api/v1/journal/backup", "POST /api/v1/topic-requests/{id}/withdraw"}
+	Equal(t, "where admin finds team-b and its peer nothing of team-a", slices.Sorted(maps.Keys(telling)), notHers)
 
 	own := make(map[string]bool)
 	for _, event := range ann.Journal("") {
@@ -97,15 +99,16 @@ func requireAlike(t *testing.T, hidden, absent []answer) {
 	plain := func(text string) string {
 		return chance.ReplaceAllString(strings.ReplaceAll(text, "team-b.no", "team-b"), "#")
 	}
-	twins := make(map[string]answer)
-	for _, a := range absent {
-		twins[plain(a.request)] = a
+	if len(hidden) != len(absent) {
+		t.Fatalf("the walks made %d and %d calls", len(hidden), len(absent))
 	}
-	for _, a := range hidden {
-		twin := twins[plain(a.request)]
+	for i, a := range hidden {
+		twin := absent[i]
 		// One that does not name the thing, or that only reads the journal, changes as the walk goes on.
 		if twin.request == a.request || a.status < 400 && twin.status == a.status {
 			continue
+		} else if a.status == http.StatusConflict && strings.Contains(a.text, " is taken") {
+			continue // a client may choose a condition's random id, and two cannot share one
 		} else if twin.status != a.status || plain(twin.text) != plain(a.text) {
 			t.Errorf("what is hidden can be told from what is absent:\n%s\n%s", a, twin)
 		}

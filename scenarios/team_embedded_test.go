@@ -4,7 +4,6 @@ package scenarios
 
 import (
 	"fmt"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -21,8 +20,14 @@ type estate struct {
 	hook     *hook
 }
 
-// newEstate gives each team a topic, a subject, a connector and a group before Loupe first looks.
 func newEstate(t *testing.T, teams ...string) *estate {
+	e := unopenedEstate(t, teams...)
+	e.open(Serve(t, e.config(e.registry.config(), fmt.Sprintf("connect: {dev: %q}", e.connect.worker(t).URL), everyRole)))
+	return e
+}
+
+// unopenedEstate gives each team a topic, a subject, a connector and a group before Loupe first looks.
+func unopenedEstate(t *testing.T, teams ...string) *estate {
 	e := &estate{cluster: newCluster(t), registry: newRegistry(t), connect: newFakeConnect(), hook: newHook(t)}
 	for _, name := range teams {
 		topic := name + ".orders"
@@ -33,7 +38,13 @@ func newEstate(t *testing.T, teams ...string) *estate {
 		e.registry.register(name+".older-value", 0, `{"type":"fixed","size":1,"name":"n","doc":"`+name+`.secret"}`)
 		e.connect.configs[name+".older"] = map[string]string{"name": name + ".older", "connector.class": "Plain", "topics.regex": name + `\..*`}
 	}
-	e.server, e.admin = e.serve(e.registry.config(), fmt.Sprintf("connect: {dev: %q}", e.connect.worker(t).URL), everyRole)
+	return e
+}
+
+// open takes a server whose first environment has the estate's services.
+func (e *estate) open(server *Server) {
+	t := e.t
+	e.server, e.admin = server, server.Admin()
 	for _, scope := range []string{"schemas/registry", "connectors/dev", "acls/all"} {
 		shows(t, e.admin, "/api/v1/journal?type=cluster.surveyed", `events.#(data.scope=="`+scope+`").type`, `"cluster.surveyed"`)
 	}
@@ -43,7 +54,6 @@ func newEstate(t *testing.T, teams ...string) *estate {
 	for _, setting := range []string{"3000", "4000", "4001"} {
 		e.admin.Do(put, alertSettings+setting, `{"enabled":true,"channels":["ops"]}`).Expect(200)
 	}
-	return e
 }
 
 const robot = `{"name":"robot","groups":["read"]}`
@@ -52,11 +62,12 @@ const auditHook = `{"name":"siem","connectionName":"ops","templateName":"Webhook
 
 // team is a namespace, and the ids that the server gave to its things.
 type team struct {
-	name                                  string
-	request, rule, silence, query, schema string
-	members                               string // a user group, and its one user
-	policy                                string
-	changes                               []string // seqs that can be reverted
+	name                         string
+	rule, silence, query, schema string
+	requests                     []string // admin's own, and one for admin to decide
+	members                      string   // a user group, and its one user
+	policy                       string
+	changes                      []string // seqs that can be reverted
 }
 
 // own puts the team's name in place of TEAM.
@@ -80,7 +91,8 @@ func (e *estate) plant(name string) team {
 	do(post, declareBody, `{"topicName":"TEAM.orders","keyType":"STRING","valueType":"JSON"}`)
 	do(put, "/api/v1/datasets/kafka/TEAM.orders/description", `{"description":"TEAM.secret"}`)
 	do(put, "/api/v1/datasets/kafka/TEAM.orders/tags", `{"tags":[{"name":"TEAM.tag"}]}`)
-	tm.request = do(post, topicRequests, `{"topicName":"TEAM.wanted","partitions":1,"replication":1}`).Value("id").Str
+	tm.policy = do(post, dataPolicies, `{"name":"TEAM.cards","obfuscation":"All","datasets":["TEAM.cards"],"fields":["card"]}`).Value("id").Str
+	tm.requests = []string{do(post, topicRequests, `{"topicName":"TEAM.wanted","partitions":1,"replication":1}`).Value("id").Str}
 
 	tm.schema = do(post, proxySR+"/subjects/TEAM.orders-value/versions", schemaBody(`{"type":"fixed","size":2,"name":"n","doc":"TEAM.secret"}`)).Pick("id")
 	do(put, proxySR+"/config/TEAM.orders-value", `{"compatibility":"NONE"}`)
@@ -119,7 +131,9 @@ func (e *estate) plant(name string) team {
 		return tm.query != ""
 	})
 
-	tm.members = confinedTo(t, e.server, name+".*").Get("/api/auth").Value("user").Str
+	insider := confinedTo(t, e.server, name+".*")
+	tm.members = insider.Get("/api/auth").Value("user").Str
+	tm.requests = append(tm.requests, insider.Do(post, topicRequests, tm.own(`{"topicName":"TEAM.needed","partitions":1,"replication":1}`)).Value("id").Str)
 	confinedTo(t, e.server, "other.*").Get("/api/topics/" + topic).Expect(403)
 
 	e.setConfig(topic, "segment.ms", "7000000")
@@ -145,11 +159,11 @@ func (e *estate) tourOf(tm team, user string) tour {
 			"{cluster}": {"dev"}, "{connector}": {"TEAM.sink", "TEAM.older"}, "{task}": {"0"},
 			"{subject}": {"TEAM.orders-value"}, "{version}": {"1"}, "ids/{id}": {tm.schema},
 			"kafka/{name}": {"TEAM.orders"}, "schema-registry/{name}": {"TEAM.orders-value"},
-			"topic-requests/{id}": {tm.request}, "queries/{id}": {tm.query}, "silences/{id}": {tm.silence}, "{seq}": tm.changes,
+			"topic-requests/{id}": tm.requests, "queries/{id}": {tm.query}, "silences/{id}": {tm.silence}, "{seq}": tm.changes,
 			"settings/{id}": {"2000", "6000"}, "{uuid}": {tm.rule}, "alert/channels/{id}": {"ops"}, "audit/channels/{id}": {"siem"},
 			"connections/{name}": {"ops"}, "{template}": {"Webhook"}, "brokers/{id}": {"0"}, "{user}": {"ann"}, "{clientId}": {"app"},
 			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"},
-			"{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
+			"policy/{id}": {tm.policy}, "streams/{id}": {"any"}, "{runners}": {"1"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
 		},
 		inputs: map[string][]string{
 			`POST /api/login`:             {`{"user":"nora","password":"` + Password + `"}`},
@@ -162,6 +176,9 @@ func (e *estate) tourOf(tm team, user string) tour {
 			`POST /api/v1/group`:                       {`{"name":"newcomers"}`},
 			`PUT /api/v1/group/{name}`:                 {`{"namespaces":[{"wildcards":["TEAM.o*"],"permissions":["ShowTopic"]}]}`},
 			`POST /api/v1/serviceaccount`:              {robot},
+
+			`POST /api/protection/policy`:     {`{"name":"more","obfuscation":"All","datasets":["TEAM.more"],"fields":["card"]}`},
+			`PUT /api/protection/policy/{id}`: {`{"name":"TEAM.cards","obfuscation":"Last-4","fields":["card"]}`},
 
 			`POST /api/topics`: {`{"topicName":"TEAM.orders"}`, `{"topicName":"TEAM.new","partitions":1,"replication":1}`},
 			`PUT /api/(configs/topics|topics/config)/{topic}`: {setting("max.message.bytes", "2000000")},
@@ -210,24 +227,23 @@ func (e *estate) tourOf(tm team, user string) tour {
 			`POST .*/conditions(/{uuid})?`:          {`{"condition":"` + condition + `"}`},
 			`PUT .*/conditions/{uuid}`:              {`{"condition":"` + condition + `"}`},
 			`POST /api/v1/alert/silences`:           {`{"alertId":2000,"instance":"TEAM.readers on TEAM.orders","duration":"1h"}`},
-			`DELETE /api/(audit|v1/alert/events)`:   {"?timestamp=1000"},
+			`DELETE /api/(audit|v1/alert/events)`:   {"?timestamp=2020-01-01"},
 
 			`GET /api/v1/journal(/export)?`: {"", "?topic=TEAM.orders", "?stream=topic/TEAM.orders"},
 			`GET /api/v1/journal/diff`:      {"?from=1"},
 			`POST .*/revert`:                {"?dryRun=true"},
 			`POST /api/v1/sql/presentation`: {`{"sql":"SELECT * FROM ","caret":14}`, `{"sql":"SELECT * FROM team-","caret":19}`, `{"sql":"SELECT  FROM TEAM.orders","caret":7}`},
 		},
-		statements: []string{
-			"SELECT * FROM TEAM.orders", "SELECT * FROM TEAM.order", "DESCRIBE TEAM.orders", "SHOW TABLES", "SHOW QUERIES",
-			"SELECT * FROM __tables", "SELECT * FROM __fields", "INSERT INTO TEAM.orders(_key, n) VALUES ('k', 1)",
-		},
+		produce: func() { e.produceLines(tm.name+".orders", 0, tm.own(`k|{"owner":"TEAM.secret"}`)) },
 		requests: [][2]string{
 			{"SUBSCRIBE", selecting("TEAM.orders")}, {"PUBLISH", `{"topic":"TEAM.orders","key":"k","value":"{}"}`}, {"COMMIT", committing("TEAM.orders", 0)},
 		},
 	}
-	for _, sql := range tr.statements {
-		const byGet, byPost = `GET /api/sql/(data|validation)`, `POST /api/v1/sql/data`
-		tr.inputs[byGet], tr.inputs[byPost] = append(tr.inputs[byGet], "?sql="+url.QueryEscape(sql)), append(tr.inputs[byPost], `{"sql":"`+sql+`"}`)
+	for _, sql := range []string{
+		"SELECT * FROM TEAM.orders", "SELECT * FROM TEAM.order", "DESCRIBE TEAM.orders", "SHOW TABLES", "SHOW QUERIES",
+		"SELECT * FROM __tables", "SELECT * FROM __fields", "INSERT INTO TEAM.orders(_key, n) VALUES ('k', 1)",
+	} {
+		tr.say(sql)
 	}
 	for _, lists := range []map[string][]string{tr.values, tr.inputs, {"": tr.statements}} {
 		for _, list := range lists {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/coder/websocket"
 	"github.com/tidwall/gjson"
@@ -78,11 +79,13 @@ func (s *Socket) Next() gjson.Result {
 // NextNews is Next without the heartbeats.
 func (s *Socket) NextNews() gjson.Result {
 	s.t.Helper()
-	for {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		if frame := s.Next(); frame.Get("type").Str != "HEARTBEAT" {
 			return frame
 		}
 	}
+	s.t.Fatal("nothing came but heartbeats")
+	return gjson.Result{}
 }
 
 // Drain reads until the socket is closed, and leaves out the heartbeats.
