@@ -51,6 +51,8 @@ func TestNoSecretComesBack(t *testing.T) {
 	tm := h.plant("team-a")
 	protect(h.admin, "team-a.orders", "All", "card")
 	h.failToLogIn(h.server, http.StatusUnauthorized)
+	Equal(t, "whether a failed login is journalled", len(h.admin.Journal("type=user.refused&stream=user/rita")) > 0, true)
+	Equal(t, "the logins of one user", len(h.admin.Journal("type=user.logged_in&user=filed")), 2)
 	reader := h.plantAccounts()
 	h.plantChannels(telltale)
 	h.plantConnectors()
