@@ -21,7 +21,7 @@ const (
 )
 
 // protect adds a policy for one topic, and returns its path.
-func protect(c *Client, topic, mode string, fields ...string) string {
+func protect(c *Client, topic, mode string, fields ...string) string { //nolint:unparam,nolintlint // only embedded scenarios use the path
 	body, _ := json.Marshal(map[string]any{"name": unique("policy"), "obfuscation": mode, "datasets": []string{topic}, "fields": fields})
 	return dataPolicies + "/" + c.Do(post, dataPolicies, string(body)).Expect(200).Value("id").Str
 }

@@ -68,7 +68,7 @@ func TestConfinedUserReadsAndWritesRecordsInTheirNamespace(t *testing.T) {
 }
 
 // waysToRecords are all refused for a topic outside the namespace. Each returns the answer.
-func waysToRecords(t *testing.T, c *Client) map[string]func(topic string) string {
+func waysToRecords(c *Client) map[string]func(topic string) string {
 	ways := make(map[string]func(string) string)
 	for _, sql := range []string{
 		"SELECT * FROM TOPIC", "DESCRIBE TOPIC", "SELECT * FROM team-a.orders a LEFT JOIN TOPIC b", "INSERT INTO TOPIC(n) VALUES (1)",
@@ -110,7 +110,7 @@ func TestRecordsOutsideANamespaceOrEnvironmentLeaveNoTrace(t *testing.T) {
 	outsider := member(t, server, `{"environments":["stag*"],"namespaces":[{"wildcards":["*"],"permissions":`+everyTopicPermission+`}]}`)
 
 	for _, c := range []*Client{ann, outsider} {
-		for name, way := range waysToRecords(t, c) {
+		for name, way := range waysToRecords(c) {
 			absent := way("team-b.absent")
 			if !strings.Contains(absent, "lacks the permission") {
 				t.Errorf("%s: got %s", name, absent)

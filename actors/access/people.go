@@ -73,7 +73,7 @@ func (a *access) welcome(asked message.Asked, person message.Person, address str
 		}
 		name, err := e.freeName(person.Name)
 		if err != nil {
-			return nil, message.Forbidden.Errorf("%s cannot log in under this name: %v", person.Kind, err) //nolint:errorlint // its kind would misname the refusal
+			return nil, message.Forbidden.Errorf("%s cannot log in under this name: %v", person.Kind, err) // its kind would misname the refusal
 		}
 		return e.savePerson(nil, name, person), nil
 	}, func(holder *account, err error) {

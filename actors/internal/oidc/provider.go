@@ -63,7 +63,7 @@ func (p *Provider) readEndpoints(ctx context.Context) error {
 		provider, err = gooidc.NewProvider(ctx, other.Discovered)
 	}
 	if err != nil {
-		return fmt.Errorf("discover the provider: %.300s", err) // it may quote a whole page
+		return fmt.Errorf("discover the provider: %.300s", err.Error()) // it may quote a whole page
 	}
 	found := &endpoints{provider, oauth2.Config{
 		ClientID: s.ClientID, ClientSecret: string(s.ClientSecret), Endpoint: provider.Endpoint(), RedirectURL: s.RedirectURL.String(), Scopes: s.Scopes,
@@ -144,7 +144,7 @@ func (p *Provider) identify(ctx context.Context, e *endpoints, token *oauth2.Tok
 	}
 	switch party := signed.text("azp"); {
 	case err != nil:
-		return none, fmt.Errorf("verify an ID token: %.300s", err)
+		return none, fmt.Errorf("verify an ID token: %.300s", err.Error())
 	case id.Nonce != nonce || id.Subject == "" || party != "" && party != s.ClientID:
 		return none, message.Unauthenticated.Errorf("the provider's ID token is not for this login")
 	}
