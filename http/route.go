@@ -60,8 +60,8 @@ func (h handler) answering(s statuses) handler {
 	return h
 }
 
-func notImplemented(reason string) handler {
-	return handle(func(*call, nothing) (text, error) { return "", echo.NewHTTPError(http.StatusNotImplemented, reason) })
+func notImplemented[In any](reason string) handler {
+	return handle(func(*call, In) (text, error) { return "", echo.NewHTTPError(http.StatusNotImplemented, reason) })
 }
 
 // nothing is the input of a route that takes none.

@@ -10,7 +10,6 @@ import (
 // built from it. Each route is also served under environmentPrefix.
 func routes() []route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
-	noProcessors := notImplemented("Loupe does not run SQL processors")
 	return []route{
 		{get, "/", anyone, handle(getHome), "Say what is served here"},
 		{get, "/healthz", anyone, handle(getHealth), "Say that the process lives"},
@@ -271,16 +270,16 @@ func routes() []route {
 		{del, "/api/audit", message.ManageKafkaSettings, handle(hideOlder(message.AuditList)), "Hide older changes from the list; the journal keeps them"},
 		{get, "/api/sse/audit", message.ViewAuditLogs, handle(followAudit), "Follow changes"},
 
-		{get, "/api/streams", message.ViewSQLProcessors, noProcessors, "Not implemented: list processors"},
-		{get, "/api/streams/:id", message.ViewSQLProcessors, noProcessors, "Not implemented: describe a processor"},
-		{post, "/api/streams", message.ManageSQLProcessors, noProcessors, "Not implemented: create a processor"},
-		{put, "/api/streams/:id/pause", message.ManageSQLProcessors, noProcessors, "Not implemented: pause a processor"},
-		{put, "/api/streams/:id/resume", message.ManageSQLProcessors, noProcessors, "Not implemented: resume a processor"},
-		{put, "/api/streams/:id/scale/:runners", message.ManageSQLProcessors, noProcessors, "Not implemented: scale a processor"},
-		{del, "/api/streams/:id", message.ManageSQLProcessors, noProcessors, "Not implemented: delete a processor"},
+		{get, "/api/streams", message.ViewSQLProcessors, notImplemented[nothing](noProcessors), "Not implemented: list processors"},
+		{get, "/api/streams/:id", message.ViewSQLProcessors, notImplemented[processorPath](noProcessors), "Not implemented: describe a processor"},
+		{post, "/api/streams", message.ManageSQLProcessors, notImplemented[nothing](noProcessors), "Not implemented: create a processor"},
+		{put, "/api/streams/:id/pause", message.ManageSQLProcessors, notImplemented[processorPath](noProcessors), "Not implemented: pause a processor"},
+		{put, "/api/streams/:id/resume", message.ManageSQLProcessors, notImplemented[processorPath](noProcessors), "Not implemented: resume a processor"},
+		{put, "/api/streams/:id/scale/:runners", message.ManageSQLProcessors, notImplemented[processorScale](noProcessors), "Not implemented: scale a processor"},
+		{del, "/api/streams/:id", message.ManageSQLProcessors, notImplemented[processorPath](noProcessors), "Not implemented: delete a processor"},
 
-		{put, "/api/v1/license", message.LoggedIn, notImplemented("Loupe needs no licence"), "Not implemented: licence upload"},
-		{get, "/api/v1/setup", message.LoggedIn, notImplemented("Loupe has no set-up wizard; it is configured by flags and a file"), "Not implemented: set-up wizard"},
-		{post, "/api/v1/files", message.LoggedIn, notImplemented("Loupe takes no uploads; name certificate files in its configuration"), "Not implemented: file upload"},
+		{put, "/api/v1/license", message.LoggedIn, notImplemented[nothing]("Loupe needs no licence"), "Not implemented: licence upload"},
+		{get, "/api/v1/setup", message.LoggedIn, notImplemented[nothing]("Loupe has no set-up wizard; it is configured by flags and a file"), "Not implemented: set-up wizard"},
+		{post, "/api/v1/files", message.LoggedIn, notImplemented[nothing]("Loupe takes no uploads; name certificate files in its configuration"), "Not implemented: file upload"},
 	}
 }
