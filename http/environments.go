@@ -31,13 +31,20 @@ type broker struct {
 	Rack string `json:"rack"`
 }
 
+func clusterCondition(view message.ClusterView, err error) message.Condition {
+	switch {
+	case err != nil:
+		return message.Starting
+	case view.Gaps.Any():
+		return "degraded"
+	}
+	return view.Condition
+}
+
 func describeEnvironment(c *call, name string) (environment, error) {
 	view, err := askIn(c, name, &message.GetCluster{})
-	if view.Gaps.Any() {
-		view.Condition = "degraded"
-	}
 	return environment{
-		Name: name, Condition: view.Condition, ClusterID: view.ID, FoundClusterID: view.Replacement, Unavailable: gaps(view.Gaps),
+		Name: name, Condition: clusterCondition(view, err), ClusterID: view.ID, FoundClusterID: view.Replacement, Unavailable: gaps(view.Gaps),
 		Brokers: mapped(view.Brokers, func(b message.Broker) broker { return broker(b) }), freshness: newFreshness(view.Freshness),
 	}, err
 }
@@ -54,7 +61,7 @@ func listEnvironments(c *call, _ nothing) ([]environment, error) {
 	return mapped(names, func(name string) environment {
 		described, err := describeEnvironment(c, name)
 		if err != nil {
-			described.Condition, described.Problem = message.Starting, err.Error()
+			described.Problem = err.Error()
 		}
 		return described
 	}), nil

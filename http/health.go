@@ -29,10 +29,9 @@ func getReadiness(c *call, _ nothing) (readiness, error) {
 	} else if !options.Actors.Swept() {
 		return readiness{}, message.Unavailable.Errorf("the first sweep has not ended")
 	}
-	environments, err := listEnvironments(c, nothing{})
 	ready := readiness{Status: "ready", Environments: make(map[string]message.Condition)}
-	for _, e := range environments {
-		ready.Environments[e.Name] = e.Condition
+	for _, name := range options.Actors.Environments() {
+		ready.Environments[name] = clusterCondition(askAsServer(c, name, &message.GetCluster{}))
 	}
-	return ready, err
+	return ready, nil
 }

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -206,5 +207,8 @@ func TestVanishedBrokerAlertsUntilItIsDecommissioned(t *testing.T) {
 	alerted(t, admin, "1000", "raised broker 7", "resolved broker 7", "raised broker 7")
 	join() // on another port
 	alerted(t, admin, "1000", "raised broker 7", "resolved broker 7", "raised broker 7", "resolved broker 7")
-	tells(t, admin, "broker/7", append(story, "broker.moved by external")...)
+	// The embedded brokers report the cluster's configs as each one's own, so a slow run finds them set on the new one.
+	Becomes(t, "the story of broker/7", func() []string {
+		return slices.DeleteFunc(admin.Story("broker/7"), func(told string) bool { return told == "broker.configs_set by external" })
+	}, append(story, "broker.moved by external"))
 }
