@@ -98,3 +98,5 @@ require (
 	golang.org/x/net v0.63.0 // indirect
 	gopkg.in/cenkalti/backoff.v1 v1.1.0 // indirect
 )
+
+ignore ./http/console/node_modules

@@ -1,14 +1,6 @@
 package http
 
-import (
-	"fmt"
-
-	"loupe/actors/message"
-)
-
-func getHome(c *call, _ nothing) (text, error) {
-	return text(fmt.Sprintf("Loupe %s. The API is described at /api/v1/openapi.json.\n", c.server.options.Version)), nil
-}
+import "loupe/actors/message"
 
 type health struct {
 	Status string `json:"status"`

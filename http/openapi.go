@@ -52,18 +52,25 @@ type apiBody struct {
 type shaped interface{ shapes() []reflect.Type }
 
 func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
+	return describeAPI(c.server.routes, c.server.options.Version)
+}
+
+// OpenAPI returns the document that a server of this version serves.
+func OpenAPI(version string) ([]byte, error) { return describeAPI(routes(), version) }
+
+func describeAPI(table []route, version string) (json.RawMessage, error) {
 	document := apiDocument{
 		OpenAPI: "3.1.0",
 		Info: map[string]string{
-			"title": "Loupe", "version": c.server.options.Version,
+			"title": "Loupe", "version": version,
 			"description": "Each path addresses the first environment. For another, prefix it with /api/v1/environments/{name}/proxy.",
 		},
 		Servers:    []map[string]string{{"url": "/"}},
 		Paths:      make(map[string]map[string]apiOperation),
 		Components: map[string]map[string]map[string]string{"securitySchemes": {"token": {"type": "apiKey", "in": "header", "name": tokenHeader}}},
 	}
-	templates := newPathTemplates(c.server.routes)
-	for _, r := range c.server.routes {
+	templates := newPathTemplates(table)
+	for _, r := range table {
 		operation := describeRoute(r)
 		path := templates.apply(r.path, operation.Parameters)
 		if document.Paths[path] == nil {
@@ -87,6 +94,8 @@ func describeRoute(r route) apiOperation {
 		}
 		if field.Name == bodyField {
 			operation.RequestBody = new(describeBody("The request", echo.MIMEApplicationJSON, field.Type))
+			// Which fields a request needs depends on the others, and the refusal says.
+			eachSchema(operation.RequestBody.Content[echo.MIMEApplicationJSON]["schema"], func(s *jsonschema.Schema) { s.Required = nil })
 			operation.RequestBody.Required = !r.handler.bodyIsOptional
 		}
 	}
@@ -165,20 +174,24 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 	if err != nil {
 		panic(fmt.Sprintf("describe %s: %v", t, err))
 	}
-	allowNewFields(schema)
+	eachSchema(schema, allowNewFields)
 	return schema
 }
 
 // allowNewFields keeps clients that were generated from the document working as the API grows.
 func allowNewFields(schema *jsonschema.Schema) {
-	if schema == nil {
-		return
-	}
 	if schema.Properties != nil {
 		schema.AdditionalProperties = nil
 	}
-	allowNewFields(schema.Items)
+}
+
+func eachSchema(schema *jsonschema.Schema, visit func(*jsonschema.Schema)) {
+	if schema == nil {
+		return
+	}
+	visit(schema)
+	eachSchema(schema.Items, visit)
 	for _, property := range schema.Properties {
-		allowNewFields(property)
+		eachSchema(property, visit)
 	}
 }

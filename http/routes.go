@@ -11,7 +11,8 @@ import (
 func routes() []route {
 	const get, post, put, del = http.MethodGet, http.MethodPost, http.MethodPut, http.MethodDelete
 	return []route{
-		{get, "/", anyone, handle(getHome), "Say what is served here"},
+		{get, "/", anyone, handle(getHome), "The web console for a browser; otherwise, what is served here"},
+		{get, "/assets/:name", anyone, handle(getAsset), "A file of the web console"},
 		{get, "/healthz", anyone, handle(getHealth), "Say that the process lives"},
 		{get, "/readyz", anyone, handle(getReadiness), "Say whether the first sweep was tried and the journal is writable"},
 		{get, "/metrics", anyone, handle(getMetrics), "Consumer lag and Loupe's own health, for Prometheus"},

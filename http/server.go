@@ -5,6 +5,7 @@ package http
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
@@ -16,6 +17,7 @@ import (
 
 	"loupe/actors"
 	"loupe/actors/message"
+	"loupe/http/console"
 	"loupe/journal"
 	"loupe/journal/audit"
 	"loupe/journal/replay"
@@ -49,6 +51,7 @@ type Server struct {
 	options     Options
 	echo        *echo.Echo
 	routes      []route
+	console     fs.FS
 	subscribers atomic.Int64
 	sockets     sockets
 	replays     *replay.Replayer
@@ -66,7 +69,7 @@ const environmentPrefix = "/api/v1/environments/:environment/proxy"
 func New(options Options) (*Server, error) { return newServer(options, routes()) }
 
 func newServer(options Options, table []route) (*Server, error) {
-	s := &Server{options: options, echo: echo.New(), routes: table, replays: replay.New(options.Journal)}
+	s := &Server{options: options, echo: echo.New(), routes: table, console: console.Files(), replays: replay.New(options.Journal)}
 	s.auditLog, s.alertLog = options.Journal.Catalogue(audit.Types()), options.Journal.Catalogue(listedAlerts)
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	s.echo.HTTPErrorHandler = s.renderError

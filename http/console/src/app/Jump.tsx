@@ -1,0 +1,3 @@
+export default function Jump(_: { onClose: () => void }) {
+  return null;
+}

@@ -1,0 +1,55 @@
+import { Store, useStore } from "../api/store";
+
+// Views live in the fragment. So no proxy decodes a name in it, none logs a shared query, and any base path works.
+
+type Params = Record<string, string | undefined>;
+
+export interface Place {
+  environment: string;
+  /** The steps after the environment, each decoded once. */
+  steps: string[];
+  params: URLSearchParams;
+}
+
+function decode(step: string): string {
+  try {
+    return decodeURIComponent(step);
+  } catch {
+    return step; // a bare % that somebody typed
+  }
+}
+
+function read(): Place {
+  const [, path = "", search] = /^#?\/?([^?]*)\??(.*)$/s.exec(window.location.hash) ?? [];
+  const [environment = "", ...steps] = path.split("/").filter(Boolean).map(decode);
+  return { environment, steps, params: new URLSearchParams(search) };
+}
+
+const place = new Store(read());
+window.addEventListener("hashchange", () => place.set(read()));
+
+export function usePlace(): Place {
+  return useStore(place);
+}
+
+/** The address of a view, by default in the environment that is shown. */
+export function href(steps: string[], params: Params = {}, environment = place.get().environment): string {
+  const search = new URLSearchParams(Object.entries(params).filter((entry): entry is [string, string] => Boolean(entry[1]))).toString();
+  return `#/${[environment, ...steps].map(encodeURIComponent).join("/")}${search && "?"}${search}`;
+}
+
+export function navigate(to: string, { replace = false } = {}): void {
+  window.history[replace ? "replaceState" : "pushState"](null, "", to);
+  place.set(read());
+}
+
+/** Changes parameters of the view's address, without a new entry in the history. */
+export function setParams(changes: Params): void {
+  const { steps, params } = place.get();
+  navigate(href(steps, { ...Object.fromEntries(params), ...changes }), { replace: true });
+}
+
+/** State that lives in the address. */
+export function useParam(name: string, fallback = ""): [string, (value: string) => void] {
+  return [usePlace().params.get(name) ?? fallback, (value) => setParams({ [name]: value === fallback ? undefined : value })];
+}

@@ -1,0 +1,46 @@
+import { createContext, useContext } from "react";
+import type { Got } from "../api/types";
+
+export type Permission =
+  | `${"Show" | "Create" | "Configure" | "Drop" | "Query"}Topic`
+  | `${"Insert" | "Delete"}Data`
+  | `${"View" | "Manage"}${"KafkaConsumers" | "Connectors" | "SchemaRegistry" | "DataPolicies" | "Users" | "AlertRules" | "KafkaSettings"}`
+  | `View${"TopicMetadata" | "Quotas" | "AuditLogs" | "Logs"}`
+  | "RequestTopicCreation"
+  | "UpdateMetadata"
+  | "ManageConnections";
+
+/** Whether the user has a permission on a topic or Connect cluster; with no name, on any; with "*", on all. */
+export type Can = (permission: Permission, name?: string) => boolean;
+
+export interface Session {
+  user: string;
+  can: Can;
+}
+
+export function matches(wildcard: string, name: string): boolean {
+  const [first = "", ...middle] = wildcard.split("*");
+  const last = middle.pop();
+  if (last === undefined || !name.startsWith(first)) return name === wildcard;
+  let at = first.length;
+  for (const part of middle) {
+    at = name.indexOf(part, at);
+    if (at < 0) return false;
+    at += part.length;
+  }
+  return name.slice(at).endsWith(last);
+}
+
+export function sessionOf({ user, grants }: Got<"/api/auth">): Session {
+  const can: Can = (permission, name) =>
+    (grants ?? []).some(
+      (grant) => grant.permissions?.includes(permission) && (name === undefined || grant.on?.some((on) => matches(on, name))),
+    );
+  return { user, can };
+}
+
+export const SessionContext = createContext<Session>({ user: "", can: () => false });
+
+export function useSession(): Session {
+  return useContext(SessionContext);
+}

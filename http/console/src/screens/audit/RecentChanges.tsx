@@ -1,0 +1,6 @@
+import type { ReactNode } from "react";
+
+// STUB
+export function RecentChanges(props: { limit: number }): ReactNode {
+  return Object.keys(props).join();
+}

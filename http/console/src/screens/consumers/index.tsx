@@ -1,0 +1,7 @@
+import type { ReactNode } from "react";
+import { Page } from "../../ui/Page";
+
+// STUB
+export default function Screen(): ReactNode {
+  return <Page title="consumers">STUB</Page>;
+}

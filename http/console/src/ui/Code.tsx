@@ -1,0 +1,42 @@
+import { ActionIcon, CopyButton, Tooltip } from "@mantine/core";
+import { Check, Copy } from "lucide-react";
+import type { ReactNode } from "react";
+import { parseContent, stringify } from "../api/json";
+import classes from "./Code.module.css";
+
+/** Indents JSON with its numbers intact, and leaves other text alone. */
+export function pretty(text: string): string {
+  try {
+    return stringify(parseContent(text), 2);
+  } catch {
+    return text;
+  }
+}
+
+/** Absent over plain HTTP, where browsers have no clipboard to offer. */
+export function CopyIcon({ text, label }: { text: string; label: string }): ReactNode {
+  if (!window.isSecureContext) return null;
+  return (
+    <CopyButton value={text}>
+      {({ copied, copy }) => (
+        <Tooltip label={copied ? "Copied" : label}>
+          <ActionIcon size="sm" aria-label={label} onClick={copy}>
+            {copied ? <Check size={14} /> : <Copy size={14} />}
+          </ActionIcon>
+        </Tooltip>
+      )}
+    </CopyButton>
+  );
+}
+
+/** A block of text, such as a record, a schema or a trace. */
+export function Code({ label, maxHeight, children }: { label: string; maxHeight?: number; children: string }): ReactNode {
+  return (
+    <div className={classes.code}>
+      <pre className="mono" style={{ maxHeight }} tabIndex={0} role="group" aria-label={label}>
+        {children}
+      </pre>
+      <CopyIcon text={children} label={`Copy ${label.toLowerCase()}`} />
+    </div>
+  );
+}
