@@ -80,7 +80,11 @@ func login(c *call, in loginRequest) (issuedToken, error) {
 }
 
 func setTokenCookie(c *call, token message.Secret, secure bool) {
-	c.SetCookie(&http.Cookie{Name: tokenCookie, Value: string(token), Path: "/", HttpOnly: true, Secure: secure, SameSite: http.SameSiteStrictMode})
+	cookie := &http.Cookie{Name: tokenCookie, Value: string(token), Path: "/", HttpOnly: true, Secure: secure, SameSite: http.SameSiteStrictMode}
+	if token == "" {
+		cookie.MaxAge = -1
+	}
+	c.SetCookie(cookie)
 }
 
 type logoutRequest struct {
@@ -88,17 +92,21 @@ type logoutRequest struct {
 }
 
 func logout(c *call, in logoutRequest) (text, error) {
-	token := cmp.Or(unquoted(in.Token), tokenOf(c.Request()))
-	// After single sign-on a browser has nothing but the cookie.
-	if cookie, _ := c.Cookie(tokenCookie); token == "" && cookie != nil {
-		if c.Request().Header.Get(echo.HeaderSecFetchSite) != "same-origin" {
-			return "", message.Forbidden.Errorf("a cookie ends its login only from a page of Loupe's own origin")
-		}
-		token = message.Secret(cookie.Value)
-		c.SetCookie(&http.Cookie{Name: tokenCookie, Path: "/", MaxAge: -1})
-	}
-	_, err := ask(c, &message.Logout{Token: token})
+	_, err := ask(c, &message.Logout{Token: cmp.Or(unquoted(in.Token), tokenOf(c.Request()))})
 	return "Logged out.", err
+}
+
+// logoutBrowser is a POST, so that no link can end a login.
+func logoutBrowser(c *call, _ nothing) (text, error) {
+	token, _, err := credentialOf(c.Request())
+	if err != nil {
+		return "", err
+	}
+	if _, err := ask(c, &message.Logout{Token: token}); err != nil && message.KindOf(err) != message.Unauthenticated {
+		return "", err
+	}
+	setTokenCookie(c, "", c.Scheme() == "https")
+	return "Logged out.", nil
 }
 
 type authInfo struct {

@@ -23,6 +23,7 @@ func routes() []route {
 		{get, message.SSOPath, anyone, handle(beginSSO).answering(redirecting), "Send a browser to the OpenID Connect provider"},
 		{get, message.SSOCallbackPath, anyone, handle(finishSSO), "Take a browser back from the provider, and set the token's cookie"},
 		{get, "/api/logout", anyone, handle(logout), "Revoke a token"},
+		{post, "/api/v1/logout", anyone, handle(logoutBrowser), "Revoke the token in the cookie, and clear the cookie"},
 		{get, "/api/auth", message.LoggedIn, handle(getAuth), "Say whose the token is"},
 
 		{get, "/api/v1/user", message.ViewUsers, handle(listUsers), "List users"},
