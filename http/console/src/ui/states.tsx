@@ -1,7 +1,7 @@
 import { Button, Skeleton, Stack, Text } from "@mantine/core";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CloudOff, Inbox, Lock, type LucideIcon, SearchX } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { ApiError, reasonOf } from "../api/client";
 import type { Int } from "../api/json";
 import { Notice } from "./Status";
@@ -54,7 +54,11 @@ export function Failed({ error, retry }: { error: unknown; retry: () => void }):
 
 /** Shows a query's loading and error states. An earlier answer outlives a failure, unless the thing is gone or forbidden. */
 export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (data: T) => ReactNode }): ReactNode {
-  const { data, error } = query;
+  const { data } = query;
+  // A query with no answer forgets its error while it tries again, which would flash at every sweep.
+  const [last, setLast] = useState(query.error);
+  if (query.error && query.error !== last) setLast(query.error);
+  const error = query.error ?? (data === undefined && query.errorUpdateCount > 0 ? last : null);
   if (error && (data === undefined || refusalOf(error))) return <Failed error={error} retry={() => void query.refetch()} />;
   if (data === undefined) return <Loading />;
   return (
