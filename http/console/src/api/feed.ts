@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 import { ApiError, type Api } from "./client";
 import { type Int, parse } from "./json";
+import { forgetReadings, rememberReadings } from "./readings";
 import { refreshFor } from "./refresh";
 import { Store } from "./store";
 import type { JournalEvent } from "./types";
@@ -38,6 +39,7 @@ function hear(event: JournalEvent): void {
 }
 
 function hearSweep(frame: SampleFrame): void {
+  rememberReadings(frame);
   lastFrame.set(frame);
   refreshFor(frame.rates.length + frame.lags.length > 0 ? ["swept", "moved"] : ["swept"], frame.environment);
 }
@@ -52,6 +54,7 @@ async function listen(api: Api, closed: AbortSignal): Promise<void> {
       { query: { samples: true }, signal: AbortSignal.any([closed, silence.signal]) },
       {
         onOpen() {
+          forgetReadings();
           feedState.set("live");
           refreshFor(); // whatever happened before this moment is in the answers, so no cursor is needed
         },
