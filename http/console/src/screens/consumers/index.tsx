@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
-import { Page } from "../../ui/Page";
+import { usePlace } from "../../app/location";
+import { GroupList } from "./GroupList";
+import { GroupPage } from "./GroupPage";
 
-// STUB
-export default function Screen(): ReactNode {
-  return <Page title="consumers">STUB</Page>;
+export default function Consumers(): ReactNode {
+  const id = usePlace().steps[1];
+  return id === undefined ? <GroupList /> : <GroupPage key={id} id={id} />;
 }
