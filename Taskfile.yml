@@ -3,15 +3,26 @@ version: "3"
 tasks:
   demo:
     desc: Run Loupe on an embedded cluster
+    deps: [console]
     cmd: go run ./bootstrap/loupe demo {{.CLI_ARGS}}
 
   build:
     desc: Build ./loupe
+    deps: [console]
     cmd: go build -o loupe ./bootstrap/loupe
+
+  console:
+    desc: Build the web console, which the next binary embeds; needs Node.js
+    cmd: go generate ./...
 
   test:
     desc: Run the tests that need only Go (for the race detector, add -- -race)
     cmd: go test {{.CLI_ARGS}} ./...
+
+  test:console:
+    desc: Drive the console in Chromium; needs task console, chromium and nginx
+    dir: http/console
+    cmd: npm test --silent -- {{.CLI_ARGS}}
 
   test:real:
     desc: Run the scenarios on Apache Kafka; needs JDK 17, Maven, kcat, sqlite3 and Python
@@ -29,10 +40,11 @@ tasks:
       - go build ./...
       - go mod tidy -diff
       - |
-        unformatted=$(gofmt -l .)
+        unformatted=$(gofmt -l $(git ls-files --cached --others --exclude-standard '*.go'))
         [ -z "$unformatted" ] || { echo "gofmt would change: $unformatted"; exit 1; }
       - golangci-lint run
       - golangci-lint run --build-tags real ./scenarios/...
+      - npm --prefix http/console run --silent check
 
   bench:
     desc: Measure the figures in docs/performance.md

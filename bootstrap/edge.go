@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ type edgeConfig struct {
 	TrustedProxies networkList
 	AllowedOrigins originList
 	MetricsToken   *metricsToken
+	BasePath       basePath
 }
 
 type metricsToken message.Secret
@@ -32,7 +34,7 @@ func (*metricsToken) EvenIfEmpty() {}
 var metricsTokenSyntax = regexp.MustCompile(`^[!#-~]+$`)
 
 func (e edgeConfig) edge() (api.Edge, error) {
-	edge := api.Edge{TrustedProxies: e.TrustedProxies, AllowedOrigins: e.AllowedOrigins}
+	edge := api.Edge{TrustedProxies: e.TrustedProxies, AllowedOrigins: e.AllowedOrigins, BasePath: string(e.BasePath)}
 	if e.MetricsToken != nil {
 		token := strings.TrimSpace(string(*e.MetricsToken))
 		if !metricsTokenSyntax.MatchString(token) {
@@ -48,6 +50,7 @@ type edgeFlags struct {
 	certFile, keyFile, metricsToken string
 	proxies                         networkList
 	origins                         originList
+	base                            basePath
 }
 
 func (f *edgeFlags) register(flags *pflag.FlagSet) {
@@ -55,6 +58,7 @@ func (f *edgeFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.keyFile, "https-key-file", "", "that certificate's PEM key")
 	flags.Var(&f.proxies, "trusted-proxies", "proxies whose X-Forwarded-For and X-Forwarded-Proto are believed")
 	flags.Var(&f.origins, "allowed-origins", "sites whose pages may call the API")
+	flags.Var(&f.base, "base-path", "path under which a proxy serves Loupe, such as /kafka")
 	flags.StringVar(&f.metricsToken, "metrics-token", "", "token for /metrics; others can see flags, so prefer LOUPE_METRICS_TOKEN")
 }
 
@@ -69,6 +73,7 @@ func (f *edgeFlags) applyTo(e *edgeConfig) {
 	if f.origins != nil {
 		e.AllowedOrigins = f.origins
 	}
+	e.BasePath = cmp.Or(f.base, e.BasePath)
 	if f.metricsToken != "" {
 		e.MetricsToken = new(metricsToken(f.metricsToken))
 	}
@@ -124,3 +129,25 @@ func (l *originList) Set(text string) error {
 
 func (*originList) Type() string     { return "origin,..." }
 func (l *originList) String() string { return strings.Join(*l, ",") }
+
+// basePath starts with a slash and does not end with one.
+type basePath string
+
+var basePathSyntax = regexp.MustCompile(`^(/[\w~-][\w.~-]*)*$`)
+
+func (p *basePath) Set(text string) error {
+	path := strings.TrimSuffix("/"+strings.Trim(strings.TrimSpace(text), "/"), "/")
+	if !basePathSyntax.MatchString(path) {
+		return errors.New("must be a path of letters, digits and . _ ~ -, such as /kafka")
+	}
+	// A proxy may or may not take the base path off, so it must not pass for the start of a route.
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if slices.Contains([]string{"api", "assets", "_kafka", "metrics", "healthz", "readyz"}, first) {
+		return errors.New("must not start as Loupe's own routes do, with /" + first)
+	}
+	*p = basePath(path)
+	return nil
+}
+
+func (*basePath) Type() string     { return "path" }
+func (p *basePath) String() string { return string(*p) }

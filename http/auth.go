@@ -80,7 +80,10 @@ func login(c *call, in loginRequest) (issuedToken, error) {
 }
 
 func setTokenCookie(c *call, token message.Secret, secure bool) {
-	cookie := &http.Cookie{Name: tokenCookie, Value: string(token), Path: "/", HttpOnly: true, Secure: secure, SameSite: http.SameSiteStrictMode}
+	cookie := &http.Cookie{
+		Name: tokenCookie, Value: string(token), Path: c.server.options.Edge.BasePath + "/",
+		HttpOnly: true, Secure: secure, SameSite: http.SameSiteStrictMode,
+	}
 	if token == "" {
 		cookie.MaxAge = -1
 	}

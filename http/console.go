@@ -1,7 +1,6 @@
 package http
 
 import (
-	"bytes"
 	"crypto/rand"
 	"fmt"
 	"io/fs"
@@ -18,8 +17,6 @@ import (
 // consolePolicy runs only the console's own files. The nonce is for the styles that its libraries add.
 const consolePolicy = "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-%s'; img-src 'self' data:; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-
-const noncePlaceholder = "STYLE_NONCE"
 
 // home is the console for a browser, and a line of text for a script.
 type home struct{}
@@ -39,7 +36,11 @@ func (home) respond(c *call) error {
 	}
 	nonce := rand.Text()
 	c.Response().Header().Set(echo.HeaderContentSecurityPolicy, fmt.Sprintf(consolePolicy, nonce))
-	return c.HTMLBlob(http.StatusOK, bytes.ReplaceAll(page, []byte(noncePlaceholder), []byte(nonce)))
+	replacements := []string{"STYLE_NONCE", nonce, "BASE_PATH", c.server.options.Edge.BasePath}
+	if base := c.server.options.Edge.BasePath; base != "" { // its address may lack the last slash
+		replacements = append(replacements, `"./assets/`, `"`+base+`/assets/`)
+	}
+	return c.HTML(http.StatusOK, strings.NewReplacer(replacements...).Replace(string(page)))
 }
 
 // asset is a file of the console. Its name has a hash of its content, so it may be kept for ever.

@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"net/http"
@@ -20,6 +21,18 @@ type Edge struct {
 	TrustedProxies []netip.Prefix
 	AllowedOrigins []string // as browsers write them
 	MetricsToken   message.Secret
+	BasePath       string // such as /kafka, or empty
+}
+
+// removeBasePath serves every route with and without the base path, since only some proxies take it off.
+func (e Edge) removeBasePath(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		address := c.Request().URL
+		if rest, ok := strings.CutPrefix(address.RawPath, e.BasePath); ok && (rest == "" || rest[0] == '/') {
+			address.RawPath, address.Path = cmp.Or(rest, "/"), cmp.Or(strings.TrimPrefix(address.Path, e.BasePath), "/")
+		}
+		return next(c)
+	}
 }
 
 const noStore = "no-store"

@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -52,20 +53,20 @@ type apiBody struct {
 type shaped interface{ shapes() []reflect.Type }
 
 func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
-	return describeAPI(c.server.routes, c.server.options.Version)
+	return describeAPI(c.server.routes, c.server.options.Version, c.server.options.Edge.BasePath)
 }
 
 // OpenAPI returns the document that a server of this version serves.
-func OpenAPI(version string) ([]byte, error) { return describeAPI(routes(), version) }
+func OpenAPI(version string) ([]byte, error) { return describeAPI(routes(), version, "") }
 
-func describeAPI(table []route, version string) (json.RawMessage, error) {
+func describeAPI(table []route, version, basePath string) (json.RawMessage, error) {
 	document := apiDocument{
 		OpenAPI: "3.1.0",
 		Info: map[string]string{
 			"title": "Loupe", "version": version,
 			"description": "Each path addresses the first environment. For another, prefix it with /api/v1/environments/{name}/proxy.",
 		},
-		Servers:    []map[string]string{{"url": "/"}},
+		Servers:    []map[string]string{{"url": cmp.Or(basePath, "/")}},
 		Paths:      make(map[string]map[string]apiOperation),
 		Components: map[string]map[string]map[string]string{"securitySchemes": {"token": {"type": "apiKey", "in": "header", "name": tokenHeader}}},
 	}

@@ -74,7 +74,7 @@ func newServer(options Options, table []route) (*Server, error) {
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	s.echo.HTTPErrorHandler = s.renderError
 	s.echo.IPExtractor, s.echo.SchemeExtractor = options.Edge.addressOf, options.Edge.schemeOf
-	s.echo.Pre(setSecurityHeaders, options.Edge.shareAcrossOrigins, normalizePath, escapeGroupName, recoverPanics)
+	s.echo.Pre(setSecurityHeaders, options.Edge.shareAcrossOrigins, normalizePath, options.Edge.removeBasePath, escapeGroupName, recoverPanics)
 	for _, r := range table {
 		if r.permission == 0 {
 			return nil, fmt.Errorf("route %s %s has no permission", r.method, r.path)

@@ -149,7 +149,7 @@ func requireUnderstood(t *testing.T, answers []answer) {
 	for _, a := range answers {
 		overtaken := !strings.HasPrefix(a.operation, get) && (a.status == http.StatusNotFound || a.status == http.StatusConflict)
 		understood[a.operation] = understood[a.operation] || a.status < 400 || a.status == http.StatusNotImplemented || overtaken ||
-			strings.Contains(a.operation, "/login/oidc") // these need a browser, and have scenarios of their own
+			strings.Contains(a.operation, "/login/oidc") || strings.Contains(a.operation, "/assets/") // these need a browser, and have scenarios of their own
 	}
 	for _, a := range answers {
 		if !understood[a.operation] {

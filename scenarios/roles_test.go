@@ -33,7 +33,7 @@ func TestEveryRouteButTheOpenOnesNeedsAToken(t *testing.T) {
 		}
 		return true
 	})
-	Equal(t, "the open routes", open, []string{"/", "/api/kafka/ws/{clientId}", "/api/login", "/api/v1/login/methods", "/api/v1/login/oidc", "/api/v1/login/oidc/callback", "/api/v1/openapi.json", "/api/ws/v1/sql/execute", "/api/ws/v2/sql/execute", "/healthz", "/metrics", "/readyz"})
+	Equal(t, "the open routes", open, []string{"/", "/api/kafka/ws/{clientId}", "/api/login", "/api/v1/login/methods", "/api/v1/login/oidc", "/api/v1/login/oidc/callback", "/api/v1/logout", "/api/v1/openapi.json", "/api/ws/v1/sql/execute", "/api/ws/v2/sql/execute", "/assets/{name}", "/healthz", "/metrics", "/readyz"})
 }
 
 // A route that asked for a login and no permission would be open to everyone in the company.

@@ -44,12 +44,12 @@ func TestSingleSignOn(t *testing.T) {
 	})
 	scenario("logging out with nothing but the cookie", func(t *testing.T, b *browser) {
 		b.login(named("leaver", "analysts"))
-		for _, site := range []string{"cross-site", "same-site", "none"} {
-			b.client().With("Sec-Fetch-Site", site).Get("/api/logout").Refused(http.StatusForbidden, "own origin")
+		for _, site := range []string{"cross-site", "same-site"} {
+			b.client().With("Sec-Fetch-Site", site).Do(http.MethodPost, "/api/v1/logout", "").Refused(http.StatusForbidden, "another site")
 		}
 		Equal(t, "standing", standing(b.client()), `leaver ["read"]`)
-		out := b.client().With("Sec-Fetch-Site", "same-origin").Get("/api/logout").Expect(http.StatusOK)
-		Equal(t, "the cookie", out.Header.Get("Set-Cookie"), "loupe_token=; Path=/; Max-Age=0")
+		out := b.client().With("Sec-Fetch-Site", "same-origin").Do(http.MethodPost, "/api/v1/logout", "").Expect(http.StatusOK)
+		Equal(t, "the cookie", out.Header.Get("Set-Cookie"), "loupe_token=; Path=/; Max-Age=0; HttpOnly; SameSite=Strict")
 		Equal(t, "standing with the old cookie", standing(b.client()), "Unauthorized")
 	})
 	scenario("two tabs at once", func(_ *testing.T, b *browser) {

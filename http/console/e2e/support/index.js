@@ -51,3 +51,10 @@ export const test = base.extend({
     });
   },
 });
+
+/** Fills in the login page. */
+export async function logIn(page, user, given = password) {
+  await page.getByRole("textbox", { name: "User", exact: true }).fill(user);
+  await page.getByRole("textbox", { name: "Password" }).fill(given);
+  await page.keyboard.press("Enter");
+}

@@ -50,6 +50,6 @@ export class Loupe {
   }
 
   async stop() {
-    if (this.child?.exitCode === null && this.child.kill()) await once(this.child, "exit");
+    if (this.child?.exitCode === null && this.child.signalCode === null && this.child.kill()) await once(this.child, "exit");
   }
 }

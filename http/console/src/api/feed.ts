@@ -89,9 +89,10 @@ async function follow(api: Api, closed: AbortSignal): Promise<void> {
 }
 
 /** Keeps the one connection. A hidden tab gives it up, since a browser allows only six to a server. */
-export function useFeed(api: Api, enabled: boolean): void {
+export function useFeed(api: Api, enabled: boolean, allowed: boolean): void {
   useEffect(() => {
     if (!enabled) return;
+    if (!allowed) return feedState.set("forbidden");
     let connection = new AbortController();
     const restart = () => {
       connection.abort();
@@ -104,7 +105,7 @@ export function useFeed(api: Api, enabled: boolean): void {
       document.removeEventListener("visibilitychange", restart);
       connection.abort();
     };
-  }, [api, enabled]);
+  }, [api, enabled, allowed]);
 }
 
 function useEach<T>(store: Store<T | undefined>, listener: (item: T) => void): void {

@@ -67,10 +67,13 @@ function Environment({
   onUser: (user: string) => void;
 }): ReactNode {
   const auth = useGet("/api/auth");
-  const session = useMemo(() => auth.data && sessionOf(auth.data), [auth.data]);
-  useFeed(api, !locked);
+  const config = useGet("/api/config");
+  const readOnly = config.data?.["loupe.readOnly"];
+  const session = useMemo(() => (auth.data && readOnly !== undefined ? sessionOf(auth.data, readOnly) : undefined), [auth.data, readOnly]);
+  useFeed(api, !locked && session !== undefined, session?.can("ViewAuditLogs") ?? false);
   useEffect(() => session && onUser(session.user), [session, onUser]);
-  if (!session) return auth.error ? <Failed error={auth.error} retry={() => void auth.refetch()} /> : <Loading />;
+  const failed = [auth, config].find(({ error }) => error);
+  if (!session) return failed ? <Failed error={failed.error} retry={() => void failed.refetch()} /> : <Loading />;
   return (
     <SessionContext value={session}>
       <Shell environments={names} locked={locked} />

@@ -1,4 +1,4 @@
-import { Box, Button, Stack } from "@mantine/core";
+import { Button, Group, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { reasonOf } from "../api/client";
 import { type FeedState, feedState } from "../api/feed";
@@ -18,10 +18,14 @@ const shown: Record<FeedState, [Tone, string]> = {
 /** Whether the page follows the server. */
 export function Liveness(): ReactNode {
   const [tone, label] = shown[useStore(feedState)];
+  const readOnly = useGet("/api/config").data?.["loupe.readOnly"];
   return (
-    <Box px={6} role="status" aria-label="Connection">
-      <Status tone={tone}>{label}</Status>
-    </Box>
+    <Group gap={4} px={6}>
+      <span role="status" aria-label="Connection">
+        <Status tone={tone}>{label}</Status>
+      </span>
+      {readOnly && <Status tone="quiet">Read-only</Status>}
+    </Group>
   );
 }
 

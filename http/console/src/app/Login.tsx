@@ -6,6 +6,8 @@ import { useForm } from "../ui/form";
 import { Notice } from "../ui/Status";
 import logo from "./logo.svg";
 
+const longestReturn = 2000; // the server keeps it in a cookie during single sign-on
+
 /** formerUser is whoever's login has just ended in this page. */
 export function Login({ formerUser }: { formerUser?: string }): ReactNode {
   const { ldap, oidc } = useGet("/api/v1/login/methods").data ?? {};
@@ -19,7 +21,8 @@ export function Login({ formerUser }: { formerUser?: string }): ReactNode {
     await queries.refetchQueries({ type: "active" });
     loginNeeded.set(false);
   };
-  const here = window.location.pathname + window.location.hash;
+  const { pathname, hash } = window.location;
+  const here = pathname.length + hash.length <= longestReturn ? pathname + hash : pathname;
   return (
     <Center component="main" mih="100dvh" bg="var(--ground)" p="md">
       <Paper

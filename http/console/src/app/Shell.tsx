@@ -78,7 +78,7 @@ export function Shell({ environments, locked }: { environments: string[]; locked
       </main>
       {!locked && <DialogHost />}
       <Boundary>
-        <Suspense>{jumping && <Jump onClose={() => setJumping(false)} />}</Suspense>
+        <Suspense>{jumping && <Jump environments={environments} onClose={() => setJumping(false)} />}</Suspense>
       </Boundary>
     </div>
   );

@@ -2,6 +2,10 @@ import { Store, useStore } from "../api/store";
 
 // Views live in the fragment. So no proxy decodes a name in it, none logs a shared query, and any base path works.
 
+// Routes are relative to the page, and the cookie is only for the base path, so the page must stand exactly there.
+const basePath = document.querySelector<HTMLMetaElement>('meta[name="base-path"]')?.content ?? "";
+if (basePath.startsWith("/")) window.history.replaceState(null, "", `${basePath}/${window.location.hash}`);
+
 type Params = Record<string, string | undefined>;
 
 export interface Place {

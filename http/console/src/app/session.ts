@@ -15,7 +15,10 @@ export type Can = (permission: Permission, name?: string) => boolean;
 
 export interface Session {
   user: string;
+  /** What the user may do here. In a read-only environment that is no change to Kafka, the registry or Connect. */
   can: Can;
+  /** The same whether or not the environment is read-only, for what only Loupe keeps, such as the topic policy. */
+  holds: Can;
 }
 
 export function matches(wildcard: string, name: string): boolean {
@@ -31,15 +34,28 @@ export function matches(wildcard: string, name: string): boolean {
   return name.slice(at).endsWith(last);
 }
 
-export function sessionOf({ user, grants }: Got<"/api/auth">): Session {
-  const can: Can = (permission, name) =>
+const changesKafka: Permission[] = [
+  "CreateTopic",
+  "RequestTopicCreation",
+  "ConfigureTopic",
+  "DropTopic",
+  "InsertData",
+  "DeleteData",
+  "ManageKafkaConsumers",
+  "ManageConnectors",
+  "ManageSchemaRegistry",
+  "ManageKafkaSettings",
+];
+
+export function sessionOf({ user, grants }: Got<"/api/auth">, readOnly: boolean): Session {
+  const holds: Can = (permission, name) =>
     (grants ?? []).some(
       (grant) => grant.permissions?.includes(permission) && (name === undefined || grant.on?.some((on) => matches(on, name))),
     );
-  return { user, can };
+  return { user, holds, can: (permission, name) => holds(permission, name) && !(readOnly && changesKafka.includes(permission)) };
 }
 
-export const SessionContext = createContext<Session>({ user: "", can: () => false });
+export const SessionContext = createContext<Session>({ user: "", can: () => false, holds: () => false });
 
 export function useSession(): Session {
   return useContext(SessionContext);
