@@ -162,7 +162,7 @@ func (e *estate) tourOf(tm team, user string) tour {
 			"topic-requests/{id}": tm.requests, "queries/{id}": {tm.query}, "silences/{id}": {tm.silence}, "{seq}": tm.changes,
 			"settings/{id}": {"2000", "6000"}, "{uuid}": {tm.rule}, "alert/channels/{id}": {"ops"}, "audit/channels/{id}": {"siem"},
 			"connections/{name}": {"ops"}, "{template}": {"Webhook"}, "brokers/{id}": {"0"}, "{user}": {"ann"}, "{clientId}": {"app"},
-			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"},
+			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"}, "assets/{name}": {"index.js"},
 			"policy/{id}": {tm.policy}, "streams/{id}": {"any"}, "{runners}": {"1"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
 		},
 		inputs: map[string][]string{
