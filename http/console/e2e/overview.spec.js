@@ -1,0 +1,42 @@
+import { expect, password, test } from "./support/index.js";
+
+test("the overview is light, and shows changes and trouble by itself", async ({ page, open, inspect, loupe }) => {
+  await open("");
+  const verdict = page.getByRole("status", { name: "Verdict" });
+  await expect(verdict.getByRole("link", { name: "nightly-export is stopped" })).toBeVisible();
+  await expect(page.getByRole("img", { name: /^Total throughput/ }).locator("canvas")).toBeVisible();
+  const sizes = await page.evaluate(() => performance.getEntries().map(({ encodedBodySize = 0 }) => encodedBodySize));
+  const loaded = sizes.reduce((sum, size) => sum + size);
+  console.log(`first load: ${loaded} bytes`);
+  expect(loaded).toBeGreaterThan(100_000);
+  expect(loaded).toBeLessThan(300_000);
+
+  await loupe.api("POST", "/api/topics", { topicName: "refunds" });
+  await expect(page.getByRole("region", { name: "Recent changes" })).toContainText("refunds");
+  await expect(page.getByRole("list", { name: "Key figures" })).toContainText("Topics7");
+  await loupe.api("POST", "/api/v1/alert/settings/2000/conditions", { condition: "lag >= 1 on group fraud-scoring and topic payments" });
+  await expect(verdict).toContainText("Something is wrong");
+  await expect(verdict.getByRole("link", { name: "1 open alert" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Open alerts of fraud-scoring" })).toBeVisible();
+  await inspect("overview");
+});
+
+test("all is well only for somebody who sees everything, while Loupe answers", async ({ page, open, loupe }) => {
+  // The demo's groups are never all well, so the page is told of none.
+  await page.route("**/api/consumers", (route) => route.fulfill({ json: [] }));
+  const verdict = page.getByRole("status", { name: "Verdict" });
+  await loupe.api("POST", "/api/v1/group", {
+    name: "shop",
+    namespaces: [{ wildcards: ["orders"], permissions: ["ShowTopic"], system: "Kafka", instance: "Dev" }],
+    adminPermissions: ["ViewAuditLogs"],
+  });
+  await loupe.api("POST", "/api/v1/user", { username: "ann", password, groups: ["shop"] });
+  await open("", { user: "ann" });
+  await expect(verdict).toHaveText(/^Not everything is known.*some topics.*hidden from you$/);
+  await expect(page.getByRole("heading", { level: 2 })).toHaveText(["Throughput", "Recent changes"]);
+
+  await open("");
+  await expect(verdict).toContainText("All is well");
+  await loupe.stop();
+  await expect(verdict).toContainText(/Not everything is known.*not live/);
+});
