@@ -11,7 +11,7 @@ test("a group with an awkward name opens, and is reset and deleted after a previ
   await inspect("consumers");
   await page.getByRole("switch", { name: "Show inactive groups" }).uncheck();
   await expect(page.getByRole("link", { name: id })).toHaveCount(0);
-  await expect(page.getByRole("link", { name: "fraud-scoring" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "fraud-scoring", exact: true })).toBeVisible();
   await page.getByRole("switch", { name: "Show inactive groups" }).check();
   await page.getByRole("link", { name: id }).click();
   await expect(page.getByRole("heading", { name: id })).toBeVisible();

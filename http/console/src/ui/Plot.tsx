@@ -20,7 +20,7 @@ const timeSteps = [0.1, 0.5, 1, 2, 5, 10, 15, 30].concat(
   [1, 2, 3, 6, 12].map((n) => n * hour),
   [1, 2, 5, 10, 20, 50, 100, 500, 1000, 10_000].map((n) => n * day),
 );
-const leastSpan = 20_000;
+const leastSpan = 5000;
 
 /** One column for each moment. uPlot bridges `undefined`, which is another line's moment, and breaks at `null`. */
 function align(lines: Line[]): uPlot.AlignedData {
@@ -37,6 +37,7 @@ function dots(plot: uPlot, series: number): number[] {
 }
 
 function timeLabel(time: number, step: number): string {
+  if (time % 1000 !== 0) return "";
   const text = localTime(time);
   return step >= day * 1000 || (step >= hour * 1000 && text.endsWith("00:00:00"))
     ? text.slice(5, 10)

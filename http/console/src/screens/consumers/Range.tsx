@@ -15,5 +15,18 @@ const ranges = [
 export function useRange(): { seconds: number; control: ReactNode } {
   const [wanted, setRange] = useParam("range", "1h");
   const { value, seconds } = ranges.find((range) => range.value === wanted) ?? ranges[1]!;
-  return { seconds, control: <SegmentedControl aria-label="Time range" data={ranges} value={value} onChange={setRange} /> };
+  return {
+    seconds,
+    control: (
+      <SegmentedControl
+        aria-label="Time range"
+        p={3}
+        mah={30}
+        styles={{ label: { paddingInline: 8, fontWeight: 500 } }}
+        data={ranges}
+        value={value}
+        onChange={setRange}
+      />
+    ),
+  };
 }
