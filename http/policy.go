@@ -108,6 +108,11 @@ func getPolicy(c *call, _ nothing) (policyInForce, error) {
 	return newPolicyInForce(view), err
 }
 
+func getPolicyHints(c *call, _ nothing) (policyInForce, error) {
+	view, err := ask(c, &message.GetPolicy{ForNewTopic: true})
+	return newPolicyInForce(view), err
+}
+
 type setPolicyRequest struct {
 	rehearsal
 	Body topicPolicy

@@ -92,6 +92,7 @@ func routes() []route {
 		{get, "/api/ws/v1/sql/execute", anyone, handle(openOlderQuerySocket).answering(upgrading), "WebSocket: run a statement that is given in the address (older form)"},
 
 		{get, "/api/v1/kafka/topic/policy", message.ViewKafkaSettings, handle(getPolicy), "The topic policy, and whether the cluster can meet it"},
+		{get, "/api/v1/kafka/topic/policy/hints", message.InEnvironment, handle(getPolicyHints), "The rules for a new topic; needs CreateTopic or RequestTopicCreation"},
 		{put, "/api/v1/kafka/topic/policy", message.ManageKafkaSettings, handle(setPolicy), "Replace the topic policy"},
 
 		{del, "/api/configs/topics/:topic", message.ConfigureTopic, handle(removeTopicConfigs), "Remove some of a topic's overrides"},

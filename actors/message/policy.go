@@ -9,6 +9,7 @@ const AgainstPolicy Kind = "against the policy"
 type GetPolicy struct {
 	Call[PolicyView]
 	toTopics
+	ForNewTopic bool // the caller asks as one who may create or request a topic
 }
 
 // SetPolicy replaces the topic policy.

@@ -38,8 +38,17 @@ func (t *topics) showPolicy(asked message.Asked, policy event.Policy, answer fun
 	}, answer)
 }
 
+func mayReadPolicy(m *message.GetPolicy) error {
+	if !m.ForNewTopic {
+		return m.Caller.Require(message.ViewKafkaSettings)
+	} else if m.Caller.HeldOnSome()&message.CreateTopic != 0 {
+		return nil
+	}
+	return m.Caller.RequireOnSome(message.RequestTopicCreation)
+}
+
 func (t *topics) getPolicy(m *message.GetPolicy) {
-	if err := m.Caller.Require(message.ViewKafkaSettings); err != nil {
+	if err := mayReadPolicy(m); err != nil {
 		m.Fail(err)
 		return
 	}
