@@ -54,6 +54,7 @@ export function useForm<V extends object>(initial: V, about: Partial<Record<keyo
   const setOne = (field: keyof V, value: unknown) => set({ [field]: value } as Partial<V>);
 
   function place(error: unknown): Map<PropertyKey, string> {
+    if (error instanceof AggregateError) return new Map(error.errors.flatMap((one) => [...place(one)]));
     if (error instanceof FieldError) return new Map([[error.field, error.message]]);
     const reason = reasonOf(error);
     const field = Object.entries<RegExp | undefined>(about).find(([, pattern]) => pattern?.test(reason))?.[0];
