@@ -1,101 +1,53 @@
-import { Button, TextInput } from "@mantine/core";
-import type { ReactNode } from "react";
-import { useApi, useGet } from "../../api/queries";
-import { type Item, itemsOf } from "../../api/types";
-import { links } from "../../app/links";
+import { Button } from "@mantine/core";
+import { lazy, type ReactNode, Suspense } from "react";
+import { useGet } from "../../api/queries";
+import { itemsOf } from "../../api/types";
+import { href, useParam, usePlace } from "../../app/location";
 import { useSession } from "../../app/session";
-import { Actions } from "../../ui/Actions";
-import { Changes } from "../../ui/Changes";
-import { type Column, DataTable } from "../../ui/DataTable";
-import { ConfirmDialog, FormDialog, openDialog } from "../../ui/dialogs";
-import { integerIn, useForm } from "../../ui/form";
+import { openDialog } from "../../ui/dialogs";
+import { count } from "../../ui/format";
 import { Page } from "../../ui/Page";
-import { NoMatches, SearchBar, useSearch } from "../../ui/Search";
-import { Empty, Loaded, Stale } from "../../ui/states";
+import { Loading } from "../../ui/states";
+import { NewTopic } from "./NewTopic";
+import { Requests } from "./Requests";
+import { TopicList } from "./TopicList";
 
-// STUB: an example of the kit
-type Topic = Item<"/api/topics">;
-const nameOf = (topic: Topic) => topic.topicName;
+const TopicPage = lazy(() => import("./TopicPage"));
 
 export default function Topics(): ReactNode {
+  const name = usePlace().steps[1];
+  if (name === undefined) return <Lists />;
+  return (
+    <Suspense fallback={<Loading />}>
+      <TopicPage key={name} name={name} />
+    </Suspense>
+  );
+}
+
+function Lists(): ReactNode {
   const { can } = useSession();
-  const api = useApi();
-  const query = useGet("/api/topics");
-  const all = itemsOf(query.data);
-  const found = useSearch(all, nameOf);
-  const remove = (topic: string) =>
-    openDialog(
-      <ConfirmDialog
-        title={`Delete ${topic}`}
-        name={topic}
-        verb="Delete topic"
-        dryRun={async () => (
-          <Changes before={await api.delete("/api/topics/{topic}", { path: { topic }, query: { dryRun: true } })} after={null} />
-        )}
-        onConfirm={async () => {
-          await api.delete("/api/topics/{topic}", { path: { topic } });
-          return `Deleted ${topic}.`;
-        }}
-      />,
-    );
-  const columns: Column<Topic>[] = [
-    { title: "Name", value: nameOf, cell: (t) => <a href={links.topic(t.topicName)}>{t.topicName}</a> },
-    { title: "Records", value: (t) => t.totalMessages, numeric: true, width: 140 },
-    {
-      title: "Actions",
-      untitled: true,
-      width: 48,
-      cell: (t) => (
-        <Actions
-          of={t.topicName}
-          actions={[{ label: "Delete", danger: true, shown: can("DropTopic", t.topicName), run: () => remove(t.topicName) }]}
-        />
-      ),
-    },
-  ];
+  const requests = useParam("view")[0] === "requests";
+  const pending = itemsOf(useGet("/api/v1/topic-requests", { query: { status: "pending" } }).data).length;
   return (
     <Page
       title="Topics"
+      tabs={[
+        { label: "All topics", href: href(["topics"]), current: !requests },
+        {
+          label: pending > 0 ? `Requests (${count(pending)} pending)` : "Requests",
+          href: href(["topics"], { view: "requests" }),
+          current: requests,
+        },
+      ]}
       actions={
-        can("CreateTopic") && (
-          <Button variant="filled" onClick={() => openDialog(<Create />)}>
-            Create topic
+        (can("CreateTopic") || can("RequestTopicCreation")) && (
+          <Button variant="filled" onClick={() => openDialog(<NewTopic />)}>
+            {can("CreateTopic") ? "Create topic" : "Request topic"}
           </Button>
         )
       }
     >
-      <Loaded query={query}>
-        {() => (
-          <>
-            <Stale of={all} />
-            <SearchBar noun="topic" shown={found.length} total={all.length} />
-            <DataTable
-              label="Topics"
-              rows={found}
-              columns={columns}
-              rowKey={nameOf}
-              sort="Name"
-              sortParam="sort"
-              empty={all.length > 0 ? <NoMatches /> : <Empty title="No topics" />}
-            />
-          </>
-        )}
-      </Loaded>
+      {requests ? <Requests /> : <TopicList />}
     </Page>
-  );
-}
-
-function Create(): ReactNode {
-  const api = useApi();
-  const form = useForm({ name: "", partitions: "" }, { partitions: /partition/i, name: /name|exists/i });
-  const create = async (values: typeof form.values) => {
-    await api.post("/api/topics", { body: { topicName: values.name, partitions: integerIn(values, "partitions") as number } });
-    return `Created ${values.name}.`;
-  };
-  return (
-    <FormDialog title="Create topic" verb="Create" form={form} onSubmit={create}>
-      <TextInput data-autofocus label="Name" {...form.text("name")} />
-      <TextInput label="Partitions" inputMode="numeric" {...form.text("partitions")} />
-    </FormDialog>
   );
 }
