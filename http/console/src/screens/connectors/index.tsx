@@ -1,7 +1,10 @@
 import type { ReactNode } from "react";
-import { Page } from "../../ui/Page";
+import { usePlace } from "../../app/location";
+import { Connector } from "./Connector";
+import { ConnectorList } from "./ConnectorList";
 
-// STUB
-export default function Screen(): ReactNode {
-  return <Page title="connectors">STUB</Page>;
+export default function Connectors(): ReactNode {
+  const [, cluster, connector] = usePlace().steps;
+  if (cluster === undefined || connector === undefined) return <ConnectorList />;
+  return <Connector key={`${cluster}/${connector}`} at={{ cluster, connector }} />;
 }

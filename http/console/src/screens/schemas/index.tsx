@@ -1,7 +1,9 @@
 import type { ReactNode } from "react";
-import { Page } from "../../ui/Page";
+import { usePlace } from "../../app/location";
+import { SubjectList } from "./SubjectList";
+import { SubjectPage } from "./SubjectPage";
 
-// STUB
-export default function Screen(): ReactNode {
-  return <Page title="schemas">STUB</Page>;
+export default function Schemas(): ReactNode {
+  const subject = usePlace().steps[1];
+  return subject === undefined ? <SubjectList /> : <SubjectPage key={subject} subject={subject} />;
 }
