@@ -30,6 +30,15 @@ export default function Overview(): ReactNode {
       <Verdict facts={facts} />
       <Stale of={itemsOf(topics?.data)} />
       {(topics ?? groups) && <Figures facts={facts} />}
+      {alerts && (
+        <Section title="Open alerts" actions={more("alerts", "All alerts")}>
+          {alerts.isSuccess && itemsOf(alerts.data).length === 0 ? (
+            <Text c="dimmed">No alert is open.</Text>
+          ) : (
+            <OpenAlerts maxHeight={146} />
+          )}
+        </Section>
+      )}
       <div className={classes.columns}>
         <div className={classes.main}>
           {topics && (
@@ -40,11 +49,6 @@ export default function Overview(): ReactNode {
           {groups && (
             <Section title="Worst lag" actions={more("consumers", "All groups")}>
               <Loaded query={groups}>{(all) => <WorstLag groups={itemsOf(all)} />}</Loaded>
-            </Section>
-          )}
-          {alerts && (
-            <Section title="Open alerts" actions={more("alerts", "All alerts")}>
-              <OpenAlerts maxHeight={200} />
             </Section>
           )}
         </div>
