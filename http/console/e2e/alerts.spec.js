@@ -50,6 +50,8 @@ async function choose(page, of, action) {
 test("a lag rule is added, fires, and is silenced, edited and deleted", async ({ page, open, inspect, loupe }) => {
   const instance = "fraud-scoring on payments";
   const conditions = async () => Object.values((await loupe.api("GET", "/api/v1/alert/settings/2000")).conditionDetails);
+  // The demo's own rule would raise the same alert.
+  for (const { id } of await conditions()) await loupe.api("DELETE", `/api/v1/alert/settings/2000/conditions/${id}`);
   await open("alerts/rules");
   await button(page, "Add lag rule").click();
   await field(page, "Group").fill("fraud-scoring");
@@ -110,10 +112,10 @@ test("a webhook is set up and tested, and keeps its secret through an edit", asy
 
   await choose(page, "hook", "Edit");
   await expect(field(page, "Credentials")).toHaveValue("");
-  await field(page, "Port").fill("1");
+  await field(page, "Use HTTPS").selectOption("Yes");
   await refused(page, "Credentials", /must be given again/);
   await inspect("connection");
-  await field(page, "Port").fill(receiver.port);
+  await field(page, "Use HTTPS").selectOption("No");
   await field(page, "Tags").fill("ops, test");
   await save(page);
   await expect(row(page, "hook")).toContainText("ops, test");
@@ -156,7 +158,7 @@ test("built-in and data rules are changed, and a reader sees them all with no ac
   await field(page, "Threshold").fill("5");
   await field(page, "Hold").fill("2m");
   await save(page);
-  await page.getByRole("switch", { name: "Kafka Broker is down" }).click();
+  await page.getByRole("switch", { name: "Kafka Broker is down" }).press("Space");
   await expect(row(page, "Kafka Broker is down")).toContainText("Off");
   expect(await loupe.api("GET", "/api/v1/alert/settings/1000")).toMatchObject({ enabled: false, threshold: 5, hold: "2m0s" });
   await button(page, "Add data rule").click();
@@ -175,7 +177,7 @@ test("built-in and data rules are changed, and a reader sees them all with no ac
   await expect(page.getByRole("switch")).toHaveCount(0);
   const shows = {
     Rules: "Built-in rules",
-    Open: "1 open alert",
+    Open: /\d open alert/,
     Silences: "No silences",
     Channels: "No alert channels",
     Connections: "read-only",

@@ -26,7 +26,7 @@ const wording = {
   audit: {
     title: "Audit channels",
     test: "entry",
-    about: "An audit channel forwards every audit entry, of every environment, to Splunk or a webhook.",
+    about: "An audit channel forwards every audit entry to Splunk or a webhook.",
   },
 };
 
@@ -39,7 +39,7 @@ function SendTest({ purpose, channel: { id, name } }: Props): ReactNode {
   const api = useApi();
   const { act, busy } = useAction(async () => {
     await api.post(`/api/v1/${purpose}/channels/{id}/test`, { path: { id } }).catch((cause: unknown) => {
-      throw new Error(`Channel ${name}: ${reasonOf(cause)}`, { cause });
+      throw new Error(`${reasonOf(cause)} (channel ${name}).`, { cause });
     });
     return `The test ${wording[purpose].test} was delivered through ${name}.`;
   });

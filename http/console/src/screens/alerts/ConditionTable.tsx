@@ -99,10 +99,10 @@ export function ConditionTable({ conditions, mixed, ...table }: Props): ReactNod
     },
     ...(mixed ? [{ title: "Kind", width: 120, value: (c: Condition) => kindNames[c.kind] }] : []),
     { title: "Watches", value: targetOf },
-    { title: "Fires when", value: triggerOf, width: 275 },
+    { title: "Fires when", value: triggerOf, width: 255 },
     { title: "Hold", width: 70, cell: (c) => tidySpan(c.hold) || tidySpan(c.setting.hold) || "None" },
     { title: "Severity", width: 90, value: (c) => words(c.severity ?? c.setting.severity ?? "default") },
-    { title: "Channels", value: channelsOf, width: 150 },
+    { title: "Channels", value: channelsOf, width: 120 },
     { title: "State", width: 110, cell: state },
     {
       title: "Actions",

@@ -1,4 +1,4 @@
-import { Button, Group, NativeSelect, Textarea, TextInput } from "@mantine/core";
+import { Box, Button, Group, NativeSelect, Textarea, TextInput } from "@mantine/core";
 import type { ChangeEvent, ReactNode } from "react";
 import type { Form } from "../../ui/form";
 import { fieldOf, labelOf, mask, type Property, type Template, type Typed } from "./properties";
@@ -27,7 +27,6 @@ function Field({ property, value, error, set, sealed, discreet }: FieldProps): R
     description: `${property.description}.${list ? " One to a line." : ""}`,
     required,
     error,
-    flex: 1,
     autoComplete: "off",
     spellCheck: false,
     // The mask is never in the input, where it could become part of a new secret.
@@ -39,30 +38,21 @@ function Field({ property, value, error, set, sealed, discreet }: FieldProps): R
     const odd = value && !choices.some((choice) => choice.value === value) ? [value] : [];
     return <NativeSelect {...props} data={[{ value: "", label: "Not set" }, ...choices, ...odd]} />;
   }
-  const placeholder = !sealed ? undefined : value === mask ? "Stored, and kept unless you type a new one" : "Will be removed";
-  const hidden = discreet && type.name === "Secret";
-  return (
-    <Group gap="xs" align="end" wrap="nowrap">
-      {list || key === "body" ? (
-        <Textarea {...props} placeholder={placeholder} classNames={{ input: "mono" }} rows={list ? 2 : 5} resize="vertical" />
-      ) : (
-        <TextInput
-          {...props}
-          placeholder={placeholder}
-          type={hidden ? "password" : "text"}
-          autoComplete={hidden ? "new-password" : "off"}
-        />
-      )}
+  const kept = value === mask;
+  const placeholder = !sealed ? undefined : kept ? "Stored, and kept unless you type a new one" : "Will be removed";
+  const inputContainer = (input: ReactNode) => (
+    <Group gap="xs" align="start" wrap="nowrap">
+      <Box flex={1}>{input}</Box>
       {sealed && !required && (
-        <Button
-          aria-label={`${value === mask ? "Remove" : "Keep"} the stored ${props.label}`}
-          onClick={() => set(value === mask ? "" : mask)}
-        >
-          {value === mask ? "Remove" : "Keep"}
+        <Button mt={5} aria-label={`${kept ? "Remove" : "Keep"} the stored ${props.label}`} onClick={() => set(kept ? "" : mask)}>
+          {kept ? "Remove" : "Keep"}
         </Button>
       )}
     </Group>
   );
+  const text = { ...props, placeholder, inputContainer };
+  if (list || key === "body") return <Textarea {...text} classNames={{ input: "mono" }} rows={list ? 2 : 5} resize="vertical" />;
+  return discreet && type.name === "Secret" ? <TextInput {...text} type="password" autoComplete="new-password" /> : <TextInput {...text} />;
 }
 
 interface Props {

@@ -16,6 +16,10 @@ import { tidySpan } from "./spans";
 
 const dimmed = (text: string) => <span className="dimmed">{text}</span>;
 
+/** The server's unit is a plural, as in "failed probes in a row". */
+const unitOf = ({ threshold, thresholdUnit = "" }: Setting) =>
+  threshold === 1 ? thresholdUnit.replace(/(?<=\w)s(?= |$)/, "") : thresholdUnit;
+
 export function SettingTable({ settings }: { settings: readonly Setting[] }): ReactNode {
   const { can } = useSession();
   const api = useApi();
@@ -53,7 +57,7 @@ export function SettingTable({ settings }: { settings: readonly Setting[] }): Re
       cell: (s) =>
         s.threshold !== undefined && (
           <>
-            {String(s.threshold)} {dimmed(s.thresholdUnit ?? "")}
+            {String(s.threshold)} {dimmed(unitOf(s))}
           </>
         ),
     },

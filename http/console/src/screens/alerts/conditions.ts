@@ -41,7 +41,7 @@ export function triggerOf({ kind, watches }: Condition): string {
   }
   if (kind === "restart") {
     if (watches.attempts === 0) return "A task fails; no restart";
-    return `A task fails; up to ${plural(watches.attempts, "restart")}, ${tidySpan(watches.gracePeriod)} apart`;
+    return `A task fails; ${plural(watches.attempts, "attempt")}, ${tidySpan(watches.gracePeriod)} apart`;
   }
   if (watches.status) return `The group is ${watches.status.replaceAll("_", " ")}`;
   if (watches.seconds) return `${watches.seconds < 3600 ? duration(Number(watches.seconds)) : `${count(watches.seconds)} s`} behind`;
