@@ -12,7 +12,10 @@ export function lastSeconds(seconds: number): { from: string; points: number } {
 /** Stored steps and then live points, with a gap wherever a step is missing. Live points replace the steps that they overlap. */
 export function joined(stored: readonly { time: Int; value: Int }[] | null | undefined, stepSeconds: Int, live: readonly Point[]): Point[] {
   const step = Number(stepSeconds) * 1000;
-  const recent = step > 60_000 ? [] : live; // a longer step may hold a peak from before they began
+  // The server went on measuring while this page was not listening, so its steps serve up to the last break.
+  const resumed = live.findLastIndex(({ value }, index) => value !== null && live[index - 1]?.value === null);
+  const unbroken = stored?.length ? live.slice(Math.max(resumed, 0)) : live;
+  const recent = step > 60_000 ? [] : unbroken; // a longer step may hold a peak from before they began
   const steps = (stored ?? [])
     .map(({ time, value }) => ({ time: Number(time), value }))
     .filter(({ time }) => time + step <= (recent[0]?.time ?? Infinity));
