@@ -97,8 +97,8 @@ test("a topic is configured, grown, trimmed, declared and deleted", async ({ pag
   await choose(page, "Actions for retention.bytes", "Set value");
   await dialog.getByRole("textbox", { name: "Value" }).fill(largest);
   await press("Preview");
-  await expect(dialog.getByRole("row", { name: `retention.bytes -1 ${largest}` })).toBeVisible();
-  expect(await retention()).toMatchObject({ value: "-1" });
+  await expect(dialog.getByRole("row", { name: `retention.bytes 8388608 ${largest}` })).toBeVisible();
+  expect(await retention()).toMatchObject({ value: "8388608" });
   await press("Set config");
   await expect(page.getByRole("row", { name: `retention.bytes ${largest} Override` })).toBeVisible();
   expect(await retention()).toMatchObject({ value: largest });

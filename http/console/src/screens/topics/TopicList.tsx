@@ -43,12 +43,11 @@ export function TopicList(): ReactNode {
       title: "State",
       value: (t) => (t.unavailablePartitions > 0 ? 0 : behind(t) > 0 ? 1 : t.stale ? 2 : 3), // the worst first
       cell: (t) => <Marks topic={t} underReplicated={behind(t)} />,
-      width: 180,
+      width: 170,
     },
     { title: "Records/s", value: (t) => t.rate, numeric: true, width: 100 },
     { title: "Records", value: (t) => t.totalMessages, numeric: true, width: 130 },
     { title: "Partitions", value: (t) => t.partitions, numeric: true, width: 95 },
-    { title: "Replicas", value: (t) => t.replication, numeric: true, width: 85 },
     ...(can("ViewKafkaConsumers") ? [consumers] : []),
     { title: "Key", value: (t) => t.keyType, width: 90 },
     { title: "Value", value: (t) => t.valueType, width: 115 },

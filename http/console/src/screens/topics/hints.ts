@@ -8,7 +8,7 @@ export function gloss(name: string, text: string): string {
   const value = parseInteger(text);
   if (value === undefined) return "";
   if (value < 0) return /^retention\.(ms|bytes)$/.test(name) ? "unlimited" : "";
-  if (typeof value === "bigint" || value < 1024) return value === 1000 && name.endsWith(".ms") ? "1 s" : "";
+  if (typeof value === "bigint" || value < 1000) return "";
   return name.endsWith(".ms") ? duration(value / 1000) : name.endsWith(".bytes") ? bytes(value) : "";
 }
 
