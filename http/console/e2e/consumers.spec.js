@@ -67,6 +67,7 @@ test("lag moves in an open page, and only an inactive group is changed, by those
   await inspect("consumers-group");
   await page.getByText("7 d", { exact: true }).click();
   await expect(page).toHaveURL(/range=7d/);
+  await expect(page.getByRole("region", { name: "Lag in records" })).toContainText("Peak of each 1 h");
 
   const dialog = page.getByRole("dialog");
   await page.getByRole("button", { name: "Reset offsets" }).click();

@@ -12,7 +12,7 @@ test("the overview is light, and shows changes and trouble by itself", async ({ 
       .map(({ encodedBodySize = 0 }) => encodedBodySize),
   );
   const loaded = sizes.reduce((sum, size) => sum + size);
-  console.log(`first load: ${loaded} bytes`);
+  console.log(`The overview loads ${loaded} bytes.`);
   expect(loaded).toBeGreaterThan(100_000);
   expect(loaded).toBeLessThan(300_000);
 

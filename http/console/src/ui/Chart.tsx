@@ -23,6 +23,8 @@ interface Props {
   /** What the vertical axis counts. */
   scale?: "count" | "seconds";
   height?: number;
+  /** What a point stands for. */
+  note?: string;
 }
 
 function describe({ name, points }: Line, format: Props["format"]): string {
@@ -36,7 +38,7 @@ function describe({ name, points }: Line, format: Props["format"]): string {
 }
 
 /** Lines over time. The legend has their latest values, or those under the pointer. */
-export function Chart({ label, lines, format, scale = "count", height = 180 }: Props): ReactNode {
+export function Chart({ label, lines, format, scale = "count", height = 180, note }: Props): ReactNode {
   const [pointed, setPointed] = useState<number>();
   const measured = lines.some(({ points }) => points.some(({ value }) => value !== null));
   return (
@@ -51,7 +53,7 @@ export function Chart({ label, lines, format, scale = "count", height = 180 }: P
             </span>
           );
         })}
-        <span className={classes.moment}>{pointed !== undefined && localTime(pointed)}</span>
+        <span className={classes.moment}>{pointed === undefined ? note : localTime(pointed)}</span>
       </div>
       {measured ? (
         <div style={{ height }} role="img" aria-label={`${label}. ${lines.map((line) => describe(line, format)).join(" ")}`}>

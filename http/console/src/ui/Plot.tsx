@@ -14,6 +14,7 @@ interface Props {
 
 const variable = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const dates = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
 const [minute, hour, day] = [60, 3600, 86400];
 const timeSteps = [0.1, 0.5, 1, 2, 5, 10, 15, 30].concat(
   [1, 2, 5, 10, 15, 30].map((n) => n * minute),
@@ -40,7 +41,7 @@ function timeLabel(time: number, step: number): string {
   if (time % 1000 !== 0) return "";
   const text = localTime(time);
   return step >= day * 1000 || (step >= hour * 1000 && text.endsWith("00:00:00"))
-    ? text.slice(5, 10)
+    ? dates.format(time)
     : text.slice(11, step < minute * 1000 ? 19 : 16);
 }
 

@@ -8,7 +8,7 @@ import { count, duration } from "../../ui/format";
 import { Section } from "../../ui/Page";
 import { Loaded } from "../../ui/states";
 import { type GroupDetail, worstFirst } from "./groups";
-import { joined, lastSeconds, useTrails } from "./history";
+import { joined, lastSeconds, stepNote, useTrails } from "./history";
 import { useRange } from "./Range";
 
 /** A line for each of a group's topics; or, if there are too many for that, for the one that is chosen. */
@@ -40,15 +40,22 @@ export function LagCharts({ group }: { group: GroupDetail }): ReactNode {
   return (
     <Loaded query={query}>
       {(histories) => {
+        const note = stepNote("Peak", histories[0]?.stepSeconds);
         const lines = (metric: keyof typeof live) =>
           histories.map((one) => ({ name: one.topic, points: joined(one[metric], one.stepSeconds, live[metric].get(one.topic) ?? []) }));
         return (
           <SimpleGrid cols={{ base: 1, md: 2 }} flex="none">
             <Section title="Lag in records" actions={picker}>
-              <Chart label="Lag in records" lines={lines("lag")} format={count} />
+              <Chart label="Lag in records" lines={lines("lag")} format={count} note={note} />
             </Section>
             <Section title="Lag in seconds" actions={control}>
-              <Chart label="Lag in seconds" lines={lines("lagSeconds")} format={(value) => duration(Number(value))} scale="seconds" />
+              <Chart
+                label="Lag in seconds"
+                lines={lines("lagSeconds")}
+                format={(value) => duration(Number(value))}
+                scale="seconds"
+                note={note}
+              />
             </Section>
           </SimpleGrid>
         );

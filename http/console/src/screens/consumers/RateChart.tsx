@@ -5,7 +5,7 @@ import { Chart } from "../../ui/Chart";
 import { count } from "../../ui/format";
 import { Section } from "../../ui/Page";
 import { Loaded } from "../../ui/states";
-import { joined, lastSeconds, useTrails } from "./history";
+import { joined, lastSeconds, stepNote, useTrails } from "./history";
 import { useRange } from "./Range";
 
 /** A topic's records a second, in a section with its own heading. */
@@ -32,6 +32,7 @@ function Rate({ topic }: { topic: string }): ReactNode {
             lines={[{ name: "Records a second", points: joined(rate, stepSeconds, live) }]}
             format={count}
             height={150}
+            note={stepNote("Mean", stepSeconds)}
           />
         )}
       </Loaded>

@@ -3,6 +3,7 @@ import { useSweeps } from "../../api/feed";
 import type { Int } from "../../api/json";
 import { useApi } from "../../api/queries";
 import { extended, type Point, type Readings, readingsOf } from "../../api/readings";
+import { duration } from "../../ui/format";
 
 /** The samples' query for the last so many seconds. */
 export function lastSeconds(seconds: number): { from: string; points: number } {
@@ -24,6 +25,11 @@ export function joined(stored: readonly { time: Int; value: Int }[] | null | und
     return next.time - point.time >= 2 * step ? [point, { time: point.time + step, value: null }] : [point];
   });
   return [...gapsAfter, ...recent];
+}
+
+/** Says what a point is when it is not a moment's value, as in "Peak of each 1 h". */
+export function stepNote(summary: "Peak" | "Mean", stepSeconds: Int = 0): string | undefined {
+  return stepSeconds > 60 ? `${summary} of each ${duration(Number(stepSeconds))}` : undefined;
 }
 
 type Trails = ReadonlyMap<string, readonly Point[]>;
