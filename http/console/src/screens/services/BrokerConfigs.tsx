@@ -12,13 +12,13 @@ import { Empty, Loaded } from "../../ui/states";
 import { Status } from "../../ui/Status";
 import { RemoveConfig, SetConfig } from "./configDialogs";
 import { type BrokerConfig, loadConfigs } from "./configs";
-import { useManagesCluster } from "./rights";
+import { useClusterRights } from "./rights";
 
 const textOf = ({ key, value }: BrokerConfig) => `${key} ${value ?? ""}`;
 const sources = { broker: "This broker", default: "All brokers", static: undefined };
 
 export function BrokerConfigs(): ReactNode {
-  const manages = useManagesCluster();
+  const manages = useClusterRights().configures;
   const ids = itemsOf(useGet("/api/v1/cluster").data?.brokers).map((broker) => String(broker.id));
   const [chosen, choose] = useParam("broker", ids[0] ?? "all");
   const [overridden, setOverridden] = useParam("overrides");

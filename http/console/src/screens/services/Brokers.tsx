@@ -12,7 +12,7 @@ import { Section } from "../../ui/Page";
 import { Empty, Loaded } from "../../ui/states";
 import { Notice, Status } from "../../ui/Status";
 import { Decommission } from "./Decommission";
-import { useManagesCluster } from "./rights";
+import { useClusterRights } from "./rights";
 
 type Broker = Item<"/api/v1/kafka/brokers">;
 type Disk = NonNullable<Broker["logDirs"]>[number] & { broker: number };
@@ -42,7 +42,7 @@ const diskColumns: Column<Disk>[] = [
 ];
 
 export function Brokers(): ReactNode {
-  const manages = useManagesCluster();
+  const manages = useClusterRights().expects;
   const query = useGet("/api/v1/kafka/brokers");
   const brokers = itemsOf(query.data);
   const disks = useMemo(

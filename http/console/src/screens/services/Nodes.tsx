@@ -10,13 +10,13 @@ import { Empty, Stale } from "../../ui/states";
 import { Ago } from "../../ui/Time";
 import { Decommission } from "./Decommission";
 import { Health, type Service, serviceNames } from "./health";
-import { useManagesCluster } from "./rights";
+import { useClusterRights } from "./rights";
 import { ServiceHealth } from "./ServiceHealth";
 
 type Node = NonNullable<Service["nodes"]>[number] & { service: string };
 
 export function Nodes(): ReactNode {
-  const manages = useManagesCluster();
+  const manages = useClusterRights().expects;
   const services = useGet("/api/v1/services").data;
   const listed = itemsOf(useGet("/api/v1/cluster").data?.brokers);
   const nodes = useMemo(

@@ -4,11 +4,11 @@ import { useApi, useGet } from "../../api/queries";
 import { Changes } from "../../ui/Changes";
 import { ConfirmDialog, openDialog } from "../../ui/dialogs";
 import { Notice } from "../../ui/Status";
-import { useManagesCluster } from "./rights";
+import { useClusterRights } from "./rights";
 
 /** What to do when the brokers report another cluster than the journal's. */
 export function ReplacedCluster(): ReactNode {
-  const manages = useManagesCluster();
+  const manages = useClusterRights().expects;
   const cluster = useGet("/api/v1/cluster").data;
   const found = cluster?.foundClusterId;
   if (cluster?.condition !== "replaced" || !found) return null;

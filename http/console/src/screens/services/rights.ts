@@ -1,7 +1,8 @@
 import { useSession } from "../../app/session";
 
-/** Whether the user may make changes that reach every topic: to brokers' configs, the known brokers and the cluster's id. */
-export function useManagesCluster(): boolean {
-  const { can } = useSession();
-  return can("ManageKafkaSettings") && can("ShowTopic", "*");
+/** Changes that reach every topic. Those to what Loupe expects of the cluster are allowed in a read-only environment too. */
+export function useClusterRights(): { configures: boolean; expects: boolean } {
+  const { can, holds } = useSession();
+  const seesAll = can("ShowTopic", "*");
+  return { configures: seesAll && can("ManageKafkaSettings"), expects: seesAll && holds("ManageKafkaSettings") };
 }
