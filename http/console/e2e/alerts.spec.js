@@ -92,7 +92,7 @@ test("a lag rule is added, fires, and is silenced, edited and deleted", async ({
   await save(page);
   expect(await conditions()).toEqual([]);
   await tab(page, "Events");
-  await expect(row(page, instance)).toContainText(["Resolved", "High"]);
+  await expect(row(page, /fraud-scoring.*on partition/)).toContainText([/Resolved\s*Consumers/, /High\s*Consumers/]);
   await inspect("events");
 });
 

@@ -40,7 +40,7 @@ export function AlertTable({ alerts, ...table }: Props): ReactNode {
       value: (a) => a.labels.instance,
       cell: (a) => <About alertId={a.alertId} instance={a.labels.instance} />,
     },
-    { title: "Summary", value: (a) => a.annotations.summary },
+    { title: "Summary when raised", value: (a) => a.annotations.summary },
     { title: "Raised", width: 125, value: (a) => a.startsAt, cell: (a) => <Ago at={a.startsAt} /> },
     {
       title: "Silence",

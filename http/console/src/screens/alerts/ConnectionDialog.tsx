@@ -67,8 +67,7 @@ export function ConnectionDialog({ templates, first, stored }: Props): ReactNode
         <TextInput data-autofocus required label="Name" autoComplete="off" {...form.text("name")} />
         <NativeSelect
           label="Service"
-          disabled={Boolean(stored)}
-          data={templates.map(({ name }) => name)}
+          data={stored ? [first.name] : templates.map(({ name }) => name)}
           value={template.name}
           onChange={({ target }) => {
             setTemplate(templates.find(({ name }) => name === target.value) ?? first);
