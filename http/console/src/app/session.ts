@@ -15,6 +15,8 @@ export type Can = (permission: Permission, name?: string) => boolean;
 
 export interface Session {
   user: string;
+  /** Whether Loupe changes nothing in this environment's clusters. */
+  readOnly: boolean;
   /** What the user may do here. In a read-only environment that is no change to Kafka, the registry or Connect. */
   can: Can;
   /** The same whether or not the environment is read-only, for what only Loupe keeps, such as the topic policy. */
@@ -52,10 +54,10 @@ export function sessionOf({ user, grants }: Got<"/api/auth">, readOnly: boolean)
     (grants ?? []).some(
       (grant) => grant.permissions?.includes(permission) && (name === undefined || grant.on?.some((on) => matches(on, name))),
     );
-  return { user, holds, can: (permission, name) => holds(permission, name) && !(readOnly && changesKafka.includes(permission)) };
+  return { user, readOnly, holds, can: (permission, name) => holds(permission, name) && !(readOnly && changesKafka.includes(permission)) };
 }
 
-export const SessionContext = createContext<Session>({ user: "", can: () => false, holds: () => false });
+export const SessionContext = createContext<Session>({ user: "", readOnly: false, can: () => false, holds: () => false });
 
 export function useSession(): Session {
   return useContext(SessionContext);
