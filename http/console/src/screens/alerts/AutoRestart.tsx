@@ -26,19 +26,20 @@ function rulesFor(setting: Setting, cluster: string, connector: string): Rule[] 
     );
 }
 
-function summary(setting: Setting, rules: Rule[]): string {
+function summary(setting: Setting, rules: Rule[], readOnly: boolean): string {
   const rule = rules.find(({ enabled }) => enabled);
   if (!setting.enabled) return "Auto-restart is switched off for every connector, among the built-in alert rules.";
   if (!rule) return "Off: Loupe neither restarts this connector’s failed tasks nor raises an alert for them.";
   const { attempts, gracePeriod } = rule.watches;
   const why = rules.length > 1 ? ` The rule for ${targetOf(rule)} applies, as the narrowest.` : "";
+  if (readOnly) return `This environment is read-only, so Loupe raises an alert when a task fails, and restarts nothing.${why}`;
   if (attempts === 0) return `Loupe raises an alert when a task fails, and restarts nothing.${why}`;
   return `On: Loupe makes up to ${plural(attempts, "attempt")} to restart failed tasks, at least ${tidySpan(gracePeriod)} apart.${why}`;
 }
 
 /** A connector's restart rules. */
 export function AutoRestart({ cluster, connector }: { cluster: string; connector: string }): ReactNode {
-  const { can } = useSession();
+  const { can, readOnly } = useSession();
   const enabled = can("ViewAlertRules");
   const query = useGet("/api/v1/alert/settings/{id}", { path: { id: restartId } }, { enabled });
   if (!enabled) return null;
@@ -50,7 +51,7 @@ export function AutoRestart({ cluster, connector }: { cluster: string; connector
         return (
           <Stack gap="sm" flex="none">
             <Group justify="space-between">
-              <Text>{summary(setting, rules)}</Text>
+              <Text>{summary(setting, rules, readOnly)}</Text>
               {!hasOwn && can("ManageAlertRules") && can("ManageConnectors", cluster) && (
                 <Button onClick={() => openDialog(<RestartDialog cluster={cluster} connector={connector} />)}>
                   {rules.length > 0 ? "Give it its own rule" : "Turn on auto-restart"}
