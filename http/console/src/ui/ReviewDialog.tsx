@@ -1,3 +1,4 @@
+import { Stack } from "@mantine/core";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { FormDialog } from "./dialogs";
 import type { Form } from "./form";
@@ -6,6 +7,8 @@ type Props<V> = ComponentProps<typeof FormDialog<V>> & {
   /** Asks the server for a dry run, and says what would happen. */
   review: (values: V) => Promise<ReactNode>;
 };
+
+const showButtons = (outcome: HTMLElement | null) => void outcome?.closest("form")?.scrollIntoView({ block: "end" });
 
 /** A form whose button first shows the dry run, and then makes the change. Any edit calls for another dry run. */
 export function ReviewDialog<V>({ form, verb, review, children, ...dialog }: Props<V>): ReactNode {
@@ -21,7 +24,11 @@ export function ReviewDialog<V>({ form, verb, review, children, ...dialog }: Pro
   return (
     <FormDialog {...dialog} form={reviewed ? form : rehearsal} verb={reviewed ? verb : "Review"}>
       {children}
-      {reviewed && seen?.outcome}
+      {reviewed && (
+        <Stack ref={showButtons} gap="sm" role="status" aria-label="Dry run">
+          {seen?.outcome}
+        </Stack>
+      )}
     </FormDialog>
   );
 }

@@ -32,6 +32,11 @@ function compare(before: string, after: string): Line[] {
 
 const looks = { added: ["good", "ins", "+"], removed: ["bad", "del", "−"], same: [undefined, "span", ""] } as const;
 
+function showFirstChange(frame: HTMLElement | null): void {
+  const first = frame?.querySelector<HTMLElement>("[data-tone]");
+  if (frame && first) frame.scrollTop = first.offsetTop - 3 * first.offsetHeight;
+}
+
 interface Props {
   before: string;
   after: string;
@@ -44,7 +49,7 @@ export function TextDiff({ before, after, label = "Differences", maxHeight }: Pr
   const lines = useMemo(() => compare(before, after), [before, after]);
   if (lines.every(({ kind }) => kind === "same")) return <Text c="dimmed">No line differs.</Text>;
   return (
-    <div className={`mono ${classes.diff}`} style={{ maxHeight }} tabIndex={0} role="group" aria-label={label}>
+    <div ref={showFirstChange} className={`mono ${classes.diff}`} style={{ maxHeight }} tabIndex={0} role="group" aria-label={label}>
       {lines.map(({ kind, text, was, is }, index) => {
         const [tone, Tag, sign] = looks[kind];
         return (

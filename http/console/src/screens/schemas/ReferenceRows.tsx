@@ -36,7 +36,7 @@ export function ReferenceRows({ value: rows, error, onChange }: Props): ReactNod
     onChange(rows.map((row, index) => (index === at ? { ...row, ...change } : row)));
   return (
     <Stack gap={6} align="flex-start" role="group" aria-label="References">
-      {rows.length > 0 && <Input.Label labelElement="div">References</Input.Label>}
+      {rows.length > 0 && <Input.Label labelElement="div">References: name, subject and version</Input.Label>}
       {rows.map(({ name, subject, version }, at) => (
         <Group key={at} gap={6} w="100%" wrap="nowrap">
           <TextInput

@@ -17,8 +17,12 @@ import { useClusterRights } from "./rights";
 type Broker = Item<"/api/v1/kafka/brokers">;
 type Disk = NonNullable<Broker["logDirs"]>[number] & { broker: number };
 
-function percentFull({ totalBytes, usableBytes }: Disk): number | undefined {
-  return totalBytes && usableBytes !== null ? Math.round(100 - (100 * Number(usableBytes)) / Number(totalBytes)) : undefined;
+/** Unknown if it is less than the free space, as the demo's brokers report. */
+const sizeOf = ({ totalBytes, usableBytes }: Disk) => (totalBytes !== null && totalBytes >= (usableBytes ?? 0) ? totalBytes : null);
+
+function percentFull(disk: Disk): number | undefined {
+  const [size, free] = [sizeOf(disk), disk.usableBytes];
+  return size && free !== null ? Math.round(100 - (100 * Number(free)) / Number(size)) : undefined;
 }
 
 function Fullness({ of }: { of: Disk }): ReactNode {
@@ -38,7 +42,7 @@ const diskColumns: Column<Disk>[] = [
   { title: "Volume used", width: 180, value: percentFull, cell: (disk) => <Fullness of={disk} /> },
   { title: "Kafka's data", width: 120, numeric: true, value: (disk) => disk.usedBytes, cell: (disk) => bytes(disk.usedBytes) },
   { title: "Free", width: 120, numeric: true, value: (disk) => disk.usableBytes, cell: (disk) => bytes(disk.usableBytes) },
-  { title: "Volume size", width: 120, numeric: true, value: (disk) => disk.totalBytes, cell: (disk) => bytes(disk.totalBytes) },
+  { title: "Volume size", width: 120, numeric: true, value: sizeOf, cell: (disk) => bytes(sizeOf(disk)) },
 ];
 
 export function Brokers(): ReactNode {

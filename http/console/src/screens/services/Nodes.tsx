@@ -18,7 +18,10 @@ type Node = NonNullable<Service["nodes"]>[number] & { service: string };
 export function Nodes(): ReactNode {
   const manages = useClusterRights().expects;
   const services = useGet("/api/v1/services").data;
-  const listed = itemsOf(useGet("/api/v1/cluster").data?.brokers);
+  const cluster = useGet("/api/v1/cluster").data;
+  const listed = itemsOf(cluster?.brokers);
+  // The banner above every screen already tells of trouble with the whole cluster.
+  const needsNotice = ({ nodes, problem }: Service) => itemsOf(nodes).length > 0 && !(problem && problem === cluster?.problem);
   const nodes = useMemo(
     () => serviceNames.flatMap(([key, service]) => itemsOf(services?.[key].nodes).map((node): Node => ({ ...node, service }))),
     [services],
@@ -59,7 +62,7 @@ export function Nodes(): ReactNode {
       <ServiceHealth />
       {services && (
         <>
-          <Stale of={Object.values(services).filter((service) => itemsOf(service.nodes).length > 0)} />
+          <Stale of={Object.values(services).filter(needsNotice)} />
           <Section title="Nodes">
             <DataTable
               label="Nodes"
