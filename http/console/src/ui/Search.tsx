@@ -19,7 +19,8 @@ export function useSearch<T>(rows: readonly T[], textOf: (row: T) => string): re
   const search = useDeferredValue(useParam("q")[0]);
   return useMemo(() => {
     const found = finder(search);
-    return search ? rows.filter((row) => found(textOf(row))) : rows;
+    const matching = search ? rows.filter((row) => found(textOf(row))) : rows;
+    return matching.length === rows.length ? rows : matching; // so typing a shared prefix sorts nothing again
   }, [rows, search, textOf]);
 }
 
