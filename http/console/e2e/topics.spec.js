@@ -122,6 +122,7 @@ test("a topic is configured, grown, trimmed, declared and deleted", async ({ pag
   await expect(dialog).toContainText("Up to 2 records");
   await confirm("Delete records");
   await expect.poll(async () => (await topic()).messagesPerPartition[0].begin).toBe(2);
+  await expect(page.getByRole("row", { name: /^0 In sync/ }).getByRole("cell").nth(3)).toHaveText("2");
   await inspect("partitions");
 
   await page.getByRole("link", { name: "Schema", exact: true }).click();

@@ -19,7 +19,7 @@ const SubjectVersions = lazy(async () => ({ default: (await import("../schemas/S
 
 type Field = NonNullable<Formats["valueFields"]>[number];
 
-const pathOf = (field: Field) => field.path?.join(".") || "(the whole)";
+const pathOf = (field: Field) => field.path?.join(".") || "(a single value)";
 const columns: Column<Field>[] = [
   { title: "Field", value: pathOf, cell: (field) => <span className="mono">{pathOf(field)}</span> },
   { title: "Type", value: (field) => field.type },
