@@ -1,16 +1,25 @@
 import { ActionIcon, CopyButton, Tooltip } from "@mantine/core";
 import { Check, Copy } from "lucide-react";
 import type { ReactNode } from "react";
-import { parseContent, stringify } from "../api/json";
+import { parse } from "../api/json";
 import classes from "./Code.module.css";
 
-/** Indents JSON with its numbers intact, and leaves other text alone. */
+/** Indents JSON and leaves other text alone. Only spaces change: numbers, the order of names and repeated names stay. */
 export function pretty(text: string): string {
   try {
-    return stringify(parseContent(text), 2);
+    parse(text);
   } catch {
     return text;
   }
+  let depth = 0;
+  const newLine = () => `\n${"  ".repeat(depth)}`;
+  return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|\s+/g, (token) => {
+    if (token === "{" || token === "[") depth++;
+    if (token === "}" || token === "]") depth--;
+    if (token === "{" || token === "[" || token === ",") return token + newLine();
+    if (token === "}" || token === "]") return newLine() + token;
+    return token === ":" ? ": " : token.startsWith('"') ? token : token.replace(/\s/g, "");
+  });
 }
 
 /** Absent over plain HTTP, where browsers have no clipboard to offer. */
