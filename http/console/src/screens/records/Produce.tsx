@@ -1,6 +1,7 @@
-import { Checkbox, Group, Textarea, TextInput } from "@mantine/core";
+import { Checkbox, Group, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/queries";
+import { CodeInput } from "../../ui/CodeInput";
 import { FormDialog } from "../../ui/dialogs";
 import { FieldError, integerIn, useForm } from "../../ui/form";
 import { type Pair, Pairs, recordIn } from "../../ui/Pairs";
@@ -28,13 +29,10 @@ export function Produce({ topic, onWritten }: { topic: string; onWritten: () => 
         <TextInput data-autofocus flex={1} label="Key" placeholder="None" autoComplete="off" {...form.text("key")} />
         <TextInput w={180} label="Partition" placeholder="Chosen by the key" inputMode="numeric" {...form.text("partition")} />
       </Group>
-      <Textarea
+      <CodeInput
         label="Value"
         description="Written as it is typed. If the topic has a schema or a declared format, give JSON, and it is encoded in that."
         rows={9}
-        resize="vertical"
-        spellCheck={false}
-        styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
         disabled={form.values.tombstone}
         {...form.text("value")}
       />
