@@ -27,13 +27,21 @@ func tokenOf(r *http.Request) message.Secret {
 // credentialOf falls back on the cookie, which a browser also sends when another site asks it to.
 // Such a request is refused, unless it is a GET: a link may lead here, and then can only read.
 func credentialOf(r *http.Request) (token message.Secret, unintended bool, err error) {
-	cookie, _ := r.Cookie(tokenCookie)
-	if token = tokenOf(r); token != "" || cookie == nil {
+	if token = tokenOf(r); token != "" {
 		return token, false, nil
-	} else if err := new(http.CrossOriginProtection).Check(r); err != nil {
-		return "", false, message.Forbidden.Errorf("a cookie does not authorise a request from another site")
 	}
-	return message.Secret(cookie.Value), r.Method == http.MethodGet, nil
+	token, err = cookieOf(r)
+	return token, token != "" && r.Method == http.MethodGet, err
+}
+
+func cookieOf(r *http.Request) (message.Secret, error) {
+	cookie, _ := r.Cookie(tokenCookie)
+	if cookie == nil {
+		return "", nil
+	} else if err := new(http.CrossOriginProtection).Check(r); err != nil {
+		return "", message.Forbidden.Errorf("a cookie does not authorise a request from another site; behind a proxy, pass on the Host header")
+	}
+	return message.Secret(cookie.Value), nil
 }
 
 // unquoted allows for clients that send the login's body as it came, quotes included.
@@ -101,9 +109,9 @@ func logout(c *call, in logoutRequest) (text, error) {
 
 // logoutBrowser is a POST, so that no link can end a login.
 func logoutBrowser(c *call, _ nothing) (text, error) {
-	token, _, err := credentialOf(c.Request())
-	if err != nil {
-		return "", err
+	token, err := cookieOf(c.Request())
+	if err != nil || token == "" { // another site's request comes without the cookie, and must not clear it
+		return "There was no login to end.", err
 	}
 	if _, err := ask(c, &message.Logout{Token: token}); err != nil && message.KindOf(err) != message.Unauthenticated {
 		return "", err
