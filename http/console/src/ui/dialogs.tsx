@@ -1,6 +1,6 @@
 import { Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import { Fragment, type ReactNode, useId, useState } from "react";
+import { Fragment, type ReactNode, useEffect, useId, useRef, useState } from "react";
 import { Store, useStore } from "../api/store";
 import { type Form, useForm } from "./form";
 import { Loaded } from "./states";
@@ -69,9 +69,15 @@ export function FormDialog<V>({ form, verb, onSubmit, danger, disabled, extra, c
     const { key } = current.get();
     if (!form.busy && !disabled && (await form.submit(onSubmit)) && current.get().key === key) closeDialog();
   };
+  // In a long form, the field that was refused may be out of sight.
+  const element = useRef<HTMLFormElement>(null);
+  useEffect(() => {
+    if (!form.busy) element.current?.querySelector(".mantine-InputWrapper-error")?.scrollIntoView({ block: "center" });
+  }, [form.busy]);
   return (
     <Dialog {...dialog}>
       <form
+        ref={element}
         noValidate
         onSubmit={(event) => {
           event.preventDefault();
