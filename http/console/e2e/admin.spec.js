@@ -40,13 +40,18 @@ test("a group confines its users and service accounts", async ({ page, open, ins
   const { dialog, field, press, choose, tab, row, join, confirm } = steps(page);
   await open("admin/groups");
   await press("Create group");
-  await field("Name").fill("pay team");
+  await field("Name").fill("admin");
+  await field("Topics").fill("pay.+");
   await press("Create");
-  await expect(field("Topics")).toHaveAccessibleDescription(/needs at least one name/);
+  await expect(field("Topics")).toHaveAccessibleDescription(/not a regular expression/);
+  await field("Topics").press("Backspace");
   await field("Topics").fill("pay*");
   await field("Topics").press("Enter");
   await page.getByRole("checkbox", { name: "QueryTopic" }).check();
+  await press("Create");
+  await expect(dialog.getByText(/already a group named/)).toBeInViewport();
   await inspect("group-editor");
+  await field("Name").fill("pay team");
   await press("Create");
   await expect(row("pay team")).toContainText("pay*");
   await inspect("groups");
@@ -60,8 +65,17 @@ test("a group confines its users and service accounts", async ({ page, open, ins
   await join("pay team");
   await press("Create");
   await expect(row("ann@example.com")).toContainText("pay team");
+  await choose("ann@example.com", "Edit");
+  await field("E-mail").fill("ann@pay.example");
+  await press("Save");
+  await expect(row("ann@pay.example")).toContainText("pay team");
+  await choose("ann@example.com", "Set password");
+  await field("New password").fill("another one");
+  await press("Set password");
+  await expect(dialog).toHaveCount(0);
   await inspect("users");
-  expect(await topicsFor(loupe, await loupe.api("POST", "/api/login", { user: "ann@example.com", password }))).toEqual(["payments"]);
+  const anns = await loupe.api("POST", "/api/login", { user: "ann@example.com", password: "another one" });
+  expect(await topicsFor(loupe, anns)).toEqual(["payments"]);
 
   await tab("Service accounts");
   await press("Create service account");
@@ -99,6 +113,11 @@ test("a group confines its users and service accounts", async ({ page, open, ins
   await expect(dialog).toHaveCount(0);
   expect(await loupe.api("GET", "/api/v1/group/write-copy")).toEqual({ ...copied, description: "Ours" });
   await inspect("group");
+
+  await tab("Users");
+  await confirm("ann@example.com", "Delete", "ann@example.com", "logged out at once");
+  await expect(row("ann@example.com")).toHaveCount(0);
+  expect(await topicsFor(loupe, anns)).toBe(401);
 });
 
 test("ACLs, quotas and topic settings", async ({ page, open, inspect, loupe }) => {
@@ -162,6 +181,12 @@ test("ACLs, quotas and topic settings", async ({ page, open, inspect, loupe }) =
   await expect(page.getByRole("navigation", { name: "Parts of Admin" }).getByRole("link")).toHaveText(["ACLs", "Quotas", "Topic settings"]);
   await expect(field("Maximum time")).not.toBeEditable();
   await expect(page.getByRole("button", { name: "Save settings" })).toHaveCount(0);
+
+  // The demo always has an authorizer, so this answer stands in for a cluster without one.
+  const message = "the cluster has no authorizer, and so no ACLs; its brokers need authorizer.class.name";
+  await page.route("**/api/acl", (route) => route.fulfill({ status: 400, json: { message } }));
+  await tab("ACLs");
+  await expect(page.getByText("This cluster has no authorizer")).toBeVisible();
 });
 
 test("a data policy masks a field, and the logs can be searched", async ({ page, open, inspect, loupe }) => {

@@ -77,7 +77,7 @@ export function EditPolicy({ policy }: { policy?: DataPolicy }): ReactNode {
       </SimpleGrid>
       {topics.data && (
         <Text c="dimmed" mih={40}>
-          Here it affects {some(matched)}. Saving ends the queries that are running on them.
+          Here it affects {some(matched)}. Saving ends any queries that are running on its topics.
         </Text>
       )}
     </FormDialog>

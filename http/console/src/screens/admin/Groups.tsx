@@ -16,22 +16,20 @@ import type { UserGroup } from "./permissions";
 
 const topicsOf = (group: UserGroup) => listed([...new Set(itemsOf(group.namespaces).flatMap(({ wildcards }) => wildcards ?? []))], "None");
 const textOf = (group: UserGroup) => `${group.name} ${group.description} ${listed(group.environments)} ${topicsOf(group)}`;
+const kindOf = (group: UserGroup) => (group.builtIn ? "Built in" : "Custom");
 const allFor = (text: string) => (text === "*" ? "All" : text);
 
 const columns: Column<UserGroup>[] = [
+  { title: "Name", width: 170, value: (group) => group.name, cell: ({ name }) => <a href={groupHref(name)}>{name}</a> },
   {
-    title: "Name",
-    width: 220,
-    value: (group) => group.name,
-    cell: ({ name, builtIn }) => (
-      <>
-        <a href={groupHref(name)}>{name}</a> {builtIn && <Status tone="quiet">Built in</Status>}
-      </>
-    ),
+    title: "Kind",
+    width: 90,
+    value: kindOf,
+    cell: (group) => (group.builtIn ? <Status tone="quiet">{kindOf(group)}</Status> : kindOf(group)),
   },
   { title: "Description", value: (group) => group.description },
-  { title: "Environments", width: 130, value: (group) => allFor(listed(group.environments)) },
-  { title: "Topics", width: 180, value: (group) => allFor(topicsOf(group)) },
+  { title: "Environments", width: 120, value: (group) => allFor(listed(group.environments)) },
+  { title: "Topics", width: 140, value: (group) => allFor(topicsOf(group)) },
   { title: "Users", width: 80, numeric: true, value: (group) => group.userAccounts },
   { title: "Service accounts", width: 140, numeric: true, value: (group) => group.serviceAccounts },
 ];

@@ -19,7 +19,7 @@ export function TopicSettings(): ReactNode {
 
 function SettingsForm({ policy }: { policy: Policy }): ReactNode {
   const api = useApi();
-  const readOnly = !useSession().can("ManageKafkaSettings");
+  const readOnly = !useSession().holds("ManageKafkaSettings"); // Loupe keeps these, so a read-only environment may change them
   const stored = settingsOf(policy);
   const form = useForm(stored, refusals);
   // An untouched form follows the server. One that is being edited keeps what was typed.

@@ -13,7 +13,9 @@ interface ListProps {
 
 /** A list of names, in which letter case matters. A comma, Enter or leaving the field ends one. */
 export function Names(props: TagsInputProps): ReactNode {
-  return <TagsInput isDuplicate={(name, names) => names.includes(name)} {...props} />;
+  // A refusal goes when typing begins. If it went on leaving the field, the button would move from under the click.
+  const typing = (text: string) => text !== "" && props.error && props.onChange?.(props.value ?? []);
+  return <TagsInput isDuplicate={(name, names) => names.includes(name)} onSearchChange={typing} {...props} />;
 }
 
 export function GroupsField(props: ListProps): ReactNode {

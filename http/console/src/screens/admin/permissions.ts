@@ -29,7 +29,7 @@ export const scopedPermissions: Meanings = {
 
 export const adminPermissions: Meanings = {
   ViewKafkaSettings: "See topic settings, ACLs, quotas, brokers",
-  ManageKafkaSettings: "Change those, and stop others’ queries",
+  ManageKafkaSettings: "Change topic settings, ACLs, quotas and brokers; stop others’ queries",
   ViewQuotas: "See the quotas alone",
   ViewAlertRules: "See alerts, channels and services",
   ManageAlertRules: "Change rules, silences and channels",
@@ -39,7 +39,7 @@ export const adminPermissions: Meanings = {
 /** Admin permissions that only a group for all environments may have. */
 export const serverPermissions: Meanings = {
   ViewUsers: "See users, groups and service accounts",
-  ManageUsers: "Change them, and so gain any right",
+  ManageUsers: "Change accounts, and so gain any right",
   ViewLogs: "Read logs, if every name is visible too",
   ViewDataPolicies: "See what is masked",
   ManageDataPolicies: "Mask and unmask fields",
