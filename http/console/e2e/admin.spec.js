@@ -43,15 +43,15 @@ test("a group confines its users and service accounts", async ({ page, open, ins
   await field("Name").fill("admin");
   await field("Topics").fill("pay.+");
   await press("Create");
+  await expect(dialog.getByText(/already a group named/)).toBeInViewport();
+  await field("Name").fill("pay team");
+  await press("Create");
   await expect(field("Topics")).toHaveAccessibleDescription(/not a regular expression/);
   await field("Topics").press("Backspace");
   await field("Topics").fill("pay*");
   await field("Topics").press("Enter");
   await page.getByRole("checkbox", { name: "QueryTopic" }).check();
-  await press("Create");
-  await expect(dialog.getByText(/already a group named/)).toBeInViewport();
   await inspect("group-editor");
-  await field("Name").fill("pay team");
   await press("Create");
   await expect(row("pay team")).toContainText("pay*");
   await inspect("groups");
@@ -190,7 +190,7 @@ test("ACLs, quotas and topic settings", async ({ page, open, inspect, loupe }) =
 });
 
 test("a data policy masks a field, and the logs can be searched", async ({ page, open, inspect, loupe }) => {
-  const { dialog, field, press, tab, row, confirm } = steps(page);
+  const { dialog, field, press, choose, tab, row, confirm } = steps(page);
   await loupe.api("POST", "/api/topics", { topicName: "cards" });
   await loupe.sql(`INSERT INTO cards (_key, card) VALUES ('a', '4111222233334444')`);
   const read = () => loupe.sql("SELECT * FROM cards");
@@ -207,6 +207,11 @@ test("a data policy masks a field, and the logs can be searched", async ({ page,
   await row("Card numbers").getByRole("link", { name: "1 topic" }).click();
   await expect(page.getByRole("link", { name: "cards", exact: true })).toBeVisible();
   expect(await read()).toContain("*****4444");
+  await choose("Card numbers", "Edit");
+  await field("Mode").selectOption("First-2");
+  await press("Save");
+  await expect(row("Card numbers")).toContainText("First-2");
+  expect(await read()).toContain("41*****");
   await inspect("data-policies");
   await confirm(
     "Card numbers",
@@ -225,4 +230,6 @@ test("a data policy masks a field, and the logs can be searched", async ({ page,
   expect(newer).toBeGreaterThan(older);
   await expect(row("heapBytes")).toHaveCount(0);
   await inspect("logs");
+  await row("sweep").last().getByRole("button").click();
+  await expect(dialog).toContainText("unreadGroups=");
 });

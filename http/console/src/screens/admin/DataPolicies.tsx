@@ -39,9 +39,9 @@ const columns: Column<DataPolicy>[] = [
     width: 190,
     value: (policy) => policy.lastUpdated,
     cell: (policy) => (
-      <>
+      <span>
         <Ago at={policy.lastUpdated} /> by {policy.lastUpdatedUser}
-      </>
+      </span>
     ),
   },
 ];
