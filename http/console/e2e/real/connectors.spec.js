@@ -75,7 +75,7 @@ test("a connector is created, fails, is restarted by a rule, is paused and is de
   await choose("Resume");
   await expect(tasks).toHaveText([/Running/, /Running/]);
   await tab("History");
-  await quickly.soft(page.getByRole("region", { name, exact: true })).toContainText(/paused/i);
+  await expect(page.getByRole("region", { name, exact: true })).toContainText(/paused/i);
   await inspect("connector-history");
 
   await choose("Delete");

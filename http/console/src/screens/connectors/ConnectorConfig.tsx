@@ -20,7 +20,7 @@ export function ConnectorConfig({ at }: { at: At }): ReactNode {
   return (
     <Loaded query={useGet(route, { path: at })}>
       {(config) => {
-        const text = stringify(ordered(config as Config), 2);
+        const text = stringify(ordered(config), 2);
         const edit = (
           <Button variant="filled" onClick={() => openDialog(<EditConfig at={at} text={text} />)}>
             Edit config

@@ -25,8 +25,10 @@ export function versionLink(subject: string, version: Version["version"]): strin
 /** The registry's own level, which a user with namespaces may not read. */
 export function useDefaultLevel(enabled = true): string | undefined {
   const { can } = useSession();
-  const { data } = useGet("/api/proxy-sr/config", undefined, { enabled: enabled && can("ShowTopic", "*") });
-  return (data as { compatibilityLevel?: string } | undefined)?.compatibilityLevel;
+  const { data }: { data?: { compatibilityLevel?: string } } = useGet("/api/proxy-sr/config", undefined, {
+    enabled: enabled && can("ShowTopic", "*"),
+  });
+  return data?.compatibilityLevel;
 }
 
 export function levelName(own: string | undefined, fallback: string | undefined): string {

@@ -19,7 +19,7 @@ const [all, one] = ["/api/configs/brokers", "/api/configs/brokers/{id}"] as cons
 export const nameOf = (id: Scope): string => (id === undefined ? "all brokers" : `broker ${id}`);
 
 export async function loadConfigs(api: Api, id: Scope, signal: AbortSignal): Promise<BrokerConfig[]> {
-  const read = (overrides: boolean) => (id === undefined ? {} : api.get(one, { path: { id }, query: { overrides }, signal }));
+  const read = async (overrides: boolean) => (id === undefined ? {} : await api.get(one, { path: { id }, query: { overrides }, signal }));
   const [defaults, own, effective] = await Promise.all([api.get(all, { signal }), read(true), read(false)]);
   return Object.entries<unknown>({ ...defaults, ...own, ...effective }).map(([key, value]) => ({
     key,
