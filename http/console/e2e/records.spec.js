@@ -21,7 +21,7 @@ test("a record is produced, found, shown, downloaded and resent exactly", async 
   await open("topics/orders/records");
   await page.getByRole("button", { name: "Produce" }).click();
   const dialog = page.getByRole("dialog");
-  await dialog.getByLabel("Key").fill("o'clock");
+  await dialog.getByLabel("Key", { exact: true }).fill("o'clock");
   await dialog.getByLabel("Value", { exact: true }).fill(value);
   await dialog.getByLabel("Partition").fill("99");
   await dialog.getByRole("button", { name: "Add header" }).click();

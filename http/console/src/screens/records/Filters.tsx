@@ -69,7 +69,7 @@ export function Filters({ partitions, problems, onAgain, children }: Props): Rea
         w={250}
         aria-label="Jump to a time or an offset"
         autoComplete="off"
-        placeholder={`Up to an offset, or ${localTime(Date.now()).slice(0, 10)} 09:00`}
+        placeholder={`Offset, or ${localTime(Date.now()).slice(0, 10)} 09:00`}
         error={problems.jump}
         value={jump}
         onChange={(event) => setJump(event.target.value)}

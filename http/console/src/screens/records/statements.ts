@@ -1,6 +1,6 @@
 import type { Int } from "../../api/json";
 import type { Api } from "../../api/client";
-import { collect, type Row } from "../sql/query";
+import { rangesOf, type Row } from "../sql/query";
 import { identifier, isComment, isOpenQuote, literal, pieces } from "../sql/text";
 
 /** Which records are wanted. */
@@ -46,11 +46,10 @@ export function select(scope: Scope, more: string[] = []): string {
   return `SET show.bad.records=true; SELECT ${columns} FROM ${identifier(scope.topic)}${where([...inPartition(scope), ...scope.conditions, ...more])}`;
 }
 
-/** In each partition, the first offset after a moment, or with none, the end. Kafka's index answers, so nothing is scanned. */
+/** In each partition, the first offset after a moment, or with none, the end. */
 export async function positions(api: Api, scope: Scope, time: number | undefined, signal: AbortSignal): Promise<Positions> {
-  const bound = time === undefined ? "_meta.offset > LAST_OFFSET()" : `_meta.timestamp > ${time}`;
-  const sql = `SELECT _meta.offset FROM ${identifier(scope.topic)}${where([...inPartition(scope), bound])} LIMIT 1`;
-  return (await collect(api, sql, signal)).end.offsets ?? [];
+  const bound = time === undefined ? undefined : `_meta.timestamp > ${time}`;
+  return (await rangesOf(api, scope.topic, inPartition(scope), bound, signal)).offsets ?? [];
 }
 
 const each = (at: Positions, test: string) =>

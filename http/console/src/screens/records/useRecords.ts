@@ -31,7 +31,7 @@ export function useRecords(scope: Scope, mode: Mode): Reading & { reader: Reader
   useEffect(
     () =>
       feedState.subscribe(() => {
-        if (work === "live" && feedState.get() === "live" && !reader.state.get().busy) reader.tail();
+        if (work === "live" && feedState.get() === "live" && reader.state.get().outcome?.kind.match(/cut|error/)) reader.tail();
       }),
     [reader, work],
   );

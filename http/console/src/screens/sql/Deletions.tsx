@@ -1,11 +1,12 @@
 import { Stack, Text } from "@mantine/core";
 import type { ReactNode } from "react";
-import { type Api, ApiError } from "../../api/client";
+import { type Api, ApiError, reasonOf } from "../../api/client";
 import { useApi } from "../../api/queries";
 import { useSession } from "../../app/session";
 import { Code } from "../../ui/Code";
 import { ConfirmDialog } from "../../ui/dialogs";
 import { plural } from "../../ui/format";
+import { rangesOf } from "./query";
 import { pieces, unitsIn } from "./text";
 
 export interface Deletion {
@@ -35,15 +36,14 @@ export async function deletionsIn(api: Api, sql: string): Promise<Deletion[]> {
   });
 }
 
+/** From Kafka itself, since the last sweep may be behind. */
 async function holdings(api: Api, topic: string): Promise<string> {
   try {
-    const { totalMessages, totalMessagesIsUpperBound, partitions } = await api.get("/api/topics/{topic}", { path: { topic } });
-    if (totalMessages === null) return "It is not known how many records it holds.";
-    const records = `${totalMessagesIsUpperBound ? "up to " : ""}${plural(totalMessages, "record")}`;
-    return `When it was last read, it held ${records} in ${plural(partitions, "partition")}.`;
+    const { offsets, withheldOffsets } = await rangesOf(api, topic, [], "_meta.offset >= 0");
+    const total = (offsets ?? []).reduce((sum, { min, max }) => sum + BigInt(max) - BigInt(min), BigInt(withheldOffsets));
+    return total === 0n ? "It is empty at present." : `It holds up to ${plural(total === 1n ? 1 : total, "record")}.`;
   } catch (error) {
-    if (error instanceof ApiError && error.status === 404) return "It does not exist at present.";
-    throw error;
+    return `Its records could not be counted. ${reasonOf(error)}`;
   }
 }
 
@@ -55,7 +55,7 @@ export function ConfirmDeletions({ deletions, onConfirm }: { deletions: Deletion
   const dryRun = async () => {
     const barred = topics.find((topic) => !can("DeleteData", topic));
     if (barred !== undefined) throw new ApiError(400, `You may not delete records of ${barred}.`);
-    const held = await Promise.all(topics.map((topic) => (can("ShowTopic", topic) ? holdings(api, topic) : Promise.resolve(""))));
+    const held = await Promise.all(topics.map((topic) => holdings(api, topic)));
     return deletions.map(({ topic, statement, picks }, index) => (
       <Stack key={index} gap={4}>
         <Text>

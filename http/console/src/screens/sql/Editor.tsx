@@ -27,6 +27,15 @@ interface Props {
   children: ReactNode;
 }
 
+// Typing over coloured text makes Chrome carry its colour on in a style attribute, which the content security policy refuses.
+const overtyping = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || data === null || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export function Editor({ ref, initial, onChange, onRun, children }: Props): ReactNode {
   const api = useApi();
   const host = useRef<HTMLDivElement>(null);
@@ -62,6 +71,7 @@ export function Editor({ ref, initial, onChange, onRun, children }: Props): Reac
         lineNumbers(),
         placeholder("SELECT * FROM topic LIMIT 100"),
         editorTheme,
+        overtyping,
         assistance(api, (remarks) => setRemark(remarks.find(({ severity }) => severity === "error") ?? remarks[0])),
       ],
     });

@@ -40,5 +40,5 @@ export function columnsOf({ rows, names }: Run, first: Column<Result>[]): Column
     columns.push(columnOf(name, title, sample));
   }
   // Without a column that takes the spare width, the others would drift apart.
-  return columns.every(({ width }) => width) ? [...columns, { title: "End of row", untitled: true }] : columns;
+  return columns.every(({ width }) => width) ? [...columns, { title: "End of row", untitled: true, cell: () => null }] : columns;
 }

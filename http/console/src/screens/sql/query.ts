@@ -1,5 +1,6 @@
 import { type Api, ApiError, reasonOf } from "../../api/client";
 import { type Int, parse } from "../../api/json";
+import { identifier } from "./text";
 
 // The frames of /api/v1/sql/data. OpenAPI has no shapes for a stream.
 
@@ -75,6 +76,15 @@ export async function collect(api: Api, sql: string, signal?: AbortSignal): Prom
   if (outcome.kind === "error") throw new Error(outcome.error);
   if (outcome.kind !== "end" || !isWhole(outcome)) throw new Error("The statement was cut short, so its outcome is not known.");
   return { rows, end: outcome };
+}
+
+/** The offsets that a lower bound leaves in each partition, or with none, the ends. Kafka's index answers, so nothing is scanned. */
+export async function rangesOf(api: Api, topic: string, conditions: string[], bound?: string, signal?: AbortSignal): Promise<End> {
+  const ask = (last: string) =>
+    collect(api, `SELECT _meta.offset FROM ${identifier(topic)} WHERE ${[...conditions, last].join(" AND ")} LIMIT 1`, signal);
+  // This finds no row, so it fails if a partition is offline. A query that fills its LIMIT would pass over that.
+  const ends = await ask("_meta.offset > LAST_OFFSET()");
+  return (bound === undefined ? ends : await ask(bound)).end;
 }
 
 /** Whether the query gave all that it asked for. */
