@@ -19,9 +19,13 @@ test("a record is produced, found, shown, downloaded and resent exactly", async 
   const value = `{"id": 73314510714175488, "price":1.50, "note":"it's <img src=x onerror=alert(1)>"}`;
   await loupe.sql("CREATE TABLE copies");
   await open("topics/orders/records");
+  await expect(page.getByRole("definition").filter({ hasText: "JSON" })).toBeVisible();
   await page.getByRole("button", { name: "Produce" }).click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Key", { exact: true }).fill("o'clock");
+  await dialog.getByLabel("Value", { exact: true }).fill(value.slice(0, -1));
+  await dialog.getByRole("button", { name: "Produce" }).click();
+  await expect(dialog.getByLabel("Value", { exact: true })).toHaveAccessibleDescription(/not valid/);
   await dialog.getByLabel("Value", { exact: true }).fill(value);
   await dialog.getByLabel("Partition").fill("99");
   await dialog.getByRole("button", { name: "Add header" }).click();
@@ -54,6 +58,11 @@ test("a record is produced, found, shown, downloaded and resent exactly", async 
   await dialog.getByRole("button", { name: "Resend" }).click();
   await expect(dialog).toHaveCount(0);
   expect(await stored(loupe, "copies")).toEqual([{ _key: btoa("o'clock"), _value: btoa(value), _headers: { "a `b`.c": "<b>'" } }]);
+
+  await page.getByRole("button", { name: "Resend" }).click();
+  await dialog.getByRole("button", { name: "Resend" }).click();
+  await expect(dialog).toHaveCount(0);
+  expect(await loupe.sql("SELECT COUNT(*) AS n FROM orders WHERE _key = 'o''clock' AND _partition = 2")).toContain('n\\":2}');
 
   await loupe.api("POST", "/api/protection/policy", { name: "Notes", obfuscation: "All", datasets: ["orders"], fields: ["note"] });
   await page.getByRole("button", { name: "Resend" }).click();

@@ -1,5 +1,7 @@
 import { Checkbox, Group, TextInput } from "@mantine/core";
 import type { ReactNode } from "react";
+import { reasonOf } from "../../api/client";
+import { parse } from "../../api/json";
 import { useApi } from "../../api/queries";
 import { CodeInput } from "../../ui/CodeInput";
 import { FormDialog } from "../../ui/dialogs";
@@ -8,7 +10,17 @@ import { type Pair, Pairs, recordIn } from "../../ui/Pairs";
 import { collect } from "../sql/query";
 import { insert } from "./statements";
 
-export function Produce({ topic, onWritten }: { topic: string; onWritten: () => void }): ReactNode {
+/** On a topic of JSON, the server would take any other text for a string, and so write a typing mistake in quotes. */
+function checkJSON(value: string): void {
+  if (!/^\s*[{[]/.test(value)) throw new FieldError("value", "This topic holds JSON, so give an object or an array.");
+  try {
+    parse(value);
+  } catch (error) {
+    throw new FieldError("value", `This topic holds JSON, and this is not valid. ${reasonOf(error)}`);
+  }
+}
+
+export function Produce({ topic, format, onWritten }: { topic: string; format: string; onWritten: () => void }): ReactNode {
   const api = useApi();
   const form = useForm(
     { key: "", value: "", tombstone: false, headers: [] as Pair[], partition: "" },
@@ -18,6 +30,7 @@ export function Produce({ topic, onWritten }: { topic: string; onWritten: () => 
     const { key, value, tombstone } = values;
     if (tombstone && key === "") throw new FieldError("key", "A tombstone needs a key.");
     if (!tombstone && key === "" && value === "") throw new FieldError("value", "Give a value or a key.");
+    if (!tombstone && format.startsWith("JSON")) checkJSON(value);
     const draft = { key: key || null, value: tombstone ? null : value, headers: recordIn(values, "headers") };
     await collect(api, insert(topic, { ...draft, partition: integerIn(values, "partition") }));
     onWritten();

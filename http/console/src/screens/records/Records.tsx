@@ -24,10 +24,17 @@ export function Records({ topic }: { topic: string }): ReactNode {
   const query = useGet("/api/topics/{topic}", { path: { topic } });
   // The page around this already says when the topic could not be renewed.
   if (!query.data) return <Loaded query={query}>{() => null}</Loaded>;
-  return <Browser key={`${topic}/${query.data.topicId}`} topic={topic} partitions={Number(query.data.partitions)} />;
+  return (
+    <Browser
+      key={`${topic}/${query.data.topicId}`}
+      topic={topic}
+      partitions={Number(query.data.partitions)}
+      format={query.data.valueType}
+    />
+  );
 }
 
-function Browser({ topic, partitions }: { topic: string; partitions: number }): ReactNode {
+function Browser({ topic, partitions, format }: { topic: string; partitions: number; format: string }): ReactNode {
   const { can } = useSession();
   const { params } = usePlace();
   const { scope, problems } = scopeOf(topic, partitions, params);
@@ -70,7 +77,7 @@ function Browser({ topic, partitions }: { topic: string; partitions: number }): 
           {live === null ? "Live tail" : live === "1" ? "Pause" : "Resume"}
         </Button>
         {can("InsertData", topic) && (
-          <Button variant="filled" onClick={() => openDialog(<Produce topic={topic} onWritten={written} />)}>
+          <Button variant="filled" onClick={() => openDialog(<Produce topic={topic} format={format} onWritten={written} />)}>
             Produce
           </Button>
         )}
@@ -89,7 +96,7 @@ function Browser({ topic, partitions }: { topic: string; partitions: number }): 
           <Text c="dimmed">
             {plural(rows.length, "record")}, newest first
             {live !== null && `. The tail keeps the last ${count(tailSize)}, and resumes at the newest`}
-            {mode === "pages" && isWhole(outcome) && !more && rows.length > 0 && ". There are no older ones"}.
+            {mode === "pages" && isWhole(outcome) && !more && rows.length > 0 && `. There are no older ${narrowed ? "matches" : "ones"}`}.
           </Text>
           {busy && <Scanning progress={progress} />}
           <Group gap="xs" ml="auto">

@@ -69,7 +69,7 @@ export function Resend({ row, onWritten }: { row: Row; onWritten: () => void }):
       {masked && (
         <>
           <Notice tone="warn">
-            This copy cannot be exact. A data policy covers {row.topic}, so masked fields are written as you see them, not as they are
+            This copy cannot be exact. A data policy covers {row.topic}, so masked fields are written with their masks, not as they are
             stored. On a compacted topic, that replaces the key's real value.
           </Notice>
           <Checkbox label="Write the masked values" {...form.check("accepted")} />

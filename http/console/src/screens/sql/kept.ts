@@ -28,9 +28,9 @@ const longest = 20_000;
 const isEntry = (entry: unknown): entry is Entry => isObject(entry) && typeof entry.sql === "string" && typeof entry.at === "number";
 
 /** Storage may be full or turned off, which must not stop the typing. */
-function tolerating<T>(use: () => T): T | undefined {
+function tolerating<T>(attempt: () => T): T | undefined {
   try {
-    return use();
+    return attempt();
   } catch {
     return undefined;
   }
