@@ -30,6 +30,9 @@ var reverters = map[string]func(errand) (message.Reversal, error){
 	event.RuleDeleted.Name:                   reverter(revertRule),
 }
 
+// Reversible reports whether Revert takes events of a type.
+func Reversible(eventType string) bool { return reverters[eventType] != nil }
+
 // Revert carries the undoing of an event to the actor that owns the thing, in the event's environment.
 func (s *System) Revert(ctx context.Context, caller message.Caller, r message.Revert) (none message.Reversal, err error) {
 	e, err := undo.Find(ctx, s.journal, caller, r)

@@ -259,6 +259,7 @@ func routes() []route {
 		{get, "/api/protection/static/impacts", message.ViewDataPolicies, handle(listImpactTypes), "List a data policy's levels of impact"},
 
 		{get, "/api/v1/journal", message.ViewAuditLogs, handle(readJournal), "Read events, oldest first"},
+		{get, "/api/v1/journal/timeline", message.ViewAuditLogs, handle(getTimeline), "Read events with their sentences, newest first"},
 		{post, "/api/v1/journal/:seq/revert", message.ViewAuditLogs, handle(revertEvent).withBodyOr("{}"), "Undo a change, given the permission that making it takes"},
 		{get, "/api/v1/journal/export", message.ViewAuditLogs, handle(exportJournal), "Stream events up to the present head, as JSON Lines"},
 		{get, "/api/v1/journal/checkpoint", message.ViewAuditLogs, handle(signCheckpoint), "Sign the head of the chain"},

@@ -15,6 +15,7 @@ type Query struct {
 	After       uint64
 	From, To    time.Time // both inclusive
 	Stream      string
+	Streams     []string // any of these
 	Topic       string   // one that the event mentions
 	Types       []string // any of these
 	TypePrefix  string
@@ -35,6 +36,7 @@ type Loss struct {
 
 func (q Query) matches(e event.Event) bool {
 	return (q.Stream == "" || e.Stream == q.Stream) &&
+		(q.Streams == nil || slices.Contains(q.Streams, e.Stream)) &&
 		(q.Topic == "" || slices.Contains(e.Topics, q.Topic)) &&
 		(q.Types == nil || slices.Contains(q.Types, e.Type)) &&
 		strings.HasPrefix(e.Type, q.TypePrefix) &&
@@ -48,6 +50,12 @@ func (q Query) matches(e event.Event) bool {
 func (q Query) terms() (terms []term) {
 	if q.Stream != "" {
 		return []term{streamTerm(q.Stream)}
+	}
+	for _, stream := range q.Streams {
+		terms = append(terms, streamTerm(stream))
+	}
+	if terms != nil {
+		return terms
 	}
 	for _, name := range q.Types {
 		terms = append(terms, typeTerm(name))

@@ -42,23 +42,37 @@ func aclStream(resourceType, name string) string {
 
 // TopicHistory covers every topic that had the name, with its writes, formats, notes, ACLs and schemas.
 func (r *Replayer) TopicHistory(ctx context.Context, scope Scope, topic string, page Page) (History, error) {
+	return r.history(ctx, scope, TopicStreams(topic), page)
+}
+
+// TopicStreams names the streams of a topic's history.
+func TopicStreams(topic string) []string {
 	streams := []string{
 		event.TopicSubject("", topic).Stream, event.FormatsSubject("", topic).Stream, event.TopicNotesSubject("", topic).Stream, aclStream("Topic", topic),
 	}
 	for _, suffix := range subjectSuffixes {
 		streams = append(streams, event.SchemaSubject("", topic+suffix).Stream)
 	}
-	return r.history(ctx, scope, streams, page)
+	return streams
 }
 
 // GroupHistory covers a group's status, the changes to its offsets, its ACLs and its polls.
 func (r *Replayer) GroupHistory(ctx context.Context, scope Scope, group string, page Page) (History, error) {
+	streams, err := r.GroupStreams(ctx, scope.Environment, group)
+	if err != nil {
+		return History{}, err
+	}
+	return r.history(ctx, scope, streams, page)
+}
+
+// GroupStreams names the streams of a group's history.
+func (r *Replayer) GroupStreams(ctx context.Context, environment, group string) ([]string, error) {
 	own := []string{event.GroupSubject("", group, nil).Stream, event.OffsetsSubject("", group, nil).Stream}
 	streams := append([]string{aclStream("Group", group)}, own...)
 	for _, stream := range own { // polls have a stream for each topic, and only these name the topics
-		for e, err := range r.source.Read(ctx, journal.Query{Environment: scope.Environment, Stream: stream}) {
+		for e, err := range r.source.Read(ctx, journal.Query{Environment: environment, Stream: stream}) {
 			if err != nil {
-				return History{}, err
+				return nil, err
 			}
 			for _, topic := range e.Topics {
 				if polls := event.CursorSubject("", group, topic).Stream; !slices.Contains(streams, polls) {
@@ -67,7 +81,7 @@ func (r *Replayer) GroupHistory(ctx context.Context, scope Scope, group string, 
 			}
 		}
 	}
-	return r.history(ctx, scope, streams, page)
+	return streams, nil
 }
 
 // ConnectorHistory covers a connector's changes and restarts.
