@@ -1,6 +1,27 @@
+import { Switch } from "@mantine/core";
 import type { ReactNode } from "react";
+import { useParam } from "../../app/location";
+import { Empty } from "../../ui/states";
+import { EventDetail } from "./EventDetail";
+import { EventList } from "./EventList";
+import type { Filter } from "./events";
 
-// STUB
-export function History(props: { of: { topic: string } | { group: string } | { cluster: string; connector: string } }): ReactNode {
-  return Object.keys(props).join();
+type Thing = { topic: string } | { group: string } | { cluster: string; connector: string };
+
+function filterOf(thing: Thing): Filter {
+  if ("topic" in thing) return { ofTopic: thing.topic };
+  return "group" in thing ? { ofGroup: thing.group } : { stream: `connector/${encodeURIComponent(thing.cluster)}/${thing.connector}` };
+}
+
+/** All that the journal has on one thing, newest first. The caller needs ViewAuditLogs. */
+export function History({ of }: { of: Thing }): ReactNode {
+  const [only, setOnly] = useParam("only");
+  const changes = only === "changes";
+  return (
+    <>
+      <Switch label="Changes only" checked={changes} onChange={() => setOnly(changes ? "" : "changes")} />
+      <EventList filter={{ ...filterOf(of), changes }} empty={<Empty title={changes ? "No changes yet" : "No events yet"} />} />
+      <EventDetail />
+    </>
+  );
 }

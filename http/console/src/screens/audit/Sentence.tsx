@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+import { who } from "./events";
+
+/** An event's sentence, with its user standing out. A change made with another tool has a colour too. */
+export function Sentence({ of: { user, sentence } }: { of: { user: string; sentence: string } }): ReactNode {
+  const subject = who(user);
+  if (!sentence.startsWith(`${subject} `)) return sentence;
+  return (
+    <span>
+      <span style={{ fontWeight: 600, color: user === "external" ? "var(--warn)" : undefined }}>{subject}</span>
+      {sentence.slice(subject.length)}
+    </span>
+  );
+}
