@@ -27,5 +27,5 @@ func TestTheTimelineIsNewestFirstAndShowsOnlyWhatMayBeSeen(t *testing.T) {
 	admin.Do(del, "/api/topics/team-b.orders", "").Expect(200)
 	Equal(t, "what is new", admin.Get(changes+"&after="+first.Pick("head")).Pick("events.#.sentence"), `["admin deleted topic team-b.orders"]`)
 	Equal(t, "a history", admin.Get(route+"changes=true&ofTopic=team-b.orders").Pick("events.#.type"), `["topic.deleted","topic.created"]`)
-	admin.Get(route+"kind=topics").Refused(400, `no event has the kind "topics"`)
+	admin.Get(route+"kind=topics").Refused(422, `no event has the kind "topics"`)
 }

@@ -33,7 +33,7 @@ export function Past(): ReactNode {
     }),
     { keepPrevious: true },
   );
-  const refused = query.error instanceof ApiError && [400, 404].includes(query.error.status);
+  const refused = query.error instanceof ApiError && [400, 404, 422].includes(query.error.status);
   const choice = (
     <NativeSelect
       aria-label="Kind"
