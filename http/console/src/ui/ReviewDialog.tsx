@@ -8,7 +8,7 @@ type Props<V> = ComponentProps<typeof FormDialog<V>> & {
   review: (values: V) => Promise<ReactNode>;
 };
 
-const showButtons = (outcome: HTMLElement | null) => void outcome?.closest("form")?.scrollIntoView({ block: "end" });
+const showButtons = (outcome: HTMLElement | null) => void outcome?.closest("form")?.parentElement?.scrollIntoView({ block: "end" });
 
 /** A form whose button first shows the dry run, and then makes the change. Any edit calls for another dry run. */
 export function ReviewDialog<V>({ form, verb, review, children, ...dialog }: Props<V>): ReactNode {
