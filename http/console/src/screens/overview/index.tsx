@@ -60,7 +60,7 @@ export default function Overview(): ReactNode {
           )}
           {can("ViewAuditLogs") && (
             <Section title="Recent changes" actions={more("audit", "All changes")}>
-              <RecentChanges limit={8} />
+              <RecentChanges limit={6} />
             </Section>
           )}
         </div>
