@@ -176,6 +176,7 @@ func TestPresentationHelpsAnEditor(t *testing.T) {
 		"SELECT * FROM TOPIC wh|":            `["WHERE"]`,
 		"SELECT buyer.| FROM TOPIC":          "[\"buyer.city\",\"buyer.`post code`\"]",
 		"SELECT o.buyer.c| FROM TOPIC AS o":  `["o.buyer.city"]`,
+		"SELECT * FROM TOPIC WHERE buyer.c|": `["buyer.city"]`,
 		"SELECT * FROM TOPIC WHERE starts|":  `["STARTSWITH("]`,
 		"SELECT * FROM TOPIC WHERE _meta.o|": `["_meta.offset"]`,
 		"SET max.s|":                         `["max.size"]`,

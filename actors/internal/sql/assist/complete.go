@@ -109,7 +109,11 @@ func fields(statement []syntax.Token, typed string, catalog Catalog) (paths []st
 			break
 		}
 		prefix := ""
-		for _, name := range statement[i:min(i+3, len(statement))] { // the topic, AS and the alias
+		names := statement[i:min(i+2, len(statement))] // the topic and its alias
+		if len(names) == 2 && plain(names[1].Text) == "as" {
+			names = statement[i:min(i+3, len(statement))]
+		}
+		for _, name := range names {
 			if qualifier := syntax.Quote(name.Text) + "."; strings.HasPrefix(typed, plain(qualifier)) {
 				prefix = qualifier
 			}
