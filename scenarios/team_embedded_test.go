@@ -230,6 +230,7 @@ func (e *estate) tourOf(tm team, user string) tour {
 			`DELETE /api/(audit|v1/alert/events)`:   {"?timestamp=2020-01-01"},
 
 			`GET /api/v1/journal(/export)?`: {"", "?topic=TEAM.orders", "?stream=topic/TEAM.orders"},
+			`GET /api/v1/journal/timeline`:  {"?limit=1000", "?changes=true", "?ofTopic=TEAM.orders", "?ofGroup=TEAM.readers"},
 			`GET /api/v1/journal/diff`:      {"?from=1"},
 			`POST .*/revert`:                {"?dryRun=true"},
 			`POST /api/v1/sql/presentation`: {`{"sql":"SELECT * FROM ","caret":14}`, `{"sql":"SELECT * FROM team-","caret":19}`, `{"sql":"SELECT  FROM TEAM.orders","caret":7}`},

@@ -60,3 +60,28 @@ test("the slider shows a deleted topic, and two moments are compared", async ({ 
   await expect(page.getByRole("article", { name: "Topics: orders" })).toContainText(/Changed.*by admin.*retention.ms.*3600000/);
   await inspect("compare");
 });
+
+test("the timeline is filtered, and shows older events on demand", async ({ page, open, loupe }) => {
+  await create(loupe, "ledger");
+  for (let n = 1; n <= 50; n++) await retain(loupe, "ledger", String(7200000 + n));
+  await open("audit");
+  await page.getByLabel("Topic", { exact: true }).fill("ledger");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("51 events", { exact: true })).toBeVisible();
+  await page.getByLabel("Kind").selectOption("Topics");
+  await page.getByRole("switch", { name: "All events" }).press("Space");
+  await page.getByRole("button", { name: "Show older" }).click();
+  await expect(page.getByText("102 events", { exact: true })).toBeVisible();
+  await retain(loupe, "ledger", "3600000");
+  await expect(page.getByText("104 events", { exact: true })).toBeVisible();
+
+  await page.getByLabel("From", { exact: true }).fill("teatime");
+  await page.keyboard.press("Enter");
+  await expect(page.getByLabel("From", { exact: true })).toHaveAccessibleDescription(/must be a time/);
+
+  await open("consumers/fraud-scoring/history");
+  await expect(page.getByRole("row", { name: /found group fraud-scoring/ })).toBeVisible();
+  await open("");
+  await page.getByRole("link", { name: /admin reconfigured topic ledger.* to 3600000/ }).click();
+  await expect(page.getByRole("dialog")).toContainText("topic.reconfigured");
+});

@@ -10,7 +10,7 @@ import { Notice, Status } from "../../ui/Status";
 import { Time } from "../../ui/Time";
 import classes from "./audit.module.css";
 import { who } from "./events";
-import { MomentField } from "./fields";
+import { MomentField, spanErrors } from "./fields";
 import { kinds, labelOf } from "./kinds";
 import { Sentence } from "./Sentence";
 
@@ -79,22 +79,29 @@ export function Compare(): ReactNode {
   const older = useGet("/api/v1/journal", { query: { limit: 1, to: "1d" } }).data?.events;
   const from = given || (older ? (older.length > 0 ? "1d" : "1") : "");
   const query = useGet("/api/v1/journal/diff", { query: { from, to, kind: [kind] } }, { enabled: Boolean(from) });
+  const errors = spanErrors(query.error);
   return (
     <>
-      <Group gap="sm" align="flex-end" flex="none">
-        <MomentField label="From" placeholder={from === "1" ? "The first event" : "A day ago"} value={given} onCommit={setFrom} />
-        <MomentField label="To" placeholder="Now" value={to} onCommit={setTo} />
+      <Group gap="sm" align="flex-start" flex="none">
+        <MomentField
+          label="From"
+          placeholder={from === "1" ? "The first event" : "A day ago"}
+          value={given}
+          error={errors?.from}
+          onCommit={setFrom}
+        />
+        <MomentField label="To" placeholder="Now" value={to} error={errors?.to} onCommit={setTo} />
         <NativeSelect
           label="Kind"
           data={[{ value: "", label: "Any kind" }, ...kinds]}
           value={kind}
           onChange={(event) => setKind(event.target.value)}
         />
-        <Text c="dimmed" mb={5}>
+        <Text c="dimmed" mt={25}>
           Give a time (2026-03-01 09:00), a while ago (2h) or an event’s number.
         </Text>
       </Group>
-      <Loaded query={query}>{(diff) => <Differences diff={diff} />}</Loaded>
+      {!errors && <Loaded query={query}>{(diff) => <Differences diff={diff} />}</Loaded>}
     </>
   );
 }

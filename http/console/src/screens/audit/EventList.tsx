@@ -6,14 +6,13 @@ import { type Column, DataTable } from "../../ui/DataTable";
 import { plural } from "../../ui/format";
 import { Empty, Loaded } from "../../ui/states";
 import { Time } from "../../ui/Time";
-import type { Filter, Told } from "./events";
+import type { Told } from "./events";
 import { Sentence } from "./Sentence";
 import { UndoButton } from "./Undo";
-import { useTimeline } from "./useTimeline";
+import type { useTimeline } from "./useTimeline";
 
 /** A live list of events. A row opens in the EventDetail that the view also shows. */
-export function EventList({ filter, empty }: { filter: Filter; empty: ReactNode }): ReactNode {
-  const { query, older } = useTimeline(filter);
+export function EventList({ of: { query, older }, empty }: { of: ReturnType<typeof useTimeline>; empty: ReactNode }): ReactNode {
   const { steps, params } = usePlace();
   const [chosen, choose] = useParam("seq");
   const events = itemsOf(query.data?.events);

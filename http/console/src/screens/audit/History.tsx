@@ -5,6 +5,7 @@ import { Empty } from "../../ui/states";
 import { EventDetail } from "./EventDetail";
 import { EventList } from "./EventList";
 import type { Filter } from "./events";
+import { useTimeline } from "./useTimeline";
 
 type Thing = { topic: string } | { group: string } | { cluster: string; connector: string };
 
@@ -17,10 +18,11 @@ function filterOf(thing: Thing): Filter {
 export function History({ of }: { of: Thing }): ReactNode {
   const [only, setOnly] = useParam("only");
   const changes = only === "changes";
+  const timeline = useTimeline({ ...filterOf(of), changes });
   return (
     <>
       <Switch label="Changes only" checked={changes} onChange={() => setOnly(changes ? "" : "changes")} />
-      <EventList filter={{ ...filterOf(of), changes }} empty={<Empty title={changes ? "No changes yet" : "No events yet"} />} />
+      <EventList of={timeline} empty={<Empty title={changes ? "No changes yet" : "No events yet"} />} />
       <EventDetail />
     </>
   );

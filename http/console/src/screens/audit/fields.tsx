@@ -1,5 +1,6 @@
 import { TextInput, type TextInputProps } from "@mantine/core";
 import { type ReactNode, useState } from "react";
+import { ApiError, reasonOf } from "../../api/client";
 import { localTime } from "../../ui/format";
 
 interface Props extends Pick<TextInputProps, "label" | "placeholder" | "error" | "w"> {
@@ -30,7 +31,8 @@ export function CommitField({ value, onCommit, ...input }: Props): ReactNode {
 /** A time without a zone is local. The address gets it in UTC, so that a link means the same to everybody. */
 function pointOf(text: string): string {
   if (!/^\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d(\.\d+)?)?$/.test(text)) return text;
-  return (new Date(text.replace(" ", "T")).toJSON() as string | null) ?? text;
+  const date = new Date(text.replace(" ", "T"));
+  return Number.isNaN(date.getTime()) ? text : date.toISOString();
 }
 
 function textOf(point: string): string {
@@ -41,4 +43,10 @@ function textOf(point: string): string {
 /** A point in the journal: a local time, or whatever else the API reads, such as "2h". */
 export function MomentField({ value, onCommit, ...field }: Props): ReactNode {
   return <CommitField w={200} {...field} value={textOf(value)} onCommit={(text) => onCommit(pointOf(text))} />;
+}
+
+/** The server's refusal of a span, under the end that it names first. */
+export function spanErrors(error: unknown): { from?: string; to?: string } | undefined {
+  const end = error instanceof ApiError && [400, 422].includes(error.status) && /\b(from|to)\b/.exec(error.message)?.[1];
+  return end ? { [end]: reasonOf(error) } : undefined;
 }
