@@ -25,7 +25,7 @@ createRoot(document.getElementById("root")!).render(
       ) : (
         <Empty title="This browser is too old">It would round 64-bit numbers, such as offsets. Please update it.</Empty>
       )}
-      <Notifications limit={3} />
+      <Notifications limit={3} containerWidth={250} />
     </QueryClientProvider>
   </MantineProvider>,
 );

@@ -48,7 +48,8 @@ export function Banners(): ReactNode {
       {cutOff && (
         <Notice tone="bad">
           {cluster.condition === "replaced" ? "Another cluster answers at this address." : "Kafka cannot be reached."} Figures are the last
-          known. {reasonOf(cluster.problem)} <a href={href(["services"])}>See the services</a>
+          known. <a href={href(["services"])}>See the services</a>
+          {cluster.condition === "unreachable" && <div>{reasonOf(cluster.problem)}</div>}
         </Notice>
       )}
     </Stack>
