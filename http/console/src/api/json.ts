@@ -19,7 +19,8 @@ export const browserIsExact = "rawJSON" in JSON;
 
 /** Parses an answer of the API. Large integers become bigints. */
 export function parse(text: string): unknown {
-  if (!/\d{16}/.test(text)) return json.parse(text);
+  // A reviver is many times slower, so the digits of a fraction, such as a rate, must not call for one.
+  if (!/(?<![\d.])\d{16}/.test(text)) return json.parse(text);
   return json.parse(text, (_, value, { source = "" }) =>
     typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value,
   );

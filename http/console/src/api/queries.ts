@@ -1,12 +1,18 @@
-import { QueryClient, useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { QueryClient, replaceEqualDeep, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { createContext, useContext } from "react";
 import { type Api, server } from "./client";
 import { stringify } from "./json";
 import type { Got, Input, Path } from "./types";
 
+/** Keeps the parts of an answer that did not change, except in a long list, where comparing costs more than drawing. */
+const structuralSharing = (last: unknown, next: unknown) =>
+  Array.isArray(next) && next.length > 1000 ? next : replaceEqualDeep(last, next);
+
 // Nothing expires by the clock: the feed says what has changed.
 export const queries = new QueryClient({
-  defaultOptions: { queries: { retry: false, networkMode: "always", gcTime: 60_000, queryKeyHashFn: (key) => stringify(key) } },
+  defaultOptions: {
+    queries: { retry: false, networkMode: "always", gcTime: 60_000, structuralSharing, queryKeyHashFn: (key) => stringify(key) },
+  },
 });
 
 export const ApiContext = createContext<Api>(server);

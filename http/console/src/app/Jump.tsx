@@ -26,7 +26,7 @@ export default function Jump({ environments, onClose }: { environments: string[]
   const actions = kinds
     .map(([group, destinations]): SpotlightActionGroupData => ({
       group,
-      actions: best(destinations, search).map(({ label, to }) => ({ id: to, label, onClick: () => navigate(to) })),
+      actions: best(destinations, search).map(({ label, to }) => ({ id: to(), label, onClick: () => navigate(to()) })),
     }))
     .filter((kind) => kind.actions.length > 0);
   useEffect(() => spotlight.open(), []);

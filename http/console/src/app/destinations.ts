@@ -7,7 +7,8 @@ import { useSession } from "./session";
 
 export interface Destination {
   label: string;
-  to: string;
+  /** A function, since only a few of thousands are shown. */
+  to: () => string;
 }
 
 /** All that the user can jump to, by kind. A service that is down adds nothing. */
@@ -24,7 +25,7 @@ export function useDestinations(environments: string[]): { kinds: [string, Desti
   const connectors = useLoad("/api/config", { connectorsOf: clusters }, async (api, signal) => {
     const ofCluster = async (cluster: string) => {
       const names = (await api.get("/api/proxy-connect/{cluster}/connectors", { path: { cluster }, signal })) as string[];
-      return names.map((name) => ({ label: `${name} on ${cluster}`, to: links.connector(cluster, name) }));
+      return names.map((name) => ({ label: `${name} on ${cluster}`, to: () => links.connector(cluster, name) }));
     };
     return (await Promise.all(clusters.map((cluster) => ofCluster(cluster).catch(() => [])))).flat();
   });
@@ -32,12 +33,12 @@ export function useDestinations(environments: string[]): { kinds: [string, Desti
   return {
     loading: [topics, groups, subjects, connectors].some(({ isLoading }) => isLoading),
     kinds: [
-      ["Screens", screensFor(can).map(({ id, label }) => ({ label, to: href(id ? [id] : []) }))],
-      ["Topics", itemsOf(topics.data).map(({ topicName }) => ({ label: topicName, to: links.topic(topicName) }))],
-      ["Consumer groups", itemsOf(groups.data).map(({ id }) => ({ label: id, to: links.group(id) }))],
+      ["Screens", screensFor(can).map(({ id, label }) => ({ label, to: () => href(id ? [id] : []) }))],
+      ["Topics", itemsOf(topics.data).map(({ topicName }) => ({ label: topicName, to: () => links.topic(topicName) }))],
+      ["Consumer groups", itemsOf(groups.data).map(({ id }) => ({ label: id, to: () => links.group(id) }))],
       ["Connectors", connectors.data ?? []],
-      ["Subjects", itemsOf(subjects.data as string[] | undefined).map((name) => ({ label: name, to: links.subject(name) }))],
-      ["Environments", environments.filter((name) => name !== environment).map((name) => ({ label: name, to: href([], {}, name) }))],
+      ["Subjects", itemsOf(subjects.data as string[] | undefined).map((name) => ({ label: name, to: () => links.subject(name) }))],
+      ["Environments", environments.filter((name) => name !== environment).map((name) => ({ label: name, to: () => href([], {}, name) }))],
     ],
   };
 }

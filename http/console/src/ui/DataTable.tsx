@@ -1,13 +1,11 @@
-import { type ColumnDef, getCoreRowModel, getSortedRowModel, type SortingState, useReactTable } from "@tanstack/react-table";
+import { type ColumnDef, functionalUpdate, getCoreRowModel, type SortingState, useReactTable } from "@tanstack/react-table";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp } from "lucide-react";
-import { type MouseEvent, type ReactNode, useMemo, useRef, useState } from "react";
-import type { Int } from "../api/json";
+import { memo, type MouseEvent, type ReactNode, useMemo, useRef, useState } from "react";
 import { useParam } from "../app/location";
 import classes from "./DataTable.module.css";
 import { count, unknown } from "./format";
-
-type Sortable = string | Int | null | undefined;
+import { type Sortable, Sorter } from "./sorter";
 
 export interface Column<T> {
   /** Unique in its table. It names the column in the address. */
@@ -43,11 +41,6 @@ interface Props<T> {
 
 const rowHeight = 32;
 const leastWidth = 140;
-const collator = new Intl.Collator("en", { numeric: true });
-
-function compare(a: NonNullable<Sortable>, b: NonNullable<Sortable>): number {
-  return typeof a === "string" || typeof b === "string" ? collator.compare(String(a), String(b)) : a < b ? -1 : a > b ? 1 : 0;
-}
 
 function contentOf<T>(column: Column<T>, row: T): ReactNode {
   if (column.cell) return column.cell(row);
@@ -61,46 +54,61 @@ function explainOverflow({ target }: MouseEvent): void {
   if (cell) cell.title = cell.scrollWidth > cell.clientWidth ? cell.innerText.slice(0, 1000) : "";
 }
 
-function useSorting(initial: string, param: string | undefined): [SortingState, (order: string) => void] {
+function useSorting(initial: string, param: string | undefined): [SortingState, (sorting: SortingState) => void] {
   const inAddress = useParam(param ?? "", initial);
   const inMemory = useState(initial);
   const [order, setOrder] = param ? inAddress : inMemory;
-  return [useMemo(() => (order ? [{ id: order.replace(/^-/, ""), desc: order.startsWith("-") }] : []), [order]), setOrder];
+  return [
+    useMemo(() => (order ? [{ id: `:${order.replace(/^-/, "")}`, desc: order.startsWith("-") }] : []), [order]),
+    ([by]) => setOrder(by ? `${by.desc ? "-" : ""}${by.id.slice(1)}` : ""),
+  ];
 }
 
+/** The rows' indexes, in the order that they are shown. */
+function useOrder<T>({ rows, columns }: Props<T>, [by]: SortingState): number[] {
+  const [sorter] = useState(() => new Sorter());
+  const value = columns.find(({ title }) => `:${title}` === by?.id)?.value;
+  const sorts = value !== undefined;
+  return useMemo(
+    () =>
+      value && by
+        ? sorter.order(
+            rows.map((row) => value(row)),
+            by.desc,
+          )
+        : [...rows.keys()],
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- columns are made anew at each render
+    [sorter, rows, by, sorts],
+  );
+}
+
+function Line<T>({ of: { columns, isChosen, onOpen }, row, index }: { of: Props<T>; row: T; index: number }): ReactNode {
+  const open = ({ currentTarget, target }: MouseEvent) => {
+    const clicked = target as Element;
+    if (currentTarget.contains(clicked) && !clicked.closest("a, button, label, input") && getSelection()?.isCollapsed) onOpen?.(row);
+  };
+  return (
+    <tr aria-rowindex={index + 2} data-chosen={isChosen?.(row)} onClick={open}>
+      {columns.map((column) => (
+        <td key={column.title} data-numeric={column.numeric}>
+          {contentOf(column, row)}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+// Scrolling leaves the table's props as they were, so it draws only the lines that come into view.
+const KeptLine = memo(Line) as typeof Line;
+
 /** A sortable table of one-line rows, which draws only those in view. */
-export function DataTable<T>({
-  label,
-  rows,
-  columns,
-  rowKey,
-  empty,
-  sort = "",
-  sortParam,
-  maxHeight,
-  onOpen,
-  isChosen,
-}: Props<T>): ReactNode {
-  const [sorting, setOrder] = useSorting(sort, sortParam);
-  const definitions = columns.map(({ title, value }): ColumnDef<T> => ({
-    id: `:${title}`,
-    accessorFn: (row) => value?.(row) ?? undefined,
-    sortUndefined: "last",
-    sortingFn: (a, b, id) => compare(a.getValue(id), b.getValue(id)),
-  }));
-  const sortedBy = useMemo(() => sorting.map(({ id, desc }) => ({ id: `:${id}`, desc })), [sorting]);
-  const table = useReactTable({
-    data: rows as T[],
-    columns: definitions,
-    state: { sorting: sortedBy },
-    autoResetPageIndex: false,
-    getCoreRowModel: getCoreRowModel(),
-    getSortedRowModel: getSortedRowModel(),
-  });
-  const sorted = table.getRowModel().rows;
+export function DataTable<T>(props: Props<T>): ReactNode {
+  const { label, rows, columns, rowKey, empty, sort = "", sortParam, maxHeight, onOpen } = props;
+  const [sorting, setSorting] = useSorting(sort, sortParam);
+  const order = useOrder(props, sorting);
   const frame = useRef<HTMLDivElement>(null);
   const virtual = useVirtualizer({
-    count: sorted.length,
+    count: rows.length,
     getScrollElement: () => frame.current,
     estimateSize: () => rowHeight,
     overscan: 10,
@@ -108,9 +116,26 @@ export function DataTable<T>({
   const inView = virtual.getVirtualItems();
   const above = inView[0]?.start ?? 0;
   const below = virtual.getTotalSize() - (inView.at(-1)?.end ?? 0);
+  const definitions = useMemo(
+    () =>
+      columns.map(({ title, value, numeric = false }): ColumnDef<T> => ({ id: `:${title}`, accessorFn: value, sortDescFirst: numeric })),
+    [columns],
+  );
+  // TanStack Table makes a heavy object of each row that it is given, so it gets only those in view.
+  const table = useReactTable({
+    data: inView.map(({ index }) => rows[order[index]!]!),
+    columns: definitions,
+    state: { sorting },
+    onSortingChange: (change) => setSorting(functionalUpdate(change, sorting)),
+    manualSorting: true,
+    enableSortingRemoval: false,
+    autoResetAll: false,
+    getCoreRowModel: getCoreRowModel(),
+  });
 
   const heading = ({ title, value, numeric, width, untitled }: Column<T>) => {
-    const desc = sorting[0]?.id === title ? sorting[0].desc : undefined;
+    const column = table.getColumn(`:${title}`)!;
+    const desc = column.getIsSorted() ? column.getIsSorted() === "desc" : undefined;
     const Arrow = desc ? ArrowDown : ArrowUp;
     return (
       <th
@@ -120,7 +145,7 @@ export function DataTable<T>({
         aria-sort={desc === undefined ? undefined : desc ? "descending" : "ascending"}
       >
         {value ? (
-          <button type="button" onClick={() => setOrder((desc === undefined ? numeric : !desc) ? `-${title}` : title)}>
+          <button type="button" onClick={() => column.toggleSorting()}>
             {title}
             {desc !== undefined && <Arrow size={12} aria-hidden />}
           </button>
@@ -129,10 +154,6 @@ export function DataTable<T>({
         )}
       </th>
     );
-  };
-  const open = (event: MouseEvent, row: T) => {
-    const target = event.target as Element;
-    if (event.currentTarget.contains(target) && !target.closest("a, button, label, input") && getSelection()?.isCollapsed) onOpen?.(row);
   };
 
   return (
@@ -158,17 +179,9 @@ export function DataTable<T>({
           </thead>
           <tbody onMouseOver={explainOverflow} data-opens={Boolean(onOpen)}>
             {above > 0 && <tr aria-hidden style={{ height: above }} />}
-            {inView.map(({ index }) => {
-              const { original: row, index: place } = sorted[index]!;
-              return (
-                <tr key={rowKey(row, place)} aria-rowindex={index + 2} data-chosen={isChosen?.(row)} onClick={(event) => open(event, row)}>
-                  {columns.map((column) => (
-                    <td key={column.title} data-numeric={column.numeric}>
-                      {contentOf(column, row)}
-                    </td>
-                  ))}
-                </tr>
-              );
+            {table.getRowModel().rows.map(({ original }, place) => {
+              const { index } = inView[place]!;
+              return <KeptLine key={rowKey(original, order[index]!)} of={props} row={original} index={index} />;
             })}
             {below > 0 && <tr aria-hidden style={{ height: below }} />}
           </tbody>
