@@ -7,14 +7,14 @@ import { useStore } from "../api/store";
 import { itemsOf } from "../api/types";
 import { Empty, Failed, Loading } from "../ui/states";
 import { logOut } from "./Account";
-import { href, navigate, usePlace } from "./location";
+import { href, navigate, usePath } from "./location";
 import { Login } from "./Login";
 import { SessionContext, sessionOf } from "./session";
 import { Shell } from "./Shell";
 
 /** Chooses the environment, and asks for a login when there is none. */
 export function App(): ReactNode {
-  const place = usePlace();
+  const place = usePath();
   const locked = useStore(loginNeeded);
   const environments = useGet("/api/v1/environments");
   const names = itemsOf(environments.data).map(({ name }) => name);

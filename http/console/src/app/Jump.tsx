@@ -15,8 +15,10 @@ function best(destinations: Destination[], search: string): Destination[] {
   const distance = ({ label }: Destination) => label.length + (label.toLowerCase().startsWith(wanted) ? 0 : 1000);
   return destinations
     .filter(({ label }) => found(label))
-    .sort((a, b) => distance(a) - distance(b))
-    .slice(0, mostOfAKind);
+    .map((destination) => ({ destination, away: distance(destination) }))
+    .sort((a, b) => a.away - b.away)
+    .slice(0, mostOfAKind)
+    .map(({ destination }) => destination);
 }
 
 /** Finds a screen, topic, group, connector, subject or environment by name. */

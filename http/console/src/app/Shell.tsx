@@ -8,7 +8,7 @@ import { Empty, Loading } from "../ui/states";
 import { Account } from "./Account";
 import { Boundary } from "./Boundary";
 import { Banners, Liveness } from "./Liveness";
-import { href, navigate, usePlace } from "./location";
+import { href, navigate, usePath } from "./location";
 import logo from "./logo.svg";
 import { screensFor } from "./screens";
 import { useSession } from "./session";
@@ -17,7 +17,7 @@ import classes from "./Shell.module.css";
 const Jump = lazy(() => import("./Jump"));
 
 export function Shell({ environments, locked }: { environments: string[]; locked: boolean }): ReactNode {
-  const { environment, steps } = usePlace();
+  const { environment, steps } = usePath();
   const screens = screensFor(useSession().can);
   const current = screens.find(({ id }) => id === (steps[0] ?? ""));
   const main = useRef<HTMLElement>(null);

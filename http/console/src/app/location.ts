@@ -1,3 +1,4 @@
+import { useMemo, useSyncExternalStore } from "react";
 import { Store, useStore } from "../api/store";
 
 // Views live in the fragment. So no proxy decodes a name in it, none logs a shared query, and any base path works.
@@ -23,8 +24,8 @@ function decode(step: string): string {
   }
 }
 
-function read(): Place {
-  const [, path = "", search] = /^#?\/?([^?]*)\??(.*)$/s.exec(window.location.hash) ?? [];
+function read(address = window.location.hash): Place {
+  const [, path = "", search] = /^#?\/?([^?]*)\??(.*)$/s.exec(address) ?? [];
   const [environment = "", ...steps] = path.split("/").filter(Boolean).map(decode);
   return { environment, steps, params: new URLSearchParams(search) };
 }
@@ -34,6 +35,12 @@ window.addEventListener("hashchange", () => place.set(read()));
 
 export function usePlace(): Place {
   return useStore(place);
+}
+
+/** The place without its parameters, so that typing in a search does not redraw the caller. */
+export function usePath(): Omit<Place, "params"> {
+  const path = useSyncExternalStore(place.subscribe, () => href(place.get().steps));
+  return useMemo(() => read(path), [path]);
 }
 
 /** The address of a view, by default in the environment that is shown. */
@@ -55,5 +62,6 @@ export function setParams(changes: Params): void {
 
 /** State that lives in the address. */
 export function useParam(name: string, fallback = ""): [string, (value: string) => void] {
-  return [usePlace().params.get(name) ?? fallback, (value) => setParams({ [name]: value === fallback ? undefined : value })];
+  const given = useSyncExternalStore(place.subscribe, () => place.get().params.get(name));
+  return [given ?? fallback, (value) => setParams({ [name]: value === fallback ? undefined : value })];
 }

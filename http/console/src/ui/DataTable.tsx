@@ -111,7 +111,7 @@ export function DataTable<T>(props: Props<T>): ReactNode {
     count: rows.length,
     getScrollElement: () => frame.current,
     estimateSize: () => rowHeight,
-    overscan: 10,
+    overscan: 6,
   });
   const inView = virtual.getVirtualItems();
   const above = inView[0]?.start ?? 0;

@@ -1,7 +1,7 @@
 import { Group, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { type ReactNode, useId } from "react";
-import { usePlace } from "../app/location";
+import { usePath } from "../app/location";
 import classes from "./Page.module.css";
 
 export interface Tab {
@@ -22,7 +22,7 @@ interface PageProps {
 
 /** A view. Its body is a column that scrolls, in which a DataTable takes the height that is left. */
 export function Page({ title, parent, badges, actions, tabs, children }: PageProps): ReactNode {
-  useDocumentTitle(`${title} · ${usePlace().environment} · Loupe`);
+  useDocumentTitle(`${title} · ${usePath().environment} · Loupe`);
   return (
     <>
       <header className={classes.header}>

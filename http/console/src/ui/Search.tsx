@@ -1,6 +1,6 @@
 import { Group, Text, TextInput } from "@mantine/core";
 import { SearchIcon, SearchX } from "lucide-react";
-import { type ReactNode, useDeferredValue, useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import { useParam } from "../app/location";
 import { count, plural } from "./format";
 import { Empty } from "./states";
@@ -16,7 +16,7 @@ export function finder(search: string): (text: string) => boolean {
 
 /** The rows that match the view's SearchBar. Define textOf outside the component, or a long list is searched at each render. */
 export function useSearch<T>(rows: readonly T[], textOf: (row: T) => string): readonly T[] {
-  const search = useDeferredValue(useParam("q")[0]);
+  const [search] = useParam("q");
   return useMemo(() => {
     const found = finder(search);
     const matching = search ? rows.filter((row) => found(textOf(row))) : rows;

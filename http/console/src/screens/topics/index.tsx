@@ -2,7 +2,7 @@ import { Button } from "@mantine/core";
 import { lazy, type ReactNode, Suspense } from "react";
 import { useGet } from "../../api/queries";
 import { itemsOf } from "../../api/types";
-import { href, useParam, usePlace } from "../../app/location";
+import { href, useParam, usePath } from "../../app/location";
 import { useSession } from "../../app/session";
 import { openDialog } from "../../ui/dialogs";
 import { count } from "../../ui/format";
@@ -15,7 +15,7 @@ import { TopicList } from "./TopicList";
 const TopicPage = lazy(() => import("./TopicPage"));
 
 export default function Topics(): ReactNode {
-  const name = usePlace().steps[1];
+  const name = usePath().steps[1];
   if (name === undefined) return <Lists />;
   return (
     <Suspense fallback={<Loading />}>
