@@ -15,11 +15,32 @@ const gzipAssets = {
   },
 };
 
+const mantineStyles = "node_modules/@mantine/core/styles";
+const mantineClass = /\bm_[\da-f]+\b/g;
+
+// A Mantine part without its styles would only look wrong, so the build refuses it.
+const checkStyles = {
+  name: "check-styles",
+  generateBundle(_, bundle) {
+    const code = Object.values(bundle).map((file) => file.code ?? "");
+    const used = new Set(code.join().match(mantineClass));
+    const imported = readFileSync("src/app/mantine.css", "utf8");
+    const missing = readdirSync(mantineStyles)
+      .filter((name) => /^\w+\.css$/.test(name) && !imported.includes(`/${name}`))
+      .filter((name) =>
+        readFileSync(join(mantineStyles, name), "utf8")
+          .match(mantineClass)
+          ?.some((one) => used.has(one)),
+      );
+    if (missing.length > 0) this.error(`src/app/mantine.css must import ${missing.join(", ")}`);
+  },
+};
+
 const loupe = "http://127.0.0.1:9991";
 
 export default defineConfig({
   base: "./", // so that it works under any base path
-  plugins: [react(), gzipAssets],
+  plugins: [react(), checkStyles, gzipAssets],
   build: { outDir: "dist/app", reportCompressedSize: false, chunkSizeWarningLimit: 700 },
   server: { proxy: { "/api": loupe } },
 });
