@@ -52,9 +52,7 @@ type apiBody struct {
 // first shape has that type, and the others are a dry run's JSON.
 type shaped interface{ shapes() []reflect.Type }
 
-func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) {
-	return describeAPI(c.server.routes, c.server.options.Version, c.server.options.Edge.BasePath)
-}
+func getOpenAPI(c *call, _ nothing) (json.RawMessage, error) { return c.server.document() }
 
 // OpenAPI returns the document that a server of this version serves.
 func OpenAPI(version string) ([]byte, error) { return describeAPI(routes(), version, "") }

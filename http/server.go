@@ -4,12 +4,14 @@ package http
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -50,7 +52,7 @@ type Limits struct {
 type Server struct {
 	options     Options
 	echo        *echo.Echo
-	routes      []route
+	document    func() (json.RawMessage, error) // OpenAPI, which is slow to build and needs no token
 	console     fs.FS
 	subscribers atomic.Int64
 	sockets     sockets
@@ -69,8 +71,9 @@ const environmentPrefix = "/api/v1/environments/:environment/proxy"
 func New(options Options) (*Server, error) { return newServer(options, routes()) }
 
 func newServer(options Options, table []route) (*Server, error) {
-	s := &Server{options: options, echo: echo.New(), routes: table, console: console.Files(), replays: replay.New(options.Journal)}
+	s := &Server{options: options, echo: echo.New(), console: console.Files(), replays: replay.New(options.Journal)}
 	s.auditLog, s.alertLog = options.Journal.Catalogue(audit.Types()), options.Journal.Catalogue(listedAlerts)
+	s.document = sync.OnceValues(func() (json.RawMessage, error) { return describeAPI(table, options.Version, options.Edge.BasePath) })
 	s.serving, s.drain = context.WithCancelCause(context.Background())
 	s.echo.HTTPErrorHandler = s.renderError
 	s.echo.IPExtractor, s.echo.SchemeExtractor = options.Edge.addressOf, options.Edge.schemeOf
