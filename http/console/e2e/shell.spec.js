@@ -14,10 +14,14 @@ test("a link leads through the login to its view, and so does a login that has e
   const [cookie] = await page.context().cookies();
   expect(cookie).toMatchObject({ httpOnly: true, sameSite: "Strict" });
 
+  await page.getByRole("button", { name: "Request topic" }).click();
+  await page.getByRole("dialog").getByLabel("Name").first().fill("half-typed");
   await loupe.api("GET", `/api/logout?token=${cookie.value}`);
   await expect(page.getByText("Your login has ended")).toBeVisible();
   await expect(page.getByRole("link", { name: "payments" })).toBeHidden();
   await logIn(page, "read");
+  await expect(page.getByRole("dialog").getByLabel("Name").first()).toHaveValue("half-typed");
+  await page.keyboard.press("Escape");
   await expect(page.getByRole("searchbox")).toHaveValue("pay");
   await expect(connection(page)).toHaveText("Live");
 });
@@ -80,6 +84,15 @@ test("environments are switched, and say when they are read-only or out of reach
   try {
     await open("topics", { server });
     await expect(page.getByRole("button", { name: "Create topic" })).toBeVisible();
+    // A dialog that stayed would make its change in the other environment.
+    await page.getByRole("button", { name: "Create topic" }).click();
+    await page.keyboard.press("Control+k");
+    await page.getByRole("textbox", { name: "Jump to" }).fill("production");
+    await page.keyboard.press("Enter");
+    await expect(page.getByText("Read-only", { exact: true })).toBeVisible();
+    await expect(page.getByRole("dialog")).toHaveCount(0);
+    await page.goBack();
+
     await page.getByRole("combobox", { name: "Environment" }).selectOption("production");
     await expect(page).toHaveURL(/#\/production\/topics$/);
     await expect(page.getByText("Read-only", { exact: true })).toBeVisible();

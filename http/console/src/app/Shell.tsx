@@ -76,9 +76,9 @@ export function Shell({ environments, locked }: { environments: string[]; locked
           </Suspense>
         </Boundary>
       </main>
-      {!locked && <DialogHost />}
+      <DialogHost />
       <Boundary>
-        <Suspense>{jumping && <Jump environments={environments} onClose={() => setJumping(false)} />}</Suspense>
+        <Suspense>{jumping && !locked && <Jump environments={environments} onClose={() => setJumping(false)} />}</Suspense>
       </Boundary>
     </div>
   );

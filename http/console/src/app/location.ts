@@ -51,7 +51,9 @@ export function href(steps: string[], params: Params = {}, environment = place.g
 
 export function navigate(to: string, { replace = false } = {}): void {
   window.history[replace ? "replaceState" : "pushState"](null, "", to);
-  place.set(read());
+  // The browser announces neither. Going to another view must, like a link, close the dialog of this one.
+  if (replace) place.set(read());
+  else window.dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
 /** Changes parameters of the view's address, without a new entry in the history. */

@@ -1,6 +1,7 @@
 import { Button, Group, Modal, Stack, Text, TextInput } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { Fragment, type ReactNode, useEffect, useId, useRef, useState } from "react";
+import { loginNeeded } from "../api/client";
 import { Store, useStore } from "../api/store";
 import { type Form, useForm } from "./form";
 import { Loaded } from "./states";
@@ -36,9 +37,11 @@ interface DialogProps {
 }
 
 export function Dialog({ title, wide, children }: DialogProps): ReactNode {
+  // It gives way to the login page, and comes back with what was typed.
+  const locked = useStore(loginNeeded);
   return (
     <Modal
-      opened
+      opened={!locked}
       onClose={closeDialog}
       closeOnClickOutside={false}
       returnFocus={false}
