@@ -122,7 +122,12 @@ test("a topic is configured, grown, trimmed, declared and deleted", async ({ pag
   await expect(dialog).toContainText("Up to 2 records");
   await confirm("Delete records");
   await expect.poll(async () => (await topic()).messagesPerPartition[0].begin).toBe(2);
-  await expect(page.getByRole("row", { name: /^0 In sync/ }).getByRole("cell").nth(3)).toHaveText("2");
+  await expect(
+    page
+      .getByRole("row", { name: /^0 In sync/ })
+      .getByRole("cell")
+      .nth(3),
+  ).toHaveText("2");
   await inspect("partitions");
 
   await page.getByRole("link", { name: "Schema", exact: true }).click();
@@ -137,4 +142,12 @@ test("a topic is configured, grown, trimmed, declared and deleted", async ({ pag
   await confirm("Delete topic");
   await expect(page.getByRole("link", { name: "payments" })).toBeVisible();
   await expect(page.getByRole("link", { name: "orders" })).toHaveCount(0);
+
+  // Kafka does not mark this one as internal, but the server treats it so.
+  await loupe.api("POST", "/api/topics", { topicName: "_schemas", partitions: 1, replication: 1 });
+  await page.getByRole("switch", { name: "Internal topics" }).press("Space");
+  await expect(page.getByRole("row", { name: /^_schemas/ })).toContainText("Internal");
+  await page.getByRole("link", { name: "_schemas" }).click();
+  await page.getByRole("button", { name: "Actions", exact: true }).click();
+  await expect(page.getByRole("menuitem")).toHaveText(["Query in SQL studio", "Edit description", "Edit tags"]);
 });

@@ -9,6 +9,7 @@ import { count } from "../../ui/format";
 import { Notice } from "../../ui/Status";
 import { membersOf } from "../sql/content";
 import { collect, type Row } from "../sql/query";
+import { canOn } from "../topics/types";
 import { contentOf } from "./content";
 import { copy } from "./statements";
 
@@ -28,7 +29,10 @@ export function Resend({ row, onWritten }: { row: Row; onWritten: () => void }):
   const { can } = useSession();
   const masked = useMasked(row);
   const topics = useGet("/api/v1/kafka/topics", undefined, { enabled: can("ShowTopic") }).data;
-  const targets = useMemo(() => itemsOf(topics).flatMap(({ topicName }) => (can("InsertData", topicName) ? topicName : [])), [topics, can]);
+  const targets = useMemo(
+    () => itemsOf(topics).flatMap((topic) => (canOn(topic, can)("InsertData") ? topic.topicName : [])),
+    [topics, can],
+  );
   const form = useForm(
     { target: can("InsertData", row.topic) ? row.topic : "", convert: false, accepted: false },
     { target: /does not exist|permission|may not|protected|read-only/i },
