@@ -51,17 +51,19 @@ async function measure(page, open, meter, size) {
   await page.getByRole("link", { name: "Overview" }).click();
   await expect(page.locator("canvas").first()).toBeVisible();
   figures["Overview: a refresh"] = await refreshing();
-  await page.keyboard.press("Control+k");
-  await expect(page.getByRole("textbox", { name: "Jump to" })).toBeFocused();
-  figures["Jump: a keystroke"] = await typing("ents 12");
 
   await open("sql");
-  await page.getByRole("textbox", { name: "SQL", exact: true }).fill(`SELECT * FROM wide LIMIT ${size.rows}`);
+  await page.getByRole("textbox", { name: "SQL", exact: true }).press("Control+a");
+  await page.keyboard.insertText(`SELECT * FROM wide LIMIT ${size.rows}`);
   await page.keyboard.press("Control+Enter");
   await expect(page.locator("table")).toHaveAttribute("aria-rowcount", String(size.rows + 1));
   await expect(page.getByRole("button", { name: "Run", exact: true })).toBeEnabled();
   figures["Studio: a scroll frame"] = await scrolling("Results");
   figures["Studio: a keystroke"] = await typing("; SELECT id");
+
+  await Promise.all([listed(), page.keyboard.press("Control+k")]);
+  await expect(page.getByRole("textbox", { name: "Jump to" })).toBeFocused();
+  figures["Jump: a keystroke"] = await typing("ents 12");
   return figures;
 }
 
