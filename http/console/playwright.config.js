@@ -22,6 +22,7 @@ export default defineConfig({
     timezoneId: "Europe/Oslo",
     actionTimeout: 20_000,
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: process.env.CHROMIUM ?? onPath("chromium") },
+    contextOptions: { reducedMotion: "reduce" },
+    launchOptions: { args: ["--disable-gpu", "--disable-software-rasterizer"], executablePath: process.env.CHROMIUM ?? onPath("chromium") },
   },
 });

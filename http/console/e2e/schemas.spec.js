@@ -14,21 +14,21 @@ test("a subject is registered, grows, is compared and is deleted", async ({ page
 
   await press("Register subject");
   await dialog.getByLabel("Subject", { exact: true }).fill(subject);
-  await press("Review");
+  await press("Preview");
   await expect(dialog.getByLabel("Schema")).toHaveAccessibleDescription(/schema is missing/i);
   await dialog.getByLabel("Schema").fill(parcel());
   await press("Add reference");
   await dialog.getByLabel("Name of reference 1").fill("shop.Address");
   await dialog.getByLabel("Subject of reference 1").first().fill("shop.Address");
   await dialog.getByLabel("Version of reference 1").fill("1");
-  await press("Review");
+  await press("Preview");
   await press("Register");
   await expect(page.getByRole("heading", { name: subject })).toBeVisible();
   await expect(page.getByRole("link", { name: "shop.Address, version 1" })).toBeVisible();
 
   await press("Register version");
   await dialog.getByLabel("Schema").fill(parcel(weight));
-  await press("Review");
+  await press("Preview");
   await expect(dialog.getByRole("insertion").filter({ hasText: "weight" })).toBeVisible();
   await inspect("schema-register");
   expect(await loupe.api("GET", versions)).toEqual([1]);

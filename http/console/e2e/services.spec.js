@@ -14,10 +14,10 @@ test("brokers show their load, and a config is set and removed", async ({ page, 
   await press("Set config");
   await dialog.getByLabel("Key").fill("log.retention.mss");
   await dialog.getByLabel("Value").fill("9007199254740993");
-  await press("Review");
+  await press("Preview");
   await expect(dialog.getByLabel("Key")).toHaveAccessibleDescription(/did you mean "log.retention.ms"/);
   await dialog.getByLabel("Key").fill("log.retention.ms");
-  await press("Review");
+  await press("Preview");
   await expect(dialog.getByRole("table", { name: "Changes" })).toContainText("9007199254740993");
   await press("Set");
   await expect(dialog).toHaveCount(0);

@@ -41,7 +41,7 @@ test("the keyboard jumps to anything", async ({ page, open, inspect }) => {
     ["shipments-val", "shipments-value"],
   ]) {
     await page.keyboard.press("Control+k");
-    await expect(page.getByRole("textbox", { name: "Jump to" })).toBeFocused();
+    await expect(page.getByRole("textbox", { name: "Jump to", exact: true })).toBeFocused();
     await page.keyboard.type(typed);
     await expect(page.getByRole("dialog").getByText(title)).toBeVisible();
     if (typed === "fraud") await inspect("jump");
@@ -87,7 +87,7 @@ test("environments are switched, and say when they are read-only or out of reach
     // A dialog that stayed would make its change in the other environment.
     await page.getByRole("button", { name: "Create topic" }).click();
     await page.keyboard.press("Control+k");
-    await page.getByRole("textbox", { name: "Jump to" }).fill("production");
+    await page.getByRole("textbox", { name: "Jump to", exact: true }).fill("production");
     await page.keyboard.press("Enter");
     await expect(page.getByText("Read-only", { exact: true })).toBeVisible();
     await expect(page.getByRole("dialog")).toHaveCount(0);

@@ -34,7 +34,7 @@ test("a connector is created, fails, is restarted by a rule, is paused and is de
   const shown = JSON.parse(await dialog.getByLabel("Config").inputValue());
   expect(shown.handshake).toBe("********");
   await dialog.getByLabel("Config").fill(JSON.stringify({ ...shown, "tasks.max": 2 }, null, 2));
-  await press("Review");
+  await press("Preview");
   await expect(dialog.getByRole("table", { name: "Changes" }).locator("tbody td")).toHaveText(["tasks.max", "1", "2"]);
   await inspect("connector-edit");
   await press("Save");

@@ -50,7 +50,7 @@ export class Api {
     input: Input<M, P>,
     handlers: { onOpen?: () => void; onBytes?: () => void; onEvent: (event: EventSourceMessage) => void },
   ): Promise<void> {
-    const response = await this.send(method, path, input as Parts);
+    const response = await this.send(method, path, input);
     handlers.onOpen?.();
     const parser = createParser({ onEvent: handlers.onEvent });
     const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
@@ -61,7 +61,7 @@ export class Api {
   }
 
   private async call<M extends Method, P extends Path<M>>(method: M, path: P, input?: Input<M, P>): Promise<Answer<M, P>> {
-    return (await contentOf(await this.send(method, path, input as Parts | undefined))) as Answer<M, P>;
+    return (await contentOf(await this.send(method, path, input))) as Answer<M, P>;
   }
 
   private async send(method: Method, path: string, parts: Parts = {}): Promise<Response> {

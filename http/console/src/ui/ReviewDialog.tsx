@@ -22,7 +22,7 @@ export function ReviewDialog<V>({ form, verb, review, children, ...dialog }: Pro
     },
   };
   return (
-    <FormDialog {...dialog} form={reviewed ? form : rehearsal} verb={reviewed ? verb : "Review"}>
+    <FormDialog {...dialog} form={reviewed ? form : rehearsal} verb={reviewed ? verb : "Preview"}>
       {children}
       {reviewed && (
         <Stack ref={showButtons} gap="sm" role="status" aria-label="Dry run">

@@ -1,7 +1,7 @@
 import { Text } from "@mantine/core";
-import { type ReactNode, useState } from "react";
-import { FormDialog } from "../../ui/dialogs";
+import type { ReactNode } from "react";
 import type { Form } from "../../ui/form";
+import { ReviewDialog } from "../../ui/ReviewDialog";
 import type { TopicPlan } from "./types";
 
 interface Props<V> {
@@ -15,20 +15,11 @@ interface Props<V> {
   children: ReactNode;
 }
 
-/** A form whose first submission is a dry run. Editing it asks for another. */
-export function PreviewDialog<V>({ verb, form, change, explain, done, children, title }: Props<V>): ReactNode {
-  const [preview, setPreview] = useState<{ of: V; plan: TopicPlan }>();
-  const plan = preview?.of === form.values ? preview.plan : undefined;
-  const submit = async (values: V) => {
-    const answer = await change(values, !plan);
-    if (plan) return done;
-    return setPreview({ of: values, plan: answer as TopicPlan });
+/** A ReviewDialog for the routes that answer with a topic's plan. */
+export function PreviewDialog<V>({ change, explain, done, ...dialog }: Props<V>): ReactNode {
+  const review = async (values: V) => {
+    const plan = (await change(values, true)) as TopicPlan;
+    return plan.changes ? explain(plan) : <Text>The topic is like this already.</Text>;
   };
-  const stayingOpen: Form<V> = { ...form, submit: async (run) => (await form.submit(run)) && plan !== undefined };
-  return (
-    <FormDialog title={title} verb={plan ? verb : "Preview"} form={stayingOpen} disabled={plan?.changes === false} onSubmit={submit}>
-      {children}
-      {plan && (plan.changes ? explain(plan) : <Text role="status">The topic is like this already.</Text>)}
-    </FormDialog>
-  );
+  return <ReviewDialog {...dialog} review={review} onSubmit={(values) => change(values, false).then(() => done)} />;
 }
