@@ -10,8 +10,9 @@ import (
 
 // topicExtras is what other actors know of some topics.
 type topicExtras struct {
-	readers message.Readers
-	formats map[string]message.TopicFormats
+	readers   message.Readers
+	formats   map[string]message.TopicFormats
+	protected []string // protectedTopics
 }
 
 // topicFacts is what the full and the brief shape of a topic share.
@@ -26,6 +27,9 @@ type topicFacts struct {
 	IsCompacted         bool   `json:"isCompacted"`
 	IsMarkedForDeletion bool   `json:"isMarkedForDeletion"`
 	MessagesPerSecond   *int64 `json:"messagesPerSecond"` // rounded, since clients refuse a fraction
+	// IsInternal goes by the name too, where IsControlTopic is Kafka's own mark.
+	IsInternal  bool `json:"isInternal"`
+	IsProtected bool `json:"isProtected"` // internal, or in protectedTopics
 	// Rate is MessagesPerSecond before rounding.
 	Rate          *float64 `json:"rate"`
 	TotalMessages *int64   `json:"totalMessages"`
@@ -91,6 +95,8 @@ func newTopicFacts(view *message.TopicView, extras topicExtras) topicFacts {
 		}),
 	}
 	facts.Timestamp = facts.ObservedAt
+	facts.IsInternal = view.Internal || message.IsInternalTopic(view.Name)
+	facts.IsProtected = facts.IsInternal || message.AnyMatches(extras.protected, view.Name)
 	if view.Rate != nil {
 		facts.MessagesPerSecond = new(int64(math.Round(*view.Rate)))
 	}

@@ -30,6 +30,7 @@ func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, to
 }
 
 func extrasOf(c *call, views ...*message.TopicView) (extras topicExtras, err error) {
+	extras.protected = c.settings().Protected
 	if extras.formats, err = ask(c, &message.GlanceAtFormats{Topics: views}); err == nil {
 		extras.readers, err = ask(c, &message.GroupsByTopic{})
 	}

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"testing"
 
 	. "loupe/scenarios/harness"
@@ -64,7 +65,9 @@ func TestProtectedAndInternalTopicsLoseNothing(t *testing.T) {
 		}
 		admin.Dial(clientSocket+"any").Request("PUBLISH", `{"topic":"`+topic+`","key":"a","value":null}`).Is("ERROR", cause)
 		Equal(t, "the records of "+topic, len(kafka.stored(topic)), 1)
+		Equal(t, "the marks of "+topic, admin.Get("/api/topics/"+topic).Pick("[isProtected,isInternal]"), fmt.Sprintf("[true,%t]", cause == "internal"))
 	}
+	Equal(t, "the marks of another", admin.Get("/api/topics/"+free).Pick("[isProtected,isInternal]"), "[false,false]")
 	admin.Do(del, "/api/topics/"+free, "").Expect(200)
 }
 

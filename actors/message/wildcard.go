@@ -1,6 +1,9 @@
 package message
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Wildcard is a name in which * stands for any text. Unlike path.Match, it finds no other
 // character special.
@@ -23,4 +26,9 @@ func (w Wildcard) Matches(name string) bool {
 		_, rest, found = strings.Cut(rest, part)
 	}
 	return false
+}
+
+// AnyMatches reports whether the name fits one of these wildcards.
+func AnyMatches(wildcards []string, name string) bool {
+	return slices.ContainsFunc(wildcards, func(w string) bool { return Wildcard(w).Matches(name) })
 }

@@ -1,10 +1,6 @@
 package entity
 
-import (
-	"slices"
-
-	"loupe/actors/message"
-)
+import "loupe/actors/message"
 
 // Guard is what an environment's settings forbid, whoever asks. The zero Guard forbids only
 // the loss of internal topics.
@@ -35,7 +31,7 @@ func (s *Self) WritableUnless(dryRun bool) error {
 func (s *Self) Erasable(topic string, flagged bool) error {
 	if flagged || message.IsInternalTopic(topic) {
 		return message.Forbidden.Errorf("topic %q is internal, so neither it nor its records can be deleted", topic)
-	} else if slices.ContainsFunc(s.guard.Protected, func(pattern string) bool { return message.Wildcard(pattern).Matches(topic) }) {
+	} else if message.AnyMatches(s.guard.Protected, topic) {
 		return message.Forbidden.Errorf("topic %q is protected (protectedTopics), so neither it nor its records can be deleted", topic)
 	}
 	return nil

@@ -34,7 +34,7 @@ export class Api {
 
   /** A route's address, relative to the page so that it keeps any base path. */
   url(template: string, { path = {}, query = {} }: Parts = {}): string {
-    const filled = template.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(asText(path[name])));
+    const filled = template.replace(/\{(\w+)\}/g, (_, name: string) => stepOf(asText(path[name])));
     const search = new URLSearchParams();
     for (const [name, given] of Object.entries(query)) {
       for (const value of [given].flat()) if (value !== undefined && value !== "") search.append(name, asText(value));
@@ -66,17 +66,22 @@ export class Api {
 
   private async send(method: Method, path: string, parts: Parts = {}): Promise<Response> {
     const body = parts.body === undefined ? undefined : stringify(parts.body);
-    const response = await fetch(this.url(path, parts), { method: method.toUpperCase(), body, signal: parts.signal }).catch(
-      (cause: unknown) => {
-        if (parts.signal?.aborted) throw cause;
-        throw new ApiError(0, method === "get" ? "Loupe did not answer." : "Loupe did not answer, so this may or may not have been done.");
-      },
-    );
+    const url = this.url(path, parts);
+    const response = await fetch(url, { method: method.toUpperCase(), body, signal: parts.signal }).catch((cause: unknown) => {
+      if (parts.signal?.aborted) throw cause;
+      throw new ApiError(0, method === "get" ? "Loupe did not answer." : "Loupe did not answer, so this may or may not have been done.");
+    });
     if (response.ok) return response;
     if (response.status === 401 && path !== "/api/login") loginNeeded.set(true);
     const refusal = await contentOf(response);
     throw new ApiError(response.status, isObject(refusal) ? asText(refusal.message) : `Loupe cannot be reached (HTTP ${response.status}).`);
   }
+}
+
+function stepOf(name: string): string {
+  // A browser resolves these however they are encoded, and would call another route.
+  if (name === "." || name === "..") throw new Error(`A browser cannot address something named "${name}". Use the API for it.`);
+  return encodeURIComponent(name);
 }
 
 async function contentOf(response: Response): Promise<unknown> {

@@ -4,7 +4,6 @@ import { links } from "../../app/links";
 import { href } from "../../app/location";
 import { count, plural, unknown } from "../../ui/format";
 import { waitText, worstFirst } from "../consumers/groups";
-import { isInternal } from "../topics/types";
 import type { Facts, Topic } from "./facts";
 import classes from "./overview.module.css";
 
@@ -43,7 +42,7 @@ export function Figures({ facts: { cluster, topics, partitions, groups } }: { fa
   const allGroups = itemsOf(groups?.data);
   const worst = allGroups.toSorted(worstFirst)[0];
   const allTopics = itemsOf(topics?.data);
-  const internal = allTopics.filter(isInternal).length;
+  const internal = allTopics.filter((topic) => topic.isInternal).length;
   const records = allTopics.reduce((sum, { totalMessages }) => sum + BigInt(totalMessages ?? 0), 0n);
   const counted = allTopics.length > 0 && allTopics.every(({ totalMessages }) => totalMessages !== null);
   return (

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { plural } from "../../ui/format";
 import { Status } from "../../ui/Status";
-import { isInternal, type Topic, type TopicSummary } from "./types";
+import { type Topic, type TopicSummary } from "./types";
 
 /** What is wrong with a topic, then what is special about it. */
 export function Marks({ topic, underReplicated }: { topic: Topic | TopicSummary; underReplicated: number }): ReactNode {
@@ -14,7 +14,8 @@ export function Marks({ topic, underReplicated }: { topic: Topic | TopicSummary;
           Stale
         </Status>
       )}{" "}
-      {isInternal(topic) && <Status tone="quiet">Internal</Status>} {topic.isCompacted && <Status tone="quiet">Compacted</Status>}
+      {topic.isProtected && <Status tone="quiet">{topic.isInternal ? "Internal" : "Protected"}</Status>}{" "}
+      {topic.isCompacted && <Status tone="quiet">Compacted</Status>}
     </>
   );
 }

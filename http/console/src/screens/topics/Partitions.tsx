@@ -15,7 +15,7 @@ import { Notice, Status } from "../../ui/Status";
 import { DeleteRecords } from "./deletions";
 import { throwByRule } from "./hints";
 import { PreviewDialog } from "./PreviewDialog";
-import { canOn, isInternal, type Topic } from "./types";
+import { canOn, type Topic } from "./types";
 
 const RateChart = lazy(async () => ({ default: (await import("../consumers/RateChart")).RateChart }));
 
@@ -39,7 +39,7 @@ function stateOf(partition: Partition): ReactNode {
 export function Partitions({ topic }: { topic: Topic }): ReactNode {
   const { can } = useSession();
   const may = canOn(topic, can);
-  const trims = may("DeleteData") && !isInternal(topic);
+  const trims = may("DeleteData") && !topic.isProtected;
   const trim = ({ partition, begin, end }: Partition) =>
     openDialog(<DeleteRecords topic={topic.topicName} {...{ partition, begin, end }} />);
   const columns: Column<Partition>[] = [

@@ -9,7 +9,7 @@ import { type Column, DataTable } from "../../ui/DataTable";
 import { NoMatches, SearchBar, useSearch } from "../../ui/Search";
 import { Empty, Loaded, Stale } from "../../ui/states";
 import { Marks } from "./Marks";
-import { isInternal, type TopicSummary } from "./types";
+import { type TopicSummary } from "./types";
 
 const nameOf = (topic: TopicSummary) => topic.topicName;
 
@@ -27,7 +27,7 @@ export function TopicList(): ReactNode {
   const { can } = useSession();
   const query = useGet("/api/v1/kafka/topics");
   const [internal, setInternal] = useParam("internal");
-  const listed = useMemo(() => itemsOf(query.data).filter((topic) => internal || !isInternal(topic)), [query.data, internal]);
+  const listed = useMemo(() => itemsOf(query.data).filter((topic) => internal || !topic.isInternal), [query.data, internal]);
   const found = useSearch(listed, nameOf);
   const underReplicated = useUnderReplicated();
   const behind = (topic: TopicSummary) => underReplicated.get(topic.topicName) ?? 0;

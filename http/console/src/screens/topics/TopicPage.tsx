@@ -18,7 +18,7 @@ import { Marks } from "./Marks";
 import { EditDescription, EditTags } from "./notes";
 import { isUnderReplicated, Partitions } from "./Partitions";
 import { Schema } from "./Schema";
-import { canOn, isInternal, type Topic } from "./types";
+import { canOn, type Topic } from "./types";
 
 const Records = lazy(async () => ({ default: (await import("../records/Records")).Records }));
 const TopicConsumers = lazy(async () => ({ default: (await import("../consumers/TopicConsumers")).TopicConsumers }));
@@ -86,7 +86,7 @@ function TopicActions({ topic }: { topic: Topic }): ReactNode {
         {
           label: "Delete topic",
           danger: true,
-          shown: can("DropTopic", name) && !isInternal(topic),
+          shown: can("DropTopic", name) && !topic.isProtected,
           run: () => openDialog(<DeleteTopic topic={name} />),
         },
       ]}
