@@ -40,9 +40,14 @@ test("the keyboard jumps to anything", async ({ page, open, inspect }) => {
     ["ACCESS log", "web.access-log"],
     ["shipments-val", "shipments-value"],
   ]) {
+    // The names arrive only after the typing, as on a slow network.
+    let release;
+    const typing = new Promise((resolve) => (release = resolve));
+    await page.route("**/api/consumers", (route) => typing.then(() => route.continue()), { times: 1 });
     await page.keyboard.press("Control+k");
     await expect(page.getByRole("textbox", { name: "Jump to", exact: true })).toBeFocused();
     await page.keyboard.type(typed);
+    release();
     await expect(page.getByRole("dialog").getByText(title)).toBeVisible();
     if (typed === "fraud") await inspect("jump");
     await page.keyboard.press("Enter");

@@ -1,6 +1,6 @@
 import { Spotlight, spotlight, type SpotlightActionGroupData } from "@mantine/spotlight";
 import { SearchIcon } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useState } from "react";
 import { finder } from "../ui/Search";
 import { type Destination, useDestinations } from "./destinations";
 import { navigate } from "./location";
@@ -19,6 +19,13 @@ function best(destinations: Destination[], search: string): Destination[] {
     .sort((a, b) => a.away - b.away)
     .slice(0, mostOfAKind)
     .map(({ destination }) => destination);
+}
+
+/** Spotlight selects a result only at a key press, so not one that arrives after the last. */
+function takeFirst({ key, currentTarget, nativeEvent }: KeyboardEvent<HTMLElement>): void {
+  const dialog = currentTarget.closest("[role=dialog]");
+  if (key !== "Enter" || nativeEvent.isComposing || dialog?.querySelector("[data-action][data-selected]")) return;
+  dialog?.querySelector<HTMLElement>("[data-action]")?.click();
 }
 
 /** Finds a screen, topic, group, connector, subject or environment by name. */
@@ -44,6 +51,7 @@ export default function Jump({ environments, onClose }: { environments: string[]
         "aria-label": "Jump to",
         placeholder: "A screen, topic, group, connector or subject",
         size: "md",
+        onKeyDown: takeFirst,
         leftSection: <SearchIcon size={16} aria-hidden />,
       }}
       nothingFound={loading ? "Looking…" : "Nothing has such a name"}
