@@ -33,7 +33,7 @@ export function useGet<P extends Path<"get">>(path: P, input?: Input<"get", P>, 
   const api = useApi();
   return useQuery<Got<P>>({
     queryKey: [api.environment, path, input ?? {}],
-    queryFn: async ({ signal }) => (await api.get(path, Object.assign({}, input, { signal }))) as Got<P>,
+    queryFn: async ({ signal }) => (await api.get(path, Object.assign({}, input, { signal })))!,
     enabled: options.enabled,
     placeholderData: options.keepPrevious ? (previous) => previous : undefined,
   });
