@@ -10,6 +10,7 @@ type Settings struct {
 	Environments []EnvironmentSettings // the first is the default
 	Access       AccessSettings
 	Queries      QueryLimits
+	Processors   ProcessorSettings
 }
 
 // EnvironmentSettings describes one Kafka cluster and how to watch it.

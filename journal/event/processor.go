@@ -1,0 +1,52 @@
+package event
+
+// Processor is a SQL processor's definition.
+type Processor struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	SQL     string `json:"sql"`
+	AppID   string `json:"appId,omitempty"`
+	Runners int64  `json:"runners"` // zero leaves the work to workers that others start
+	Paused  bool   `json:"paused,omitempty"`
+
+	Mode      string `json:"mode"`
+	Cluster   string `json:"cluster,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Pipeline  string `json:"pipeline,omitempty"`
+
+	Layout ProcessorLayout `json:"layout"`
+}
+
+// ProcessorLayout is what was found and decided at a processor's creation. With the SQL it fixes
+// the topology, so that all runners agree on it whenever they start.
+type ProcessorLayout struct {
+	// Version is that of the internal topics' records.
+	Version int64 `json:"version"`
+	// Group is the consumer group. The internal topics' names and the transactional ids begin with it.
+	Group   string           `json:"group"`
+	Sources []ProcessorTopic `json:"sources"`
+	// Targets has an entry for each INSERT, in order, and then one for the dead letters, if any.
+	Targets  []ProcessorTopic `json:"targets"`
+	Internal []InternalTopic  `json:"internal,omitempty"`
+}
+
+// ProcessorTopic is a topic that a processor reads or writes.
+type ProcessorTopic struct {
+	Name       string `json:"name"`
+	Partitions int32  `json:"partitions"`
+	Key        Format `json:"key"`
+	Value      Format `json:"value"`
+	// Configs holds those of a target's settings that decide which records it accepts.
+	Configs map[string]string `json:"configs,omitempty"`
+	// MaskedKey is set if a data policy covered a source's keys.
+	MaskedKey bool `json:"maskedKey,omitempty"`
+	// Ends has, by partition, the offsets up to which a source that is a table loads first.
+	Ends []int64 `json:"ends,omitempty"`
+}
+
+// InternalTopic is a changelog, which is compacted, or else a repartition topic.
+type InternalTopic struct {
+	Name       string `json:"name"`
+	Partitions int32  `json:"partitions"`
+	Changelog  bool   `json:"changelog,omitempty"`
+}
