@@ -31,6 +31,7 @@ type config struct {
 	LDAP         *ldapConfig `key:"ldap"`
 	OIDC         *oidcConfig `key:"oidc"`
 	Limits       limitsConfig
+	Processors   processorsConfig
 
 	adminPassword string
 }

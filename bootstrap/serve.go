@@ -26,6 +26,8 @@ type overrides struct {
 	registry     urlList
 	connect      clusterList
 	edge         edgeFlags
+	mode         processorMode
+	stateDir     string
 }
 
 func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault string) {
@@ -39,6 +41,7 @@ func (o *overrides) register(cmd *cobra.Command, dataDirDefault, pollDefault str
 func (o *overrides) applyTo(c *config) {
 	c.Listen, c.DataDir = cmp.Or(o.listen, c.Listen), cmp.Or(document.Path(o.dataDir), c.DataDir)
 	o.edge.applyTo(&c.edgeConfig)
+	c.Processors.Mode, c.Processors.StateDir = cmp.Or(o.mode, c.Processors.Mode), cmp.Or(document.Path(o.stateDir), c.Processors.StateDir)
 	c.adminPassword = os.Getenv(adminPasswordVar)
 	if o.pollInterval != 0 {
 		c.PollInterval = o.pollInterval
@@ -105,6 +108,8 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().Var(&given.brokers, "brokers", "brokers of the first environment, separated by commas")
 	cmd.Flags().Var(&given.registry, "schema-registry", "Schema Registry of the first environment; its nodes are separated by commas")
 	cmd.Flags().Var(&given.connect, "connect", "a Kafka Connect cluster of the first environment, and its workers; repeat it for each cluster")
+	cmd.Flags().Var(&given.mode, "processor-mode", "where SQL processors run: IN_PROC or KUBERNETES (default IN_PROC)")
+	cmd.Flags().StringVar(&given.stateDir, "state-dir", "", "directory for the processors' local state (default "+stateDirName+" in the data directory)")
 	given.register(cmd, defaultDataDir, defaultPollInterval.String())
 	return cmd
 }

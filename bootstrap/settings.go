@@ -35,6 +35,7 @@ func (c config) settings() (message.Settings, error) {
 	limits := c.Limits
 	return message.Settings{
 		Environments: environments,
+		Processors:   c.processors(),
 		Access:       message.AccessSettings{Users: users, TokenLifetime: time.Duration(c.TokenLifetime), FailedLogins: int(limits.FailedLogins), LDAP: directory, OIDC: provider},
 		Queries: message.QueryLimits{
 			TextBytes: int64(limits.SQLText), Nesting: int(limits.Nesting), BatchBytes: int64(limits.RecordBatch),

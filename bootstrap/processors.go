@@ -1,0 +1,46 @@
+package bootstrap
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"loupe/actors/message"
+	"loupe/bootstrap/document"
+)
+
+const stateDirName = "processors"
+
+type processorsConfig struct {
+	document.Place
+	Mode     processorMode `short:""`
+	StateDir document.Path
+}
+
+type processorMode string
+
+func (m *processorMode) Set(text string) error {
+	switch document.Plain(text) {
+	case document.Plain(message.InProcess):
+		*m = message.InProcess
+	case document.Plain(message.Kubernetes):
+		*m = message.Kubernetes
+	case "connect":
+		return errors.New("that mode needs Lenses' plug-in for Kafka Connect, which Loupe does not have; use IN_PROC, with 'loupe worker' for other machines, or KUBERNETES")
+	default:
+		return fmt.Errorf("must be %s or %s", message.InProcess, message.Kubernetes)
+	}
+	return nil
+}
+
+func (*processorMode) Type() string     { return "mode" }
+func (m *processorMode) String() string { return string(*m) }
+
+func (c config) stateDir() string {
+	return cmp.Or(string(c.Processors.StateDir), filepath.Join(string(c.DataDir), stateDirName))
+}
+
+func (c config) processors() message.ProcessorSettings {
+	return message.ProcessorSettings{Mode: cmp.Or(string(c.Processors.Mode), message.InProcess), StateDir: c.stateDir()}
+}
