@@ -11,16 +11,17 @@ type Addressee string
 
 // The actors that take questions.
 const (
-	Access   Addressee = "access"
-	Cluster  Addressee = "cluster"
-	Topics   Addressee = "topics"
-	Groups   Addressee = "groups"
-	Sessions Addressee = "sessions"
-	Schemas  Addressee = "schemas"
-	Connect  Addressee = "connect"
-	Cursors  Addressee = "cursors"
-	Rules    Addressee = "rules"
-	Channels Addressee = "channels"
+	Access     Addressee = "access"
+	Cluster    Addressee = "cluster"
+	Topics     Addressee = "topics"
+	Groups     Addressee = "groups"
+	Sessions   Addressee = "sessions"
+	Schemas    Addressee = "schemas"
+	Connect    Addressee = "connect"
+	Cursors    Addressee = "cursors"
+	Processors Addressee = "processors"
+	Rules      Addressee = "rules"
+	Channels   Addressee = "channels"
 )
 
 // ServerWide tells the actors that exist once from those that exist in each environment.

@@ -21,6 +21,7 @@ var toSee = map[string]Permission{
 	"quota":          ViewQuotas,
 	"broker":         ViewKafkaSettings,
 	"connector":      ViewConnectors,
+	"processor":      ViewSQLProcessors,
 	"alert":          ViewAlertRules,
 	"rule":           ViewAlertRules,
 	"silence":        ViewAlertRules,

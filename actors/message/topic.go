@@ -7,9 +7,9 @@ import (
 	"loupe/journal/event"
 )
 
-// IsInternalTopic tells the topics of Kafka, Connect and the registry by their usual names.
+// IsInternalTopic tells the topics of Kafka, Connect, the registry and the processors by their usual names.
 func IsInternalTopic(name string) bool {
-	return strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_confluent") ||
+	return strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_confluent") || IsProcessorTopic(name) ||
 		slices.Contains([]string{"_schemas", "connect-configs", "connect-offsets", "connect-status", "connect-statuses"}, name)
 }
 
@@ -43,6 +43,8 @@ type OnTopic struct {
 	toTopics
 	Name   string
 	DryRun bool // check the change and describe it, but do not make it
+	// ForProcessor creates or deletes a processor's internal topic, which no policy or guard concerns.
+	ForProcessor bool
 }
 
 // Topic returns the topic's name.

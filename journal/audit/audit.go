@@ -68,6 +68,12 @@ var audited = map[string]auditKind{
 	event.DataPolicyChanged.Name: {"DATA_POLICY", "UPDATE", dataPolicyContent},
 	event.DataPolicyRemoved.Name: {"DATA_POLICY", "REMOVE", dataPolicyContent},
 
+	event.CreateProcessor.Succeeded.Name: {"PROCESSOR", "ADD", processorContent},
+	event.DeleteProcessor.Succeeded.Name: {"PROCESSOR", "REMOVE", processorContent},
+	event.ProcessorPaused.Name:           {"PROCESSOR", "UPDATE", processorRunContent},
+	event.ProcessorResumed.Name:          {"PROCESSOR", "UPDATE", processorRunContent},
+	event.ProcessorScaled.Name:           {"PROCESSOR", "UPDATE", processorRunContent},
+
 	event.BrokerDecommissioned.Name: {"BROKER", "REMOVE", decommissionContent},
 
 	event.RegisterSchema.Succeeded.Name: {"SCHEMA", "ADD", schemaContent},

@@ -29,7 +29,7 @@ func (d Draft) Widest() Outline {
 func (d Draft) Outline() Outline {
 	o := Outline{Environment: d.Environment, Type: d.Type, Topics: d.Topics}
 	switch d.Kind() {
-	case "group", "offsets", "query", "silence":
+	case "group", "offsets", "query", "silence", "processor":
 		o.Topics = orEverything(d.Topics)
 	case "acl":
 		o.Topics = d.aclTopics()

@@ -1,5 +1,7 @@
 package event
 
+import "slices"
+
 // Processor is a SQL processor's definition.
 type Processor struct {
 	ID      string `json:"id"`
@@ -15,6 +17,7 @@ type Processor struct {
 	Pipeline  string `json:"pipeline,omitempty"`
 
 	Layout ProcessorLayout `json:"layout"`
+	Notes  []string        `json:"notes,omitempty"` // what its author was told at its creation
 }
 
 // ProcessorLayout is what was found and decided at a processor's creation. With the SQL it fixes
@@ -49,4 +52,48 @@ type InternalTopic struct {
 	Name       string `json:"name"`
 	Partitions int32  `json:"partitions"`
 	Changelog  bool   `json:"changelog,omitempty"`
+}
+
+// Topics lists its sources and targets, which decide who may see it.
+func (l ProcessorLayout) Topics() []string {
+	return sortedSet(TopicNames(slices.Concat(l.Sources, l.Targets)))
+}
+
+// TopicNames names each topic once, in the order given.
+func TopicNames(topics []ProcessorTopic) []string {
+	names := []string{}
+	for _, topic := range topics {
+		if !slices.Contains(names, topic.Name) {
+			names = append(names, topic.Name)
+		}
+	}
+	return names
+}
+
+// ProcessorRun is the part of a processor that can change.
+type ProcessorRun struct {
+	ID      string `json:"id"`
+	Runners int64  `json:"runners"`
+	Paused  bool   `json:"paused"`
+}
+
+// ProcessorFailure stops a processor until it is resumed.
+type ProcessorFailure struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+}
+
+// What happens to a processor.
+var (
+	CreateProcessor  = defineAction[Processor]("processor", "create", "created")
+	DeleteProcessor  = defineAction[Processor]("processor", "delete", "deleted")
+	ProcessorPaused  = define[Change[ProcessorRun]]("processor.paused")
+	ProcessorResumed = define[Change[ProcessorRun]]("processor.resumed")
+	ProcessorScaled  = define[Change[ProcessorRun]]("processor.scaled")
+	ProcessorFailed  = define[ProcessorFailure]("processor.failed")
+)
+
+// ProcessorSubject names a processor's stream. Its topics are those of its layout.
+func ProcessorSubject(environment, name string, topics []string) Subject {
+	return Subject{Environment: environment, Stream: "processor/" + name, Topics: topics}
 }

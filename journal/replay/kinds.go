@@ -67,6 +67,10 @@ var kinds = []kind{
 		things: in(func(w world) map[string]event.Connector { return w.Connectors }, showConnector),
 	},
 	{
+		name: "processors", seenAs: "processor", movedBy: moves{"processor": byName},
+		things: in(func(w world) map[string]state.Processor { return w.Processors }, showProcessor),
+	},
+	{
 		name: "schemas", seenAs: "schema", asEvent: asChange, known: surveyed(schemaScope), unread: unreadSubjects, movedBy: moves{"schema": byName},
 		things: in(func(w world) map[string]state.Subject { return w.Subjects }, showSubject),
 	},

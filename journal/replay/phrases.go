@@ -73,6 +73,13 @@ var phrases = map[string]string{
 	"connector.auto_restarted":    "restarted what had failed in {thing}",
 	"connector.attempts_reset":    "stopped counting the restarts of {thing} after {attempts}[: {reason}]",
 
+	"processor.created": "created {thing} with {#after.runners runner}: {after.sql}",
+	"processor.deleted": "deleted {thing}",
+	"processor.paused":  "paused {thing}",
+	"processor.resumed": "resumed {thing}",
+	"processor.scaled":  "scaled {thing} from {before.runners} to {#after.runners runner}",
+	"processor.failed":  "stopped {thing}, which had failed[: {reason}]",
+
 	"schema.baselined":         "found {thing}[ with {#after.versions.# version}][, at the level {after.compatibility}]",
 	"schema.registered":        "registered[ version {after.version} of] {thing}[, with the id {after.id}]",
 	"schema.version_deleted":   "deleted version[ {side.version}] of {thing}",

@@ -100,3 +100,12 @@ func asAlert(t thing, e *event.Draft) {
 
 // asConnectCluster names no connector, and so no topic.
 func asConnectCluster(t thing, e *event.Draft) { e.Stream = event.ConnectorStream(t.name, "") }
+
+type processor struct {
+	event.Processor
+	Failure string `json:"failure,omitempty"`
+}
+
+func showProcessor(name string, p state.Processor) shown[processor] {
+	return shown[processor]{name, p.Layout.Topics(), processor{p.Processor, p.Failure}}
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 9
+const Version = 10
 
 // State is the result of all events up to Seq.
 type State struct {
@@ -50,6 +50,7 @@ type Environment struct {
 	Subjects      map[string]Subject               `json:"subjects"`
 	Surveyed      map[string]bool                  `json:"surveyed"`   // the scopes that have a baseline
 	Unsurveyed    map[string][]string              `json:"unsurveyed"` // by scope, the keys that its baseline still lacks, in order
+	Processors    map[string]Processor             `json:"processors"` // by name
 	LastQuery     int64                            `json:"lastQuery"`
 }
 
@@ -156,7 +157,7 @@ func (s *State) of(e event.Event) *Environment {
 			Connectors: make(map[string]event.Connector), Surveyed: make(map[string]bool),
 			ACLs: make(map[string]event.ACL), Quotas: make(map[string]event.Quota),
 			BrokerConfigs: make(map[string]event.BrokerOverrides), Subjects: make(map[string]Subject),
-			Unsurveyed: make(map[string][]string),
+			Unsurveyed: make(map[string][]string), Processors: make(map[string]Processor),
 		}
 		s.Environments[e.Environment] = environment
 	}
