@@ -18,8 +18,8 @@ var aggregates = []*Aggregate{
 		keeping(func(v, kept value.Value) bool { return value.Order(v, kept) < 0 })),
 	defineAggregate("MAX(x)", "any", "The value that sorts last",
 		keeping(func(v, kept value.Value) bool { return value.Order(v, kept) > 0 })),
-	defineAggregate("FIRST(x)", "any", "The first value read", keeping(func(_, _ value.Value) bool { return false })),
-	defineAggregate("LAST(x)", "any", "The last value read", keeping(func(_, _ value.Value) bool { return true })),
+	defineAggregate("FIRST(x)", "any", "The first value read", arriving(false)),
+	defineAggregate("LAST(x)", "any", "The last value read", arriving(true)),
 
 	unlimited(defineAggregate("COLLECT(x[, k])", "array", "The first k values, or all of them",
 		func(k int64) Accumulator { return &collection{k: k} })),
@@ -94,12 +94,21 @@ func (s *sum) Add(v value.Value) int64 {
 		s.unknown = s.unknown || !v.AsNumber().IsNull()
 		return 0
 	}
+	return s.include(&term, 1)
+}
+
+func (s *sum) merge(other *sum) (grown int64) {
+	s.unknown = s.unknown || other.unknown
+	return s.include(&other.total, other.terms)
+}
+
+func (s *sum) include(amount *apd.Decimal, terms int64) (grown int64) {
 	before := s.total.Size()
 	// The base context never rounds.
-	if _, err := apd.BaseContext.Add(&s.total, &s.total, &term); err != nil {
+	if _, err := apd.BaseContext.Add(&s.total, &s.total, amount); err != nil {
 		s.unknown = true
 	}
-	s.terms++
+	s.terms += terms
 	return int64(s.total.Size()) - int64(before)
 }
 
@@ -116,8 +125,14 @@ func (m *mean) Result() value.Value { return value.Divide(m.sum.Result(), value.
 
 // keeper holds one value, until another replaces it.
 type keeper struct {
-	kept     value.Value
-	replaces func(v, kept value.Value) bool
+	kept      value.Value
+	replaces  func(v, kept value.Value) bool
+	byArrival bool // the order of the values decides
+}
+
+func arriving(last bool) func(int64) Accumulator {
+	replaces := func(_, _ value.Value) bool { return last }
+	return func(int64) Accumulator { return &keeper{kept: value.Null(), replaces: replaces, byArrival: true} }
 }
 
 func keeping(replaces func(v, kept value.Value) bool) func(int64) Accumulator {

@@ -83,20 +83,22 @@ type tally struct {
 	rank  int64
 }
 
-func (f *frequencies) Add(v value.Value) int64 {
+func (f *frequencies) Add(v value.Value) int64 { return f.addTimes(v, 1) }
+
+func (f *frequencies) addTimes(v value.Value, times int64) int64 {
 	if v.IsNull() {
 		return 0
 	}
 	var buffer [keyBuffer]byte
 	key := v.AppendIdentity(buffer[:0])
 	if t, seen := f.tallies[string(key)]; seen {
-		t.rank += f.step
+		t.rank += f.step * times
 		return 0
 	}
 	if f.tallies == nil {
 		f.tallies = map[string]*tally{}
 	}
-	f.tallies[string(key)] = &tally{v, f.step}
+	f.tallies[string(key)] = &tally{v, f.step * times}
 	return entryBytes + int64(len(key)) + v.Size()
 }
 

@@ -11,12 +11,13 @@ const (
 
 // Distinct makes accumulators that see each value once. Values are the same if their identities are.
 func Distinct(inner func() Accumulator) func() Accumulator {
-	return func() Accumulator { return &distinct{Accumulator: inner(), seen: identities{}} }
+	return func() Accumulator { return &distinct{Accumulator: inner(), seen: identities{}, inner: inner} }
 }
 
 type distinct struct {
 	Accumulator
-	seen identities
+	seen  identities
+	inner func() Accumulator
 }
 
 func (d *distinct) Add(v value.Value) (grown int64) {
