@@ -26,7 +26,7 @@ func formatOf(schema registry.Schema) serde.Format {
 }
 
 func schemaOf(spec serde.Spec) message.NewSchema {
-	return message.NewSchema{Type: schemaTypes[spec.Format].String(), Schema: spec.Schema}
+	return message.NewSchema{Type: schemaTypes[spec.Format.Inner()].String(), Schema: spec.Schema}
 }
 
 func journalled(version registry.Version) *event.Schema {

@@ -41,6 +41,10 @@ type ProcessorTopic struct {
 	Value      Format `json:"value"`
 	// Configs holds those of a target's settings that decide which records it accepts.
 	Configs map[string]string `json:"configs,omitempty"`
+	// CopiesKey and CopiesValue are set if a target takes an unchanged part's bytes, whichever
+	// schema they name.
+	CopiesKey   bool `json:"copiesKey,omitempty"`
+	CopiesValue bool `json:"copiesValue,omitempty"`
 	// MaskedKey is set if a data policy covered a source's keys.
 	MaskedKey bool `json:"maskedKey,omitempty"`
 	// Ends has, by partition, the offsets up to which a source that is a table loads first.

@@ -25,13 +25,20 @@ type Content struct {
 	stored   value.Value
 	reader   *Reader // nil unless it masks
 	withheld bool    // it has no fields that a mask could find, and may hold any
+	altered  bool    // stored has been masked in part already
 }
 
 // Open is Decode for a caller that may want only some fields. With an error, the content is null.
 func (r *Reader) Open(data []byte, h Headers) (Content, error) {
 	if data == nil && r == nil {
 		return Content{stored: value.Null()}, nil
+	} else if r.window != NoWindow {
+		return r.openWindowed(data, h)
 	}
+	return r.open(data, h)
+}
+
+func (r *Reader) open(data []byte, h Headers) (Content, error) {
 	v, err := r.unmasked(data, h)
 	switch {
 	case err != nil && r.masker != nil && errors.Is(err, ErrBadRecord):
@@ -62,7 +69,8 @@ func (c *Content) Whole() (_ value.Value, masked bool) {
 	if c.reader == nil || c.withheld {
 		return c.stored, c.withheld
 	}
-	return c.reader.masker.Whole(c.stored)
+	v, masked := c.reader.masker.Whole(c.stored)
+	return v, masked || c.altered
 }
 
 // At returns one field, and whether a mask changed it.
@@ -74,7 +82,8 @@ func (c *Content) At(path *Path) (_ value.Value, masked bool) {
 	if c.reader == nil {
 		return v, false
 	}
-	return c.reader.masker.At(path, v)
+	v, masked = c.reader.masker.At(path, v)
+	return v, masked || c.altered
 }
 
 // Stored returns data, from which the content came, if a copy may keep those bytes, and else nil.
@@ -86,7 +95,7 @@ func (c *Content) Stored(data []byte) ([]byte, error) {
 		return nil, message.Forbidden.Errorf("a data policy hides all of a %s in topic %q, which has no fields to mask, so it cannot be copied", r.spec.Part, r.spec.Topic)
 	}
 	// Unknown fields and comments are in the bytes, and not in what was masked.
-	if _, masked := c.Whole(); masked || r.found == Protobuf || r.found == XML {
+	if _, masked := c.Whole(); masked || r.found.Inner() == Protobuf || r.found == XML {
 		return nil, nil
 	}
 	return data, nil

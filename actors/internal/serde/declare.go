@@ -24,6 +24,7 @@ func (f *Formats) SchemaFor(spec Spec, fields []Field) (schema string, err error
 }
 
 func (f *Formats) schemaFor(spec Spec, fields []Field) (schema string, err error) {
+	spec.Format = spec.Format.Inner()
 	only := spec.Format.scalarType()
 	if spec.Format == Detect || only != "" && len(fields) == 0 {
 		return "", nil
@@ -54,13 +55,16 @@ func (f *Formats) schemaFor(spec Spec, fields []Field) (schema string, err error
 	if err != nil {
 		return "", err
 	}
-	// What is generated is complete, so checking it must not ask the registry for references.
 	spec.Schema = schema
-	return schema, NewFormats(nil, f.nesting).Check(context.Background(), spec)
+	return schema, f.CheckAlone(spec)
 }
 
 // Check reports whether the declared schema, if there is one, is valid for the format.
 func (f *Formats) Check(ctx context.Context, spec Spec) error {
+	spec, _, err := spec.unwindowed()
+	if err != nil {
+		return err
+	}
 	s, err := f.declaredSchema(ctx, spec)
 	if err != nil || s == nil {
 		return err

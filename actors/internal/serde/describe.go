@@ -22,7 +22,11 @@ type Description struct {
 // Describe goes by the declaration, else the sample's schema, else the subject's latest schema,
 // else the sample's own shape. The sample may be nil, and is ignored if it cannot be read.
 func (f *Formats) Describe(ctx context.Context, spec Spec, sample []byte, h Headers) (Description, error) {
-	if only := spec.Format.scalarType(); only != "" {
+	if window := spec.Format.Window(); window != NoWindow {
+		spec.Format = spec.Format.Inner()
+		inner, err := f.Describe(ctx, spec, window.innerOf(sample), h)
+		return window.describe(inner), err
+	} else if only := spec.Format.scalarType(); only != "" {
 		return Description{Format: spec.Format, Fields: []Field{{Type: only}}}, nil
 	}
 	declared, err := f.declaredSchema(ctx, spec)

@@ -42,19 +42,32 @@ func ParseFormat(name string) (Format, error) {
 	if meant, ok := aliases[format]; ok {
 		return meant, nil
 	}
+	if windowed, err := parseWindowed(string(format)); windowed != Detect || err != nil {
+		return windowed, err
+	}
 	if !slices.Contains(named, format) {
 		return Detect, message.Invalid.Errorf(
-			"unknown format %q; expected JSON, STRING, INT, LONG, BYTES, AVRO, PROTOBUF, JSON_SCHEMA, XML or CSV", name)
+			"unknown format %q; expected JSON, STRING, INT, LONG, BYTES, AVRO, PROTOBUF, JSON_SCHEMA, XML or CSV, "+
+				"or for a key with a window TW[format] or SW[format]", name)
 	}
 	return format, nil
 }
 
 // Registered reports whether records of this format name a schema in a registry.
-func (f Format) Registered() bool { return f == Avro || f == Protobuf || f == JSONSchema }
+func (f Format) Registered() bool {
+	f = f.Inner()
+	return f == Avro || f == Protobuf || f == JSONSchema
+}
+
+// Writable reports whether records can be written in this format.
+func (f Format) Writable() bool { return f != XML && f != CSV }
+
+// Structured reports whether the format's records may have fields.
+func (f Format) Structured() bool { return f != Detect && f.scalarType() == "" }
 
 // SchemaType is the language in which the format's schemas are written.
 func (f Format) SchemaType() registry.Type {
-	switch f {
+	switch f.Inner() {
 	case Protobuf:
 		return registry.Protobuf
 	case JSONSchema:

@@ -57,7 +57,8 @@ func noRawBytes(topic string) error {
 
 // namedBySchema reports whether the declared schema may be all that gives the fields their names.
 func (s Spec) namedBySchema() bool {
-	return s.Schema != "" && (s.Format == Avro || s.Format == Protobuf || s.Format == CSV)
+	format := s.Format.Inner()
+	return s.Schema != "" && (format == Avro || format == Protobuf || format == CSV)
 }
 
 // CheckOverride refuses to read a masked part in another format, in which its fields might have no names.
@@ -75,6 +76,12 @@ func (f *Formats) CheckRedeclaring(ctx context.Context, before, after Spec) erro
 		return nil
 	}
 	described, err := f.Describe(ctx, before, nil, nil)
+	if err == nil && before.Format.Window() != NoWindow { // a policy may name a field in either way
+		var inner Description
+		before.Format = before.Format.Inner()
+		inner, err = f.Describe(ctx, before, nil, nil)
+		described.Fields = append(described.Fields, inner.Fields...)
+	}
 	if err == nil && slices.ContainsFunc(described.Fields, func(field Field) bool { return fields.MayName(field.Path) }) {
 		err = message.Forbidden.Errorf("a data policy masks fields that the declared %s schema of topic %q names, so it cannot change; "+
 			"take the topic out of the policy first", before.Part, before.Topic)

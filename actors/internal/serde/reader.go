@@ -18,26 +18,31 @@ var errNoSchema = errors.New("it names no schema that the registry knows")
 type Reader struct {
 	ctx      context.Context // a reader lasts for one scan
 	formats  *Formats
-	spec     Spec
+	spec     Spec // of the inner key, if there is a window
+	window   Window
 	subject  string
 	header   string  // the one that may name a record's schema
 	declared *schema // or nil
 	lookups
 	masker *mask.Masker // nil unless a data policy covers this part
 
-	found   Format
-	scratch []byte
-	peeks   peeks
-	trace   trace
-	allowed search // the last that the masker found safe
+	found    Format
+	scratch  []byte
+	windowed []byte // the scratch of a key with its window
+	peeks    peeks
+	trace    trace
+	allowed  search // the last that the masker found safe
 }
 
 // Reader is cheap. ctx bounds the reader's look-ups in the registry.
 func (f *Formats) Reader(ctx context.Context, spec Spec) (*Reader, error) {
-	r := &Reader{ctx: ctx, formats: f, spec: spec, subject: spec.Subject(), header: "__" + string(spec.Part) + "_schema_id"}
+	spec, window, err := spec.unwindowed()
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{ctx: ctx, formats: f, spec: spec, window: window, subject: spec.Subject(), header: "__" + string(spec.Part) + "_schema_id"}
 	r.masker = f.fieldsOf(spec).Masker()
 	if spec.Format == Avro || spec.Format == Protobuf || spec.Format == CSV {
-		var err error
 		if r.declared, err = f.declaredSchema(ctx, spec); err != nil {
 			return nil, err
 		}

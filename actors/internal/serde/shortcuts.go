@@ -145,7 +145,7 @@ type trace struct {
 // LacksAnywhere is true only if the text of the whole value cannot contain the needle.
 func (r *Reader) LacksAnywhere(data []byte, h Headers, n *Needle) bool {
 	var f framed
-	if r.masker != nil || r.spec.Format != String && r.shortcut(&f, data, h) != viaJSON {
+	if r.masker != nil || r.window != NoWindow || r.spec.Format != String && r.shortcut(&f, data, h) != viaJSON {
 		return false
 	}
 	// An escape hides a character, and a stray byte is shown as several.
@@ -164,7 +164,9 @@ const (
 
 // shortcut finds the only way in which Decode could read data as an object, if there is just one.
 func (r *Reader) shortcut(f *framed, data []byte, h Headers) route {
-	if r.spec.Format == JSON || r.spec.Format == JSONSchema {
+	if r.window != NoWindow {
+		return noShortcut
+	} else if r.spec.Format == JSON || r.spec.Format == JSONSchema {
 		f.payload = withoutPrefix(data)
 		return viaJSON
 	}

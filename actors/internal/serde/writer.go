@@ -15,7 +15,8 @@ import (
 
 // Writer encodes one part of a topic's records, on one goroutine.
 type Writer struct {
-	spec    Spec
+	spec    Spec // of the inner key, if there is a window
+	window  Window
 	nesting int
 	schema  *schema // or nil
 	prefix  []byte  // what each record begins with
@@ -23,14 +24,18 @@ type Writer struct {
 
 // Writer chooses the schema that its records will have. It never registers one.
 func (f *Formats) Writer(ctx context.Context, spec Spec) (*Writer, error) {
-	if spec.Format == XML || spec.Format == CSV {
+	if !spec.Format.Writable() {
 		return nil, message.Invalid.Errorf("the %s is %s, which can be read but not written", spec.Part, spec.Format)
+	}
+	spec, window, err := spec.unwindowed()
+	if err != nil {
+		return nil, err
 	}
 	declared, err := f.declaredSchema(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{spec: spec, nesting: f.nesting, schema: declared}
+	w := &Writer{spec: spec, window: window, nesting: f.nesting, schema: declared}
 	switch {
 	case !spec.Format.Registered():
 	case f.registry != nil:
@@ -82,9 +87,13 @@ func (w *Writer) Encode(v value.Value) ([]byte, error) {
 	if v.IsNull() {
 		return nil, nil
 	}
-	data, err := w.encodeTextOrJSON(v)
+	encode := w.encodeTextOrJSON
+	if w.window != NoWindow {
+		encode = w.encodeWindowed
+	}
+	data, err := encode(v)
 	if err != nil {
-		err = fmt.Errorf("cannot write the %s as %s: %w", w.spec.Part, w.spec.Format, err)
+		err = fmt.Errorf("cannot write the %s as %s: %w", w.spec.Part, w.window.Of(w.spec.Format), err)
 		if message.KindOf(err) == "" {
 			err = message.Invalid.Errorf("%w", err)
 		}

@@ -95,11 +95,15 @@ func SchemaFor(name string, root *typed.Column) (string, error) {
 	if err := p.message(typed.Identifier(name), root, ""); err != nil {
 		return "", err
 	}
+	return p.schema(), nil
+}
+
+func (p *printer) schema() string {
 	head := syntaxLine
 	for _, file := range slices.Sorted(maps.Keys(p.imports)) {
 		head += fmt.Sprintf("import %q;\n", file)
 	}
-	return head + "\n" + p.body.String(), nil
+	return head + "\n" + p.body.String()
 }
 
 type printer struct {
