@@ -91,3 +91,6 @@ func (d Duration) AddTo(v Value, sign int) Value {
 	}
 	return Time(time.UnixMilli(t.UnixMilli() + d.millis))
 }
+
+// Millis returns the length, unless it holds months, whose length varies.
+func (d Duration) Millis() (int64, bool) { return d.millis, d.months == 0 }

@@ -19,6 +19,8 @@ type Scalar struct {
 
 	// Volatile functions differ from call to call, and are never folded to a constant.
 	Volatile bool
+	// ReadsClock functions are volatile too, in an Env that is Endless.
+	ReadsClock bool
 	// Bind prepares a call, once per query. constants has an entry for each argument, which is nil
 	// unless the argument is a constant. A constant that can never work gives an *ArgumentError.
 	Bind func(env Env, constants []*value.Value) (Call, error)
@@ -27,6 +29,7 @@ type Scalar struct {
 // Env is what a query fixes for its functions.
 type Env struct {
 	Now      int64 // Unix milliseconds
+	Endless  bool  // each call reads the clock, and not Now
 	MaxBytes int64 // the cap on one result
 	Nesting  int   // the cap on the depth of JSON text
 }

@@ -12,9 +12,9 @@ import (
 )
 
 var timeFunctions = []*Scalar{
-	define("NOW()", "timestamp", "When the query began", daysFromNow(0)),
-	define("YESTERDAY()", "timestamp", "24 hours before NOW()", daysFromNow(-1)),
-	define("TOMORROW()", "timestamp", "24 hours after NOW()", daysFromNow(1)),
+	daysFromNow("NOW()", "When the query began; in a processor, the present", 0),
+	daysFromNow("YESTERDAY()", "24 hours before NOW()", -1),
+	daysFromNow("TOMORROW()", "24 hours after NOW()", 1),
 	define("TO_TIMESTAMP(x[, pattern[, zone]])", "timestamp", "The instant that x spells",
 		reading(func(t time.Time) time.Time { return t }), "TO_DATETIME"),
 	define("TO_DATE(x[, pattern[, zone]])", "timestamp", "The start of the day that x spells", reading(startOfDay)),
@@ -37,10 +37,15 @@ func timeOf(v value.Value) (time.Time, bool) {
 	return round(v, 0, apd.RoundFloor).AsTime()
 }
 
-func daysFromNow(days int) binder {
-	return strictWithEnv(func(env Env, _ []value.Value) (value.Value, error) {
+func daysFromNow(usage, description string, days int) *Scalar {
+	s := define(usage, "timestamp", description, strictWithEnv(func(env Env, _ []value.Value) (value.Value, error) {
+		if env.Endless {
+			env.Now = time.Now().UnixMilli()
+		}
 		return value.Time(time.UnixMilli(env.Now).UTC().AddDate(0, 0, days)), nil
-	})
+	}))
+	s.ReadsClock = true
+	return s
 }
 
 // inZone binds a function whose optional last argument, i, is a zone.

@@ -63,8 +63,10 @@ type binder struct {
 	*compiler
 	qualifiers []string // for each topic, the alias or else the name, which may stand before a path
 	scope
+	flow *flowScope // nil in a query
 
 	held      []eval.Expr               // what a join keeps of each record on the right
+	heldPaths [][]syntax.Step           // canonical, one for each of held
 	spelt     map[*syntax.Step]spelling // by a path's first step
 	heldAt    map[string]int
 	fallbacks map[syntax.Expr]*fallback
@@ -140,7 +142,7 @@ func (b *binder) useOf(e syntax.Expr) use {
 			u |= b.useOf(b.fallbacks[e].item) | usesOtherPart // which rules out a peek
 		}
 	case *syntax.Call:
-		u = useOfFunction(e.Function.Text)
+		u = b.useOfFunction(e.Function.Text)
 	case *syntax.Star:
 		u = usesSides | usesWholeValue
 	}
@@ -168,8 +170,8 @@ func (b *binder) useOfPath(p *syntax.Path) use {
 	return u | usesWholeValue
 }
 
-func useOfFunction(name string) use {
-	if scalar, ok := function.LookupScalar(name); ok && !scalar.Volatile {
+func (b *binder) useOfFunction(name string) use {
+	if scalar, ok := function.LookupScalar(name); ok && !scalar.Volatile && (!scalar.ReadsClock || !b.env.Endless) {
 		return 0
 	} else if ok {
 		return usesChance

@@ -51,6 +51,8 @@ func (b *binder) callOnRecord(c *syntax.Call, name string) eval.Expr {
 		}
 		b.fail(c.Function.Errorf("there is no function %.40q; %sSHOW FUNCTIONS lists them", c.Function.Text, suggest(name, known)))
 	case !b.hasRecord(c):
+	case name == lastOffset && b.flow != nil:
+		b.fail(c.Errorf("a processor's topics have no end, so it cannot have LAST_OFFSET"))
 	case readsHeader && b.hasArguments(c, 1, 1, name+"(name)"):
 		return eval.HeaderAs(b.expression(c.Arguments[0]), read)
 	case name == lastOffset && b.hasArguments(c, 0, 0, name+"()"):

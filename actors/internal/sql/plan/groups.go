@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
@@ -13,12 +16,17 @@ import (
 // Without keys there is one group, even of no records.
 type Groups struct {
 	Keys       []eval.Expr
+	Names      []string   // in a processor, for each key; no two are the same
+	KeyOrigins [][]Origin // in a processor, for each key
 	Aggregates []Aggregate
 	Having     eval.Test
 }
 
 // Aggregate is one call of an aggregate function.
 type Aggregate struct {
+	Name     string // the function's usual one
+	Distinct bool
+	Origins  []Origin // of the argument, in a processor
 	Argument eval.Expr
 	New      func() function.Accumulator
 }
@@ -26,6 +34,8 @@ type Aggregate struct {
 type groupScope struct {
 	*Groups
 	slots map[int]int // by shape
+	keys  []syntax.Expr
+	calls []*syntax.Call // of the aggregates
 }
 
 func (b *binder) isGrouped(s *syntax.Select) bool {
@@ -46,10 +56,43 @@ func (b *binder) beginGroups(s *syntax.Select) *Groups {
 		}
 		if _, repeated := g.slots[b.shapeOf(e)]; !repeated {
 			g.slots[b.shapeOf(e)], g.Keys = len(g.Keys), append(g.Keys, b.kept(e))
+			g.keys = append(g.keys, e)
 		}
 	}
 	b.groups = g
 	return g.Groups
+}
+
+// keyNames calls a key by its alias in the select list, or else by its field or its function.
+func (b *binder) keyNames(items []syntax.Item) []string {
+	aliases, taken := make(map[int]string), make(map[string]bool)
+	for _, item := range slices.Backward(items) {
+		if part, inside := b.partOf(item.Alias); len(inside) > 0 && (part == "_value" || part == "_key") {
+			aliases[b.shapeOf(item.Expr)] = inside[len(inside)-1].Text
+		}
+	}
+	return bindAll(b.groups.keys, func(key syntax.Expr) string {
+		usual := cmp.Or(aliases[b.shapeOf(key)], labelOf(key))
+		name := usual
+		for n := 2; taken[name]; n++ {
+			name = usual + "_" + strconv.Itoa(n)
+		}
+		taken[name] = true
+		return name
+	})
+}
+
+func labelOf(e syntax.Expr) string {
+	switch e := e.(type) {
+	case *syntax.Path:
+		names := namesIn(e.Steps)
+		return names[len(names)-1]
+	case *syntax.Call:
+		if e.Function.Text != syntax.Concatenation {
+			return strings.ToUpper(e.Function.Text)
+		}
+	}
+	return "key"
 }
 
 // groupKey finds e among the keys and the aggregates so far.
@@ -75,7 +118,8 @@ func (b *binder) aggregate(c *syntax.Call, a *function.Aggregate) eval.Expr {
 	}
 	slot := len(g.Keys) + len(g.Aggregates)
 	argument := within(b, scope{}, func() eval.Expr { return b.kept(c.Arguments[0]) })
-	g.slots[b.shapeOf(c)], g.Aggregates = slot, append(g.Aggregates, Aggregate{Argument: argument, New: create})
+	g.slots[b.shapeOf(c)], g.Aggregates = slot, append(g.Aggregates, Aggregate{Name: a.Name, Distinct: c.Distinct, Argument: argument, New: create})
+	g.calls = append(g.calls, c)
 	return eval.Slot(slot)
 }
 

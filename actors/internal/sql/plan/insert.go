@@ -79,17 +79,32 @@ func (c *compiler) copy(s *syntax.Insert) *Select {
 	options := c.options.plain()
 	options.FailOnBad = !c.skipsBad
 	query, b, columns := c.upToColumns(s.Query, options)
-	if s.Columns != nil && (len(columns) != len(s.Columns) || slices.ContainsFunc(columns, func(c column) bool { return c.Spread })) {
-		c.fail(s.Query.Errorf("expected a select list of %d items without *, one for each column", len(s.Columns)))
-	}
-	if c.err != nil {
+	if b.rename(columns, s); c.err != nil {
 		return query
+	}
+	query.Projection = b.shape(columns)
+	b.placeWholeParts(columns)
+	query.Into = b.destination(columns)
+	if query.Groups != nil && query.Into.Key == nil {
+		query.Into.Key = query.Key
+	}
+	return query
+}
+
+// rename gives the columns the names that INSERT lists, if it does.
+func (b *binder) rename(columns []column, s *syntax.Insert) {
+	if s.Columns != nil && (len(columns) != len(s.Columns) || slices.ContainsFunc(columns, func(c column) bool { return c.Spread })) {
+		b.fail(s.Query.Errorf("expected a select list of %d items without *, one for each column", len(s.Columns)))
+		return
 	}
 	for i := range s.Columns {
 		columns[i].path = s.Columns[i]
 	}
-	query.Projection = b.shape(columns)
-	// A part that goes where it came from keeps its bytes. Beside other fields, _value is one more.
+}
+
+// placeWholeParts sends a part to where it came from, so that it keeps its bytes. Beside other
+// fields, _value is one more.
+func (b *binder) placeWholeParts(columns []column) {
 	inValue := 0
 	for i, c := range columns {
 		if name := b.wholePart(c.item); c.path == nil && name != "" && name != "_value" {
@@ -103,11 +118,6 @@ func (c *compiler) copy(s *syntax.Insert) *Select {
 			columns[i].path = []syntax.Name{{Span: c.at, Text: "_value"}}
 		}
 	}
-	query.Into = b.destination(columns)
-	if query.Groups != nil && query.Into.Key == nil {
-		query.Into.Key = query.Key
-	}
-	return query
 }
 
 // wholePart returns _key, _value or _headers if e is that part of the record at hand, or else "".

@@ -66,6 +66,9 @@ func (b *binder) spell(steps []syntax.Step) (side int, _ []syntax.Step) {
 		side = left
 	}
 	named := func(text string) syntax.Step { return syntax.Step{Name: syntax.Name{Span: steps[0].Span, Text: text}} }
+	if inFlow := b.flow.spell(steps); inFlow != nil && !qualified {
+		return left, inFlow
+	}
 	first := reserved(steps[0].Text)
 	if field, ok := oldMetaNames[first]; ok {
 		return side, append([]syntax.Step{named("_meta"), named(field)}, steps[1:]...)
@@ -105,11 +108,12 @@ func (b *binder) hasRecord(e syntax.Expr) bool {
 }
 
 func (b *binder) path(p *syntax.Path) eval.Expr {
-	if !b.hasRecord(p) {
-		return nil
-	}
 	side, steps := b.canonical(p.Steps)
-	if side != eitherSide {
+	if steps[0].Text == windowPart {
+		return b.windowBound(p, steps[1:])
+	} else if !b.hasRecord(p) {
+		return nil
+	} else if side != eitherSide {
 		return b.onSide(side, steps)
 	}
 	name := steps[1].Text
@@ -130,6 +134,7 @@ func (b *binder) onSide(side int, steps []syntax.Step) eval.Expr {
 	name := syntax.Head(&syntax.Path{Steps: steps[:kept]})
 	if _, ok := b.heldAt[name]; !ok {
 		b.heldAt[name], b.held = len(b.held), append(b.held, eval.Kept(b.inRecord(steps[:kept]), b.env.MaxBytes))
+		b.heldPaths = append(b.heldPaths, steps[:kept])
 	}
 	return b.descend(eval.Slot(b.heldAt[name]), steps[kept:])
 }
@@ -147,6 +152,10 @@ func (b *binder) inRecord(steps []syntax.Step) eval.Expr {
 		return b.meta(rest)
 	case "_headers":
 		return b.header(rest)
+	case lateralPart:
+		return b.descend(b.flow.element(rest[0].Text), rest[1:])
+	case windowPart:
+		return b.windowBound(first, nil)
 	default:
 		b.fail(first.Errorf("%s is allowed only as %[1]s = value, joined to the rest of WHERE by AND", first.Text))
 		return nil

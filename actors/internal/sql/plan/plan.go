@@ -60,18 +60,15 @@ func (s *Script) Topics() (topics []string) {
 
 // Compile plans a script. With live, a SELECT follows its topic. An error is a *message.SQLError.
 func Compile(text string, limits message.QueryLimits, live bool) (*Script, error) {
-	if int64(len(text)) > limits.TextBytes {
-		start := message.Position{Line: 1, Column: 1}
-		return nil, syntax.Span{From: start, To: start}.Errorf("the statement is longer than %d bytes (limits.sqlText)", limits.TextBytes)
+	if err := checkLength(text, limits); err != nil {
+		return nil, err
 	}
 	parsed, err := syntax.Parse(text, limits.Nesting)
 	if err != nil {
 		return nil, err
 	}
-	c := &compiler{
-		script: &Script{Text: parsed.Text}, limits: limits, options: Options{Live: live}, spent: make(map[*quota]int),
-		env: function.Env{Now: time.Now().UnixMilli(), MaxBytes: limits.Memory / scan.MostParallel, Nesting: limits.Nesting},
-	}
+	c := newCompiler(limits)
+	c.script.Text, c.options.Live = parsed.Text, live
 	var endless *syntax.Select
 	for _, statement := range parsed.Statements {
 		if set, ok := statement.(*syntax.Set); ok {
@@ -90,6 +87,21 @@ func Compile(text string, limits message.QueryLimits, live bool) (*Script, error
 		return nil, c.err
 	}
 	return c.script, nil
+}
+
+func checkLength(text string, limits message.QueryLimits) error {
+	if int64(len(text)) <= limits.TextBytes {
+		return nil
+	}
+	start := message.Position{Line: 1, Column: 1}
+	return syntax.Span{From: start, To: start}.Errorf("the statement is longer than %d bytes (limits.sqlText)", limits.TextBytes)
+}
+
+func newCompiler(limits message.QueryLimits) *compiler {
+	return &compiler{
+		script: new(Script), limits: limits, spent: make(map[*quota]int),
+		env: function.Env{Now: time.Now().UnixMilli(), MaxBytes: limits.Memory / scan.MostParallel, Nesting: limits.Nesting},
+	}
 }
 
 func (c *compiler) statement(s syntax.Statement) Statement {

@@ -68,6 +68,11 @@ type Flow struct {
 	ByKey  bool
 	Window *Window
 	Into   *Destination
+
+	// The text with its names resolved, for what is worked out from a plan later.
+	binder  *binder // its groups, if any, hold the keys and the aggregates as written
+	query   *syntax.Select
+	columns []column // their paths say where they go, as partOf reads them
 }
 
 // Input is a topic or, if Flow is set, the result of a WITH. Several inputs may share one flow.
@@ -91,6 +96,7 @@ type FlowJoin struct {
 	// LeftByKey and RightByKey are set if that expression is the side's whole key.
 	LeftByKey, RightByKey bool
 	Held                  []eval.Expr // evaluated on a record of the right side
+	HeldOrigins           [][]Origin  // for each of Held
 	On                    eval.Test   // all of ON, on a row
 	// Within is how far apart in time the records of two streams may be. It is zero with a table.
 	Within, Grace time.Duration

@@ -48,19 +48,31 @@ func qualifierOf(s syntax.Source) syntax.Name {
 	return s.Topic
 }
 
+// binderOf returns a binder that knows the sources by name.
+func (c *compiler) binderOf(s *syntax.Select) *binder {
+	if s.From == nil {
+		return c.binder()
+	}
+	b := c.binder(qualifierOf(*s.From).Text)
+	if s.Join != nil {
+		name := qualifierOf(s.Join.Source)
+		if name.Text == b.qualifiers[left] {
+			c.fail(name.Errorf("both sides of the join are called %.40q; give one an alias", name.Text))
+		}
+		b.qualifiers = append(b.qualifiers, name.Text)
+	}
+	return b
+}
+
 // sources plans FROM, JOIN and WHERE.
 func (c *compiler) sources(s *syntax.Select, query *Select) *binder {
-	b := c.binder()
+	b := c.binderOf(s)
 	if query.From = newSource(syntax.Name{Text: syntax.Dual}); s.From != nil {
-		query.From, b.qualifiers = newSource(s.From.Topic), []string{qualifierOf(*s.From).Text}
+		query.From = newSource(s.From.Topic)
 	}
 	query.From.KeyFormat, query.From.ValueFormat = query.KeyFormat, query.ValueFormat
 	if s.Join != nil {
 		query.Join = &Join{Source: newSource(s.Join.Topic), Outer: s.Join.Left}
-		if name := qualifierOf(s.Join.Source); name.Text == b.qualifiers[left] {
-			c.fail(name.Errorf("both sides of the join are called %.40q; give one an alias", name.Text))
-		}
-		b.qualifiers = append(b.qualifiers, qualifierOf(s.Join.Source).Text)
 	}
 	b.findFallbacks(s)
 	where := b.takePseudoConditions(conjuncts(s.Filter), query)
@@ -73,36 +85,23 @@ func (c *compiler) sources(s *syntax.Select, query *Select) *binder {
 
 // join gives each condition to the earliest stage that can judge it, and returns those for the left side.
 func (b *binder) join(j *syntax.Join, where []syntax.Expr, query *Select) (onLeft []syntax.Expr) {
-	on := conjuncts(j.On)
-	if on == nil {
-		key := func(side int) syntax.Expr {
-			return &syntax.Path{Steps: []syntax.Step{{Name: syntax.Name{Text: b.qualifiers[side]}}, {Name: syntax.Name{Text: "_key"}}}}
-		}
-		on = []syntax.Expr{&syntax.Comparison{Operator: "=", Left: key(left), Right: key(right)}}
-	}
 	join, early := query.Join, !query.NoShortcuts
-	side := func(e syntax.Expr) use { return b.useOf(e) & (usesSides | usesChance) }
 	var onRight, onPair, onRow []syntax.Expr
-	for _, e := range on {
-		if early && side(e) == usesRight {
+	for _, e := range b.on(j) {
+		if early && b.sideOf(e) == usesRight {
 			onRight = append(onRight, e)
 			continue
 		}
 		onPair = append(onPair, e)
-		if c, ok := e.(*syntax.Comparison); ok && c.Operator == "=" && early {
-			for _, pair := range [][2]syntax.Expr{{c.Left, c.Right}, {c.Right, c.Left}} {
-				if side(pair[left]) == usesLeft && side(pair[right]) == usesRight {
-					join.LeftKey = append(join.LeftKey, b.kept(pair[left]))
-					join.RightKey = append(join.RightKey, within(b, scope{scanned: right}, func() eval.Expr { return b.kept(pair[right]) }))
-				}
-			}
+		if pair, ok := b.equality(e); ok && early {
+			join.LeftKey, join.RightKey = append(join.LeftKey, b.keptOf(left, pair)), append(join.RightKey, b.keptOf(right, pair))
 		}
 	}
 	for _, e := range where {
 		switch {
-		case side(e) == usesLeft:
+		case b.sideOf(e) == usesLeft:
 			onLeft = append(onLeft, e)
-		case side(e) == usesRight && early && !join.Outer:
+		case b.sideOf(e) == usesRight && early && !join.Outer:
 			onRight = append(onRight, e)
 		default:
 			onRow = append(onRow, e)
@@ -113,6 +112,38 @@ func (b *binder) join(j *syntax.Join, where []syntax.Expr, query *Select) (onLef
 	b.restrict(&join.Source, onRight, query.Options)
 	b.scanned = left
 	return onLeft
+}
+
+// on lists the conditions of a join, which without ON is that the keys are equal.
+func (b *binder) on(j *syntax.Join) []syntax.Expr {
+	if j.On != nil {
+		return conjuncts(j.On)
+	}
+	key := func(side int) syntax.Expr {
+		return &syntax.Path{Steps: []syntax.Step{{Name: syntax.Name{Text: b.qualifiers[side]}}, {Name: syntax.Name{Text: "_key"}}}}
+	}
+	return []syntax.Expr{&syntax.Comparison{Operator: "=", Left: key(left), Right: key(right)}}
+}
+
+func (b *binder) sideOf(e syntax.Expr) use { return b.useOf(e) & (usesSides | usesChance) }
+
+// equality is two expressions that must be equal, by the side that each reads.
+type equality [2]syntax.Expr
+
+func (b *binder) equality(e syntax.Expr) (equality, bool) {
+	if c, ok := e.(*syntax.Comparison); ok && c.Operator == "=" {
+		for _, pair := range []equality{{c.Left, c.Right}, {c.Right, c.Left}} {
+			if b.sideOf(pair[left]) == usesLeft && b.sideOf(pair[right]) == usesRight {
+				return pair, true
+			}
+		}
+	}
+	return equality{}, false
+}
+
+// keptOf binds one side of an equality, for a record of that side.
+func (b *binder) keptOf(side int, pair equality) eval.Expr {
+	return within(b, scope{scanned: side}, func() eval.Expr { return b.kept(pair[side]) })
 }
 
 // takePseudoConditions applies _ktype, _vtype, _sample and _sampleWindow, and returns the real conditions.

@@ -28,6 +28,8 @@ type parser struct {
 	mayFollow         string  // what could go on with the statement so far
 	tokens            []Token // those read
 	writes            bool
+	processor         bool // the dialect is that of processors
+	needsProcessor    bool // the error is one that a processor would not have
 	err               error
 }
 

@@ -40,6 +40,7 @@ func (t token) withRole() Token {
 // Tokens cuts up a text that may be unfinished. Past the first mistake, roles are guessed.
 func Tokens(text string, nesting int) []Token {
 	p := parse(text, nesting)
+	p.processor = IsProcessor(text, nesting)
 	p.script()
 	tokens, l := p.tokens, newLexer(text)
 	if len(tokens) > 0 {

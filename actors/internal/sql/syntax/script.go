@@ -13,14 +13,23 @@ func (p *parser) script() (statements []Statement) {
 		if p.current.kind == tokenEnd && acts || p.err != nil {
 			return statements
 		}
-		statement := p.statement()
-		if statement != nil {
+		known := len(statements)
+		if p.processor {
+			statements = append(statements, p.processorStatements()...)
+		} else if statement := p.statement(); statement != nil {
 			statements = append(statements, statement)
 		}
-		_, isSet := statement.(*Set)
-		acts = acts || statement != nil && !isSet
+		acts = acts || slices.ContainsFunc(statements[known:], isAction)
 		p.expectEnd()
 	}
+}
+
+func isAction(s Statement) bool {
+	switch s.(type) {
+	case *Set, *With:
+		return false
+	}
+	return true
 }
 
 // statement returns nil for USE, which changes nothing.
@@ -46,7 +55,9 @@ func (p *parser) statement() Statement {
 			p.expected("kafka")
 		}
 		p.advance()
-	case first.is("DROP", "EXPLAIN", "UPDATE", "WITH", "ALTER"):
+	case first.is("WITH"):
+		p.onlyInProcessor(first.Span, "WITH")
+	case first.is("DROP", "EXPLAIN", "UPDATE", "ALTER"):
 		p.unsupported(first.Span, strings.ToUpper(first.text))
 	default:
 		p.expected("SELECT, INSERT, CREATE, DELETE, TRUNCATE, SHOW, DESCRIBE or SET")

@@ -7,11 +7,12 @@ import (
 
 var (
 	// Known parts of the dialect get a plainer refusal than "expected something else".
-	otherClauses = map[string]string{
-		"RIGHT": "a right join", "FULL": "a full join", "OUTER": "a full join", "CROSS": "a cross join",
-		"WINDOW": "WINDOW BY", "EVENTTIME": "EVENTTIME BY", "WITHIN": "WITHIN", "LATERAL": "LATERAL", "UNION": "UNION",
+	processorClauses = map[string]string{
+		"RIGHT": "a right join", "FULL": "a full join", "OUTER": "a full join",
+		"WINDOW": "WINDOW BY", "EVENTTIME": "EVENTTIME BY", "WITHIN": "WITHIN", "LATERAL": "LATERAL",
 	}
-	afterSource = []string{
+	otherClauses = map[string]string{"CROSS": "a cross join", "UNION": "UNION"}
+	afterSource  = []string{
 		";", "JOIN", "INNER", "LEFT", "RIGHT", "FULL", "OUTER", "CROSS", "ON", "WHERE", "GROUP", "HAVING", "ORDER", "LIMIT",
 		"WINDOW", "EVENTTIME", "WITHIN", "LATERAL", "UNION",
 	}
@@ -21,10 +22,15 @@ func (p *parser) query() *Select {
 	defer p.holdsContent()()
 	p.lexer.findTopics()
 	first := p.advance()
-	p.refuseProcessorMode()
-	s := &Select{Distinct: p.accept("DISTINCT")}
+	s := new(Select)
+	if !p.processor {
+		p.refuseProcessorMode()
+	} else if s.Continuous = p.mode(); p.current.is("DISTINCT") {
+		p.notInProcessor(p.current.Span, "DISTINCT")
+	}
+	s.Distinct = p.accept("DISTINCT")
 	s.Items = columns(p, p.item)
-	if p.current.kind != tokenEnd && !p.current.is(";") {
+	if p.processor || p.current.kind != tokenEnd && !p.current.is(";") {
 		p.clauses(s)
 	}
 	s.Span = p.since(first)
@@ -36,6 +42,10 @@ func (p *parser) clauses(s *Select) {
 		p.expected("a comma or FROM")
 	}
 	s.From, p.mayFollow = new(p.source("FROM")), "JOIN, WHERE, GROUP BY, ORDER BY, LIMIT"
+	if p.processor {
+		p.continuousClauses(s)
+		return
+	}
 	if p.atJoin() {
 		s.Join, p.mayFollow = p.join(), "WHERE, GROUP BY, ORDER BY, LIMIT"
 		if p.atJoin() {
@@ -47,7 +57,7 @@ func (p *parser) clauses(s *Select) {
 	}
 	if p.accept("GROUP") {
 		p.expect("BY")
-		s.GroupBy, p.mayFollow = columns(p, p.expression), "HAVING, ORDER BY, LIMIT"
+		s.GroupBy, p.mayFollow = columns(p, p.groupKey), "HAVING, ORDER BY, LIMIT"
 	}
 	if p.accept("HAVING") {
 		s.Having, p.mayFollow = p.expression(), "AND, OR, ORDER BY, LIMIT"
@@ -59,9 +69,18 @@ func (p *parser) clauses(s *Select) {
 	if p.accept("LIMIT") {
 		s.Limit, p.mayFollow = p.limit(), ""
 	}
-	if clause, known := otherClauses[strings.ToUpper(p.current.text)]; known && p.current.kind == tokenWord {
-		p.unsupported(p.current.Span, clause)
+	if word := strings.ToUpper(p.current.text); p.current.kind == tokenWord && otherClauses[word] != "" {
+		p.unsupported(p.current.Span, otherClauses[word])
+	} else if p.current.kind == tokenWord && processorClauses[word] != "" {
+		p.onlyInProcessor(p.current.Span, processorClauses[word])
 	}
+}
+
+func (p *parser) groupKey() Expr {
+	if p.current.isWindow() && p.peek(1).is("(") {
+		p.onlyInProcessor(p.current.Span, "a window")
+	}
+	return p.expression()
 }
 
 // mostColumns bounds the lists whose entries are looked up in one another.
@@ -82,7 +101,7 @@ func (p *parser) refuseProcessorMode() {
 		return
 	}
 	if next := p.peek(1); next.isName() || next.is("*") && p.peek(2).is("FROM", ",") {
-		p.unsupported(p.current.Span, "SELECT "+strings.ToUpper(p.current.text))
+		p.onlyInProcessor(p.current.Span, "SELECT "+strings.ToUpper(p.current.text))
 	}
 }
 
@@ -133,7 +152,7 @@ func (p *parser) star() *Star {
 func (p *parser) source(keyword string) Source {
 	s := Source{Topic: p.topicAfter(keyword)}
 	next := p.peek(1)
-	if p.accept("AS") || p.current.isName() && !p.current.is(afterSource...) && (next.kind == tokenEnd || next.is(afterSource...)) {
+	if p.accept("AS") || p.current.isName() && !p.endsSource(p.current) && p.endsSource(next) {
 		if !p.current.isName() {
 			p.expected("a name")
 		}
@@ -142,15 +161,21 @@ func (p *parser) source(keyword string) Source {
 	return s
 }
 
-func (p *parser) atJoin() bool { return p.current.is("JOIN", "INNER", "LEFT") }
+func (p *parser) endsSource(t token) bool {
+	return t.kind == tokenEnd || t.is(afterSource...) || p.processor && t.is(")", "GRACE")
+}
+
+func (p *parser) atJoin() bool {
+	return p.current.is("JOIN", "INNER", "LEFT") || p.processor && p.current.is("RIGHT", "FULL", "OUTER")
+}
 
 func (p *parser) join() *Join {
-	j := &Join{Left: p.accept("LEFT")}
-	if j.Left {
+	first := p.current
+	j := &Join{Left: first.is("LEFT", "FULL", "OUTER"), Right: first.is("RIGHT", "FULL", "OUTER")}
+	if !first.is("JOIN") && p.advance().is("LEFT", "RIGHT", "FULL") {
 		p.accept("OUTER")
-	} else {
-		p.accept("INNER")
 	}
+	j.At = Span{From: first.From, To: p.current.To}
 	if j.Source = p.source("JOIN"); p.accept("ON") {
 		j.On = p.expression()
 	}

@@ -9,7 +9,7 @@ type Script struct {
 	read *parser
 }
 
-// Statement is *Set, *Select, *Insert, *Create, *Delete or *Describe.
+// Statement is *Set, *Select, *Insert, *Create, *Delete, *Describe or *With.
 type Statement interface {
 	Where() Span
 }
@@ -23,15 +23,16 @@ type Set struct {
 // Select is a query. SHOW is given as a query of a virtual table.
 type Select struct {
 	Span
-	Distinct bool
-	Items    []Item
-	From     *Source // nil if absent, as are the others
-	Join     *Join
-	Filter   Expr
-	GroupBy  []Expr
-	Having   Expr
-	OrderBy  []Ordering
-	Limit    *Limit
+	Distinct   bool
+	Items      []Item
+	From       *Source // nil if absent, as are the others
+	Join       *Join
+	Filter     Expr
+	GroupBy    []Expr
+	Having     Expr
+	OrderBy    []Ordering
+	Limit      *Limit
+	Continuous *Continuous // set in a processor
 }
 
 // Item is one entry of the select list.
@@ -54,8 +55,10 @@ type Source struct {
 // Join is a second source.
 type Join struct {
 	Source
-	Left bool
-	On   Expr // nil matches the keys
+	At Span // of its keywords
+	// Left and Right keep that side's records that have no partner. Only a processor has Right.
+	Left, Right bool
+	On          Expr // nil matches the keys
 }
 
 // Ordering is one entry of ORDER BY.
@@ -77,6 +80,7 @@ type Insert struct {
 	Columns [][]Name // may be nil with a Query
 	Rows    [][]Expr
 	Query   *Select
+	Store   Store
 }
 
 // Create is CREATE TABLE.

@@ -22,11 +22,18 @@ func (p *parser) insert() *Insert {
 	if p.current.is("(") {
 		s.Columns = inParentheses(p, p.dottedName)
 	}
+	if p.processor && p.current.is("STORE") {
+		s.Store = p.store()
+	}
 	switch {
 	case p.current.is("SELECT"):
 		s.Query = p.query()
+	case p.processor && p.current.is("VALUES"):
+		p.notInProcessor(p.current.Span, "VALUES")
+	case p.processor:
+		p.expected("STORE or SELECT")
 	case p.current.is("STORE"):
-		p.unsupported(p.current.Span, "STORE")
+		p.onlyInProcessor(p.current.Span, "STORE")
 	case s.Columns == nil:
 		p.expected("a list of columns or SELECT")
 	case p.accept("VALUES"):
