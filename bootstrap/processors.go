@@ -14,8 +14,9 @@ const stateDirName = "processors"
 
 type processorsConfig struct {
 	document.Place
-	Mode     processorMode `short:""`
-	StateDir document.Path
+	Mode       processorMode `short:""`
+	StateDir   document.Path
+	Kubernetes *kubernetesConfig
 }
 
 type processorMode string
@@ -41,6 +42,12 @@ func (c config) stateDir() string {
 	return cmp.Or(string(c.Processors.StateDir), filepath.Join(string(c.DataDir), stateDirName))
 }
 
-func (c config) processors() message.ProcessorSettings {
-	return message.ProcessorSettings{Mode: cmp.Or(string(c.Processors.Mode), message.InProcess), StateDir: c.stateDir()}
+func (c config) processors() (settings message.ProcessorSettings, err error) {
+	settings = message.ProcessorSettings{Mode: cmp.Or(string(c.Processors.Mode), message.InProcess), StateDir: c.stateDir()}
+	if c.Processors.Kubernetes != nil {
+		settings.Kubernetes, err = c.Processors.Kubernetes.load(c.describedEnvironments())
+	} else if settings.Mode == message.Kubernetes {
+		err = c.Processors.Errorf("the mode %s needs processors.kubernetes in the file, with at least image and loupeUrl", message.Kubernetes)
+	}
+	return settings, err
 }

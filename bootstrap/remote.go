@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"loupe/actors/message"
 	"loupe/bootstrap/client"
@@ -20,11 +21,15 @@ type remote struct {
 	host, environment, token, user, password, caFile string
 }
 
-func (r *remote) register(cmd *cobra.Command) {
-	flags := cmd.Flags()
+func (r *remote) registerHost(flags *pflag.FlagSet) {
 	flags.StringVar(&r.host, "host", "http://"+defaultListen, "the server's URL")
 	flags.StringVar(&r.caFile, "ca-file", "", "PEM certificates to trust for an https host, instead of the system's")
 	flags.StringVar(&r.environment, "environment", "", "environment to address (default: the server's first)")
+}
+
+func (r *remote) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	r.registerHost(flags)
 	flags.StringVar(&r.token, "token", "", "token of a login; others can see flags, so prefer LOUPE_TOKEN")
 	flags.StringVar(&r.user, "user", "", "user to log in as, instead of a token")
 	flags.StringVar(&r.password, "pass", "", "that user's password; others can see flags, so prefer LOUPE_PASS")

@@ -22,8 +22,7 @@ type overrides struct {
 	listen       listenAddress
 	dataDir      string
 	pollInterval duration
-	brokers      brokerList
-	registry     urlList
+	cluster      clusterFlags
 	connect      clusterList
 	edge         edgeFlags
 	mode         processorMode
@@ -53,13 +52,7 @@ func (o *overrides) applyTo(c *config) {
 	if len(c.Environments) > 0 {
 		first = &c.Environments[0]
 	}
-	if o.brokers != nil {
-		first.Brokers = o.brokers
-	}
-	if o.registry != nil {
-		first.SchemaRegistry = cmp.Or(first.SchemaRegistry, new(serviceConfig))
-		first.SchemaRegistry.URLs, first.SchemaRegistry.Place = o.registry, document.Place{}
-	}
+	o.cluster.applyTo(first)
 	if o.connect != nil && first.Connect == nil {
 		first.Connect = make(map[string]serviceConfig)
 	}
@@ -75,6 +68,32 @@ func (o *overrides) applyTo(c *config) {
 	}
 }
 
+// clusterFlags replaces the addresses of an environment's Kafka and registry.
+type clusterFlags struct {
+	brokers  brokerList
+	registry urlList
+}
+
+func (f clusterFlags) applyTo(e *environmentConfig) {
+	if f.brokers != nil {
+		e.Brokers = f.brokers
+	}
+	if f.registry != nil {
+		registry := *cmp.Or(e.SchemaRegistry, new(serviceConfig))
+		registry.URLs, registry.Place = f.registry, document.Place{}
+		e.SchemaRegistry = &registry
+	}
+}
+
+// readConfig reads the file, or else the default one if there is one.
+func readConfig(file string) (config, error) {
+	c := defaultConfig()
+	if err := c.readFile(cmp.Or(file, defaultConfigFile)); err != nil && (file != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return c, err
+	}
+	return c, nil
+}
+
 func serveCommand() *cobra.Command {
 	var (
 		file  string
@@ -88,8 +107,8 @@ func serveCommand() *cobra.Command {
 			"The user admin gets " + adminPasswordVar + ", or a password that is printed at the first start.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c := defaultConfig()
-			if err := c.readFile(cmp.Or(file, defaultConfigFile)); err != nil && (file != "" || !errors.Is(err, fs.ErrNotExist)) {
+			c, err := readConfig(file)
+			if err != nil {
 				return usageError{err}
 			}
 			given.applyTo(&c)
@@ -105,8 +124,8 @@ func serveCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
-	cmd.Flags().Var(&given.brokers, "brokers", "brokers of the first environment, separated by commas")
-	cmd.Flags().Var(&given.registry, "schema-registry", "Schema Registry of the first environment; its nodes are separated by commas")
+	cmd.Flags().Var(&given.cluster.brokers, "brokers", "brokers of the first environment, separated by commas")
+	cmd.Flags().Var(&given.cluster.registry, "schema-registry", "Schema Registry of the first environment; its nodes are separated by commas")
 	cmd.Flags().Var(&given.connect, "connect", "a Kafka Connect cluster of the first environment, and its workers; repeat it for each cluster")
 	cmd.Flags().Var(&given.mode, "processor-mode", "where SQL processors run: IN_PROC or KUBERNETES (default IN_PROC)")
 	cmd.Flags().StringVar(&given.stateDir, "state-dir", "", "directory for the processors' local state (default "+stateDirName+" in the data directory)")

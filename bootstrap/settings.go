@@ -29,13 +29,17 @@ var environmentName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 // settings checks the configuration as a whole, and turns it into what the actors need.
 func (c config) settings() (message.Settings, error) {
 	environments, environmentsErr := c.environments()
+	var processors message.ProcessorSettings
+	if environmentsErr == nil { // pods get the environments' settings
+		processors, environmentsErr = c.processors()
+	}
 	users, usersErr := c.users()
 	directory, directoryErr := c.LDAP.load()
 	provider, providerErr := c.OIDC.load()
 	limits := c.Limits
 	return message.Settings{
 		Environments: environments,
-		Processors:   c.processors(),
+		Processors:   processors,
 		Access:       message.AccessSettings{Users: users, TokenLifetime: time.Duration(c.TokenLifetime), FailedLogins: int(limits.FailedLogins), LDAP: directory, OIDC: provider},
 		Queries: message.QueryLimits{
 			TextBytes: int64(limits.SQLText), Nesting: int(limits.Nesting), BatchBytes: int64(limits.RecordBatch),
@@ -45,16 +49,21 @@ func (c config) settings() (message.Settings, error) {
 	}, errors.Join(environmentsErr, usersErr, directoryErr, providerErr)
 }
 
+func (c config) describedEnvironments() []environmentConfig {
+	if len(c.Environments) > 0 {
+		return c.Environments
+	}
+	c.Name = cmp.Or(c.Name, defaultEnvironment)
+	return []environmentConfig{c.environmentConfig}
+}
+
 func (c config) environments() (all []message.EnvironmentSettings, err error) {
-	described, top := c.Environments, c.environmentConfig
-	if len(described) == 0 {
-		top.Name = cmp.Or(top.Name, defaultEnvironment)
-		described = []environmentConfig{top}
-	} else if top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil || top.SchemaRegistry != nil || top.Streams != nil ||
-		top.Connect != nil || top.ZooKeeper != nil || top.JMX != nil || top.ReadOnly || top.ProtectedTopics != nil {
+	top := c.environmentConfig
+	if len(c.Environments) > 0 && (top.Name != "" || top.Brokers != nil || top.TLS != nil || top.SASL != nil || top.SchemaRegistry != nil || top.Streams != nil ||
+		top.Connect != nil || top.ZooKeeper != nil || top.JMX != nil || top.ReadOnly || top.ProtectedTopics != nil) {
 		return nil, top.Errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry, connect, zookeeper, jmx, readOnly, protectedTopics and streams belong inside one of them")
 	}
-	for _, e := range described {
+	for _, e := range c.describedEnvironments() {
 		switch {
 		case !environmentName.MatchString(e.Name):
 			return nil, e.Errorf("an environment needs a name of up to 63 letters, digits, '.', '_' and '-', not %q", e.Name)

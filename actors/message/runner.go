@@ -75,4 +75,6 @@ const (
 type ProcessorSettings struct {
 	Mode     string
 	StateDir string // the runners' local stores, which are only caches
+	// Kubernetes is nil if it is not configured. In the other mode it serves the processors that were created in this one.
+	Kubernetes *KubernetesSettings
 }

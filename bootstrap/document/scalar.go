@@ -101,6 +101,11 @@ func Escape(text string) string {
 	return bareVariable.ReplaceAllStringFunc(text, func(match string) string { return "$" + match })
 }
 
+// EscapeAll is Escape for a reader that is not Foreign.
+func EscapeAll(text string) string {
+	return variable.ReplaceAllStringFunc(text, func(match string) string { return "$" + match })
+}
+
 func parseBool(text string) (bool, error) {
 	switch Plain(text) {
 	case "true", "yes", "on", "1":
