@@ -25,7 +25,7 @@ var (
 	after = map[string][]string{
 		";": statements, "SHOW": {"TABLES", "VIRTUAL TABLES", "FUNCTIONS"}, "VIRTUAL": {"TABLES"}, "GROUP": {"BY"}, "ORDER": {"BY"},
 		"LEFT": {"JOIN"}, "INNER": {"JOIN"}, "INSERT": {"INTO"}, "DELETE": {"FROM"}, "CREATE": {"TABLE"}, "IS": {"NULL", "NOT NULL"},
-		"AS": {}, "LIMIT": {},
+		"AS": {}, "LIMIT": {}, "WINDOW": {"BY"}, "EVENTTIME": {"BY"}, "GRACE": {"BY"}, "STORE": {"KEY AS", "VALUE AS", "AS"},
 	}
 )
 
@@ -59,24 +59,48 @@ func complete(text string, caret int, tokens []syntax.Token, catalog Catalog) (s
 	case fixed:
 		offer("", next...)
 	case keyword == "SET":
-		offer("", plan.OptionNames()...)
-	case slices.Contains([]string{"FROM", "JOIN", "INTO", "TABLE", "DESCRIBE", "TRUNCATE"}, keyword):
+		offer("", slices.Compact(slices.Sorted(slices.Values(append(plan.OptionNames(), plan.ProcessorOptionNames()...))))...)
+	case keyword == "BY" && start > 1 && plain(tokens[start-2].Text) == "window":
+		offer("", "TUMBLE", "HOP", "SESSION")
+	case slices.Contains([]string{"FROM", "JOIN", "INTO", "TABLE", "DESCRIBE", "TRUNCATE"}, keyword) && !isMode(tokens[:start]):
 		for _, topic := range catalog.Topics() {
 			offer("", syntax.QuoteTopic(topic))
 		}
 	case previous.Role == syntax.RoleTopic:
 		offer("", afterTopic...)
+		offer("", processorWords(tokens, "STORE KEY AS", "STORE VALUE AS")...)
 	case keyword == "" || slices.Contains([]string{")", "]", "NULL", "END", "ASC", "DESC"}, keyword) || keyword == "*" && isStar(tokens[:start]):
 		offer("", operators...)
+		offer("", processorWords(tokens)...)
 	default:
 		offer("", fields(statementAround(tokens, start), typed, catalog)...)
 		offer("", metadata...)
 		offer("", operands...)
+		if keyword == "SELECT" && slices.ContainsFunc(tokens[:start], beginsProcessor) {
+			offer("", "STREAM", "TABLE")
+		}
 		for _, f := range function.All() {
 			offer("(", f.Name)
 		}
 	}
 	return suggestions
+}
+
+func beginsProcessor(t syntax.Token) bool {
+	return t.Role == syntax.RoleKeyword && (plain(t.Text) == "insert" || plain(t.Text) == "with")
+}
+
+// processorWords gives a processor's clauses and more, in a script that may be one.
+func processorWords(tokens []syntax.Token, more ...string) []string {
+	if !slices.ContainsFunc(tokens, beginsProcessor) {
+		return nil
+	}
+	return append(more, "RIGHT JOIN", "FULL JOIN", "WITHIN", "LATERAL", "EVENTTIME BY", "WINDOW BY", "GRACE BY")
+}
+
+// isMode reports whether the last token is the TABLE of SELECT TABLE.
+func isMode(tokens []syntax.Token) bool {
+	return len(tokens) > 1 && plain(tokens[len(tokens)-2].Text) == "select" && plain(tokens[len(tokens)-1].Text) == "table"
 }
 
 func plain(word string) string { return strings.ToLower(strings.ReplaceAll(word, "`", "")) }

@@ -65,16 +65,16 @@ func lints(text string, limits message.QueryLimits, catalog Catalog) (marks []me
 		place := func(p message.Position) int { return lineStarts[max(p.Line-1, 0)] + max(p.Column-1, 0) }
 		marks = append(marks, message.Mark{Start: place(at.From), End: place(at.To), Text: remark, Type: kind})
 	}
-	script, err := plan.Compile(text, limits, false)
+	notes, needs, err := compile(text, limits)
 	if mistake, ok := errors.AsType[*message.SQLError](err); ok {
 		add(syntax.Span{From: mistake.From, To: mistake.To}, "error", mistake.Text)
 		return marks
 	}
-	for _, note := range script.Notes {
+	for _, note := range notes {
 		add(note.Span, "info", note.Text)
 	}
 	seen := make(map[string]bool)
-	for _, need := range script.Needs() {
+	for _, need := range needs {
 		topic := need.Topic
 		if !seen[topic.Text] && len(seen) < mostLookups && need.Permission&message.CreateTopic == 0 && catalog.IsAbsent(topic.Text) {
 			add(topic.Span, "error", fmt.Sprintf("topic %.250q does not exist", topic.Text))
@@ -82,4 +82,20 @@ func lints(text string, limits message.QueryLimits, catalog Catalog) (marks []me
 		seen[topic.Text] = true
 	}
 	return marks
+}
+
+// compile takes a text for a processor's if it has their words, or is valid only as one.
+func compile(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error) {
+	script, err := plan.Compile(text, limits, false)
+	if err == nil {
+		return script.Notes, script.Needs(), nil
+	}
+	processor, processorErr := plan.CompileProcessor(text, limits)
+	if mistake, ok := errors.AsType[*message.SQLError](err); ok && processorErr == nil {
+		only := plan.Note{Span: syntax.Span{From: mistake.From, To: mistake.To}, Text: "this runs as a processor, and not as a query"}
+		return append(processor.Notes, only), processor.Needs(), nil
+	} else if int64(len(text)) <= limits.TextBytes && syntax.IsProcessor(text, limits.Nesting) {
+		err = processorErr
+	}
+	return nil, nil, err
 }

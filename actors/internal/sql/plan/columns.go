@@ -15,6 +15,7 @@ type column struct {
 	path    []syntax.Name // where it goes, if the statement says
 	written string        // its name if the usual one is taken
 	item    syntax.Expr
+	spread  spelling // what a * stands for
 }
 
 // columns also makes the aliases known to the clauses that are bound after it.
@@ -74,7 +75,7 @@ func (b *binder) starColumns(star *syntax.Star) (columns []column) {
 			name = qualifier + "." + name
 		}
 		spread := eval.Column{Name: name, Expr: b.onSide(side, steps), Spread: true, Qualifier: qualifier}
-		columns = append(columns, column{Column: spread, at: star.Span})
+		columns = append(columns, column{Column: spread, at: star.Span, spread: spelling{side, steps}})
 	}
 	return columns
 }

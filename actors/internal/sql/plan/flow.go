@@ -43,7 +43,10 @@ func (c *processorCompiler) flow(s *syntax.Select, insert *syntax.Insert) *Flow 
 	}
 	b.flow.placeSlots(len(b.held), f.Groups)
 	f.binder, f.query, f.columns = b, s, columns
-	c.checkTables(f)
+	if c.checkTables(f); c.err == nil {
+		f.everything = everything(f)
+		c.tracer.fill(f)
+	}
 	return f
 }
 
@@ -145,20 +148,4 @@ func isCountOfRows(e syntax.Expr) bool {
 	call, ok := e.(*syntax.Call)
 	return ok && syntax.Head(call) == syntax.Head(&syntax.Call{Function: syntax.Name{Text: "COUNT"}}) &&
 		slices.Equal(bindAll(call.Arguments, syntax.Head), []string{syntax.Head(one)})
-}
-
-// checkTables refuses to keep the rows of a WITH by a key that does not tell them apart.
-func (c *processorCompiler) checkTables(f *Flow) {
-	for _, input := range f.inputs() {
-		if !input.Table || f.Join == nil && f.Groups == nil {
-			continue
-		}
-		for from := input.Flow; from != nil && from.IsTable(); from = from.From.Flow {
-			if from.Window != nil {
-				c.fail(input.Topic.Errorf("%.40q has a row for each window, so it cannot be joined or grouped as a table", input.Topic.Text))
-			} else if from.Groups != nil {
-				break
-			}
-		}
-	}
 }

@@ -70,9 +70,10 @@ type Flow struct {
 	Into   *Destination
 
 	// The text with its names resolved, for what is worked out from a plan later.
-	binder  *binder // its groups, if any, hold the keys and the aggregates as written
-	query   *syntax.Select
-	columns []column // their paths say where they go, as partOf reads them
+	binder     *binder // its groups, if any, hold the keys and the aggregates as written
+	query      *syntax.Select
+	columns    []column // their paths say where they go, as partOf reads them
+	everything []Origin // for a value that is too costly to trace
 }
 
 // Input is a topic or, if Flow is set, the result of a WITH. Several inputs may share one flow.

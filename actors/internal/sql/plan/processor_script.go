@@ -18,6 +18,7 @@ type processorCompiler struct {
 	flows    []*Flow
 	withs    []*namedFlow
 	settings processorSettings
+	tracer   tracer
 }
 
 // namedFlow is a WITH.
