@@ -68,8 +68,8 @@ func keywordsOf(t typed.Type, typeFormat string) string {
 	switch t.Kind {
 	case typed.KindUnknown, typed.KindUnion, typed.KindNull:
 		return ""
-	case typed.KindEnum:
-		name = "string"
+	case typed.KindEnum, typed.KindDate: // a date that SQL made shows its midnight
+		name, rules = "string", ""
 	case typed.KindArray:
 		name, rules = "array", `,"items":`+inner(*t.Items)
 	case typed.KindMap:

@@ -133,6 +133,27 @@ func (t Type) Digits() (whole, scale int, ok bool) {
 	return t.Precision - t.Scale, t.Scale, t.Kind == KindDecimal && t.Precision > 0
 }
 
+// Bounded returns t, or unknown if it has too many parts. Types that share types can spell out to millions.
+func (t Type) Bounded() Type {
+	if t.spend(4*MaxFields) < 0 {
+		return Type{}
+	}
+	return t
+}
+
+func (t Type) spend(room int) int {
+	if room--; t.Items != nil && room >= 0 {
+		room = t.Items.spend(room)
+	}
+	for i := 0; i < len(t.Members) && room >= 0; i++ {
+		room = t.Members[i].spend(room)
+	}
+	for i := 0; i < len(t.Branches) && room >= 0; i++ {
+		room = t.Branches[i].spend(room)
+	}
+	return room
+}
+
 func (t Type) String() string {
 	switch {
 	case t.Kind == KindDecimal && t.Precision > 0:

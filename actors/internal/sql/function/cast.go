@@ -10,34 +10,47 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/message"
 )
 
 var typeSyntax = regexp.MustCompile(`^\s*([a-z]+(?: precision)?)\s*(?:\(\s*(\d{1,9})\s*(?:,\s*(\d{1,9})\s*)?\))?\s*$`)
 
+// castKinds has no float, since a cast keeps all of a number's digits.
+var castKinds = map[string]typed.Kind{
+	"string": typed.KindString, "text": typed.KindString, "varchar": typed.KindString, "char": typed.KindString,
+	"int": typed.KindInt, "integer": typed.KindInt, "long": typed.KindLong, "bigint": typed.KindLong,
+	"float": typed.KindDouble, "double": typed.KindDouble, "double precision": typed.KindDouble, "real": typed.KindDouble,
+	"decimal": typed.KindDecimal, "numeric": typed.KindDecimal, "boolean": typed.KindBoolean, "bool": typed.KindBoolean,
+	"timestamp": typed.KindTimestamp, "datetime": typed.KindTimestamp, "date": typed.KindDate,
+}
+
+func parseType(typeName string) (kind typed.Kind, size, scale string) {
+	if parts := typeSyntax.FindStringSubmatch(strings.ToLower(typeName)); parts != nil {
+		return castKinds[parts[1]], parts[2], parts[3]
+	}
+	return typed.KindUnknown, "", ""
+}
+
 // Cast returns the conversion to a type, named in any case. What does not convert gives null.
 func Cast(typeName string) (func(value.Value) value.Value, error) {
-	var name, size, scale string
-	if parts := typeSyntax.FindStringSubmatch(strings.ToLower(typeName)); parts != nil {
-		name, size, scale = parts[1], parts[2], parts[3]
-	}
-	switch name {
-	case "string", "text", "varchar", "char":
+	switch kind, size, scale := parseType(typeName); kind {
+	case typed.KindString:
 		return castText, nil
-	case "int", "integer":
+	case typed.KindInt:
 		return castInt, nil
-	case "long", "bigint":
+	case typed.KindLong:
 		return castLong, nil
-	case "float", "double", "double precision", "real":
+	case typed.KindDouble:
 		return castNumber, nil
-	case "decimal", "numeric":
+	case typed.KindDecimal:
 		return castDecimal(size, scale)
-	case "boolean", "bool":
+	case typed.KindBoolean:
 		return castBool, nil
-	case "timestamp", "datetime":
+	case typed.KindTimestamp:
 		return castTimestamp, nil
-	case "date":
+	case typed.KindDate:
 		return castDate, nil
 	}
 	return nil, message.Invalid.Errorf(

@@ -49,20 +49,24 @@ func timeAsNumber(v value.Value) value.Value {
 	return v
 }
 
+// starPath returns the canonical path whose fields a * stands for, and on which sides.
+func (b *binder) starPath(star *syntax.Star) (_ []syntax.Step, sides []int) {
+	if len(star.Steps) == 0 {
+		return []syntax.Step{{Name: syntax.Name{Text: "_value"}}}, []int{left, right}[:len(b.qualifiers)]
+	}
+	side, spelt := b.canonical(append(slices.Clip(star.Steps), syntax.Step{}))
+	if side == eitherSide {
+		b.fail(star.Errorf("expected %s or %s before this", b.qualifiers[left], b.qualifiers[right]))
+		return nil, nil
+	}
+	return spelt[:len(spelt)-1], []int{side}
+}
+
 func (b *binder) starColumns(star *syntax.Star) (columns []column) {
 	if !b.hasRecord(star) {
 		return nil
 	}
-	steps, sides := star.Steps, []int{left, right}[:len(b.qualifiers)]
-	if len(steps) > 0 {
-		side, spelt := b.canonical(append(slices.Clip(steps), syntax.Step{}))
-		if steps, sides = spelt[:len(spelt)-1], []int{side}; side == eitherSide {
-			b.fail(star.Errorf("expected %s or %s before this", b.qualifiers[left], b.qualifiers[right]))
-			return nil
-		}
-	} else {
-		steps = []syntax.Step{{Name: syntax.Name{Text: "_value"}}}
-	}
+	steps, sides := b.starPath(star)
 	for _, side := range sides {
 		qualifier, name := b.qualifiers[side], steps[len(steps)-1].Text
 		if spells(steps, "_meta") {

@@ -115,8 +115,8 @@ func (b *binder) arithmetic(e *syntax.Arithmetic) eval.Expr {
 	for i, operator := range e.Operators {
 		operand := e.Operands[i+1]
 		v, _ := b.constant(operand)
-		duration, isDuration := value.ParseDuration(v.Text())
-		if direction := directions[operator]; direction == 0 || !isDuration || !v.AsNumber().IsNull() {
+		duration, shifts := shiftBy(operator, v)
+		if !shifts {
 			operations[i] = eval.Operation{Apply: calculations[operator], Operand: b.number(operand)}
 			continue
 		} else if i == 0 {
@@ -126,6 +126,12 @@ func (b *binder) arithmetic(e *syntax.Arithmetic) eval.Expr {
 		operations[i] = eval.Operation{Apply: shift, Operand: eval.Constant(v)}
 	}
 	return eval.Arithmetic(first(e.Operands[0]), operations)
+}
+
+// shiftBy returns the duration by which an operation with this constant moves a time, if it does.
+func shiftBy(operator syntax.Operator, v value.Value) (value.Duration, bool) {
+	duration, ok := value.ParseDuration(v.Text())
+	return duration, ok && directions[operator] != 0 && v.AsNumber().IsNull()
 }
 
 // The rules below refuse what would be null for every record, and so pass for an empty result.

@@ -32,28 +32,76 @@ func (r Result) Where(path []string) syntax.Span {
 	return r.at
 }
 
-// Results works out a flow's keys and values from the types of its topics'.
-func (f *Flow) Results(typesOf func(Input) (key, value typed.Type)) (key, value Result) {
-	key, value = f.From.results(typesOf)
-	key.at, value.at = f.At, f.At
-	if f.Into.Value != nil {
-		value = Result{From: value.From, at: f.At, Type: typed.Type{Kind: typed.KindRecord, Open: true}}
-	}
-	if f.Into.Key != nil || f.Groups != nil && !f.ByKey {
-		key = Result{From: key.From, at: f.At}
-	}
-	if f.Groups != nil && f.Into.Key == nil {
-		key.Grouped, key.Window = true, f.Window.kind()
-	}
-	return key, value
+// shown is the type that a later SELECT sees.
+func (r Result) shown() typed.Type { return r.Window.TypeOf(r.Type) }
+
+type results struct{ key, value Result }
+
+// typer works out each flow once, however many others read it.
+type typer struct {
+	typesOf func(Input) (key, value typed.Type)
+	known   map[*Flow]results
 }
 
-func (in Input) results(typesOf func(Input) (key, value typed.Type)) (key, value Result) {
+// Results works out a flow's keys and values from the types of its topics'.
+func (f *Flow) Results(typesOf func(Input) (key, value typed.Type)) (key, value Result) {
+	found := (&typer{typesOf: typesOf, known: make(map[*Flow]results)}).flow(f)
+	return found.key, found.value
+}
+
+func (t *typer) input(in Input) results {
 	if in.Flow != nil {
-		return in.Flow.Results(typesOf)
+		return t.flow(in.Flow)
 	}
-	keyType, valueType := typesOf(in)
-	return Result{Type: keyType, From: in, Kept: true}, Result{Type: valueType, From: in, Kept: true}
+	key, value := t.typesOf(in)
+	return results{Result{Type: key, From: in, Kept: true}, Result{Type: value, From: in, Kept: true}}
+}
+
+func (t *typer) flow(f *Flow) results {
+	if found, ok := t.known[f]; ok {
+		return found
+	}
+	row := &rowTypes{binder: f.binder, items: f.query.Items, elements: make(map[string]typed.Type)}
+	for side, in := range f.inputs() {
+		row.sides[side] = t.input(*in)
+	}
+	found := row.sides[left]
+	row.orRightKey = f.Join != nil && f.Join.KeepsRight
+	for _, l := range row.flow.laterals {
+		row.elements[l.Name.Text] = row.typeOf(l.Array).Element().Bounded()
+	}
+	found.key.at, found.value.at, found.key.columns, found.value.columns = f.At, f.At, nil, nil
+	if f.Into.Value != nil {
+		found.value = row.result(found.value.From, f.columns, "_value")
+		found.value.Count = f.Old && len(f.columns) == 1 && isCountOfRows(f.columns[0].item) && found.value.Type.IsWhole()
+	}
+	if f.Into.Key != nil {
+		found.key = row.result(found.key.From, f.columns, "_key")
+	} else if f.Groups != nil {
+		found.key = row.groupsKey(f, found.key)
+	}
+	t.known[f] = found
+	return found
+}
+
+// groupsKey returns the usual key: the groups' keys, and their window.
+func (r *rowTypes) groupsKey(f *Flow, read Result) Result {
+	key := Result{From: read.From, Window: f.Window.kind(), Grouped: true, at: f.At, columns: make(map[string]syntax.Span)}
+	switch keys := r.groups.keys; len(keys) {
+	case 0:
+		key.Type = typed.Of(typed.KindNull)
+	case 1:
+		key.Type, key.at = r.typeOf(keys[0]), keys[0].Where()
+		key.Kept = f.ByKey && read.Kept && read.Window == serde.NoWindow
+	default:
+		key.Type = typed.Of(typed.KindRecord)
+		for i, name := range f.Groups.Names {
+			key.Type.Members = append(key.Type.Members, typed.Member{Name: name, Type: r.typeOf(keys[i])})
+			key.columns[name] = keys[i].Where()
+		}
+	}
+	key.Type = key.Type.Bounded()
+	return key
 }
 
 func (w *Window) kind() serde.Window {

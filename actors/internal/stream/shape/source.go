@@ -18,7 +18,7 @@ type source struct {
 	shown typed.Type
 	// sure is set if the format is declared, named or the registry's, and not a guess from some records.
 	sure bool
-	// retyped is set if the values do not have the type that the schema gives them.
+	// retyped is set if a data policy makes text of what the schema says is something else.
 	retyped bool
 }
 
@@ -53,9 +53,7 @@ func (in *inputs) source(ctx context.Context, input plan.Input, part serde.Part)
 	stored, err := in.formats.TypeOf(ctx, s.Spec)
 	if errors.Is(err, message.Unavailable) {
 		in.err = cmp.Or(in.err, err)
-	} else if err != nil || s.Format == serde.Protobuf && len(found.Fields) > 0 && !describes(stored, found.Fields) {
-		s.retyped = true
-	} else {
+	} else if err == nil && (s.Format != serde.Protobuf || describes(stored, found.Fields)) {
 		s.shown, s.retyped = in.formats.Masked(s.Spec, stored)
 	}
 	return s
