@@ -92,7 +92,7 @@ func (a *access) Receive(msg any) {
 	case *message.FinishSSO:
 		a.finishSSO(m)
 	case *message.Authenticate:
-		m.Answer(a.identify(m.Token, m.Caller.Address))
+		m.Answer(a.authenticate(m))
 	case *message.Logout:
 		a.logout(m)
 	case *message.NoteRefusal:

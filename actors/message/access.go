@@ -18,7 +18,8 @@ type Login struct {
 type Authenticate struct {
 	Call[Identity]
 	toAccess
-	Token Secret
+	Token     Secret
+	ForWorker bool // a token from NewWorkerToken will do too
 }
 
 // Identity is the holder of a token.

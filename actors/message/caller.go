@@ -21,6 +21,8 @@ type Caller struct {
 	// Unintended marks a request that another site could have made the user's browser send:
 	// a GET that only a cookie authorises. It may read, and must change nothing.
 	Unintended bool
+	// WorkerOf is the id of the processor whose pods' token this is. Such a caller has no grants.
+	WorkerOf string
 }
 
 // Server is the caller for what Loupe does of its own accord.

@@ -14,8 +14,11 @@ func IsProcessorTopic(name string) bool {
 
 // CanSeeProcessor reports whether the caller may see processors, and all that this one reads and writes.
 func (c Caller) CanSeeProcessor(p event.Processor) bool {
-	return c.Can(ViewSQLProcessors|ShowTopic, p.Layout.Topics()...)
+	return c.WorksFor(p) || c.Can(ViewSQLProcessors|ShowTopic, p.Layout.Topics()...)
 }
+
+// WorksFor reports whether the caller is one of the processor's own pods.
+func (c Caller) WorksFor(p event.Processor) bool { return c.WorkerOf != "" && c.WorkerOf == p.ID }
 
 // NoSuchProcessor is the error for a processor that does not exist, or that the caller may not see.
 func NoSuchProcessor(name string) error {

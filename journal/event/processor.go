@@ -87,6 +87,12 @@ type ProcessorFailure struct {
 	Reason string `json:"reason"`
 }
 
+// ProcessorToken replaces the token of a processor's pods.
+type ProcessorToken struct {
+	ID   string `json:"id"`
+	Hash string `json:"hash"`
+}
+
 // What happens to a processor.
 var (
 	CreateProcessor  = defineAction[Processor]("processor", "create", "created")
@@ -95,6 +101,8 @@ var (
 	ProcessorResumed = define[Change[ProcessorRun]]("processor.resumed")
 	ProcessorScaled  = define[Change[ProcessorRun]]("processor.scaled")
 	ProcessorFailed  = define[ProcessorFailure]("processor.failed")
+
+	ProcessorTokenIssued = define[ProcessorToken]("processor.token_issued")
 )
 
 // ProcessorSubject names a processor's stream. Its topics are those of its layout.

@@ -80,6 +80,8 @@ var phrases = map[string]string{
 	"processor.scaled":  "scaled {thing} from {before.runners} to {#after.runners runner}",
 	"processor.failed":  "stopped {thing}, which had failed[: {reason}]",
 
+	"processor.token_issued": "issued a token to the pods of {thing}",
+
 	"schema.baselined":         "found {thing}[ with {#after.versions.# version}][, at the level {after.compatibility}]",
 	"schema.registered":        "registered[ version {after.version} of] {thing}[, with the id {after.id}]",
 	"schema.version_deleted":   "deleted version[ {side.version}] of {thing}",

@@ -20,6 +20,7 @@ type Processor struct {
 	Deleting   bool   `json:"deleting,omitempty"`
 	LastAction string `json:"lastAction"` // such as paused
 	LastUser   string `json:"lastUser"`
+	TokenHash  string `json:"tokenHash,omitempty"` // of its pods' token
 }
 
 // Runs reports whether its runners should be at work.
@@ -54,6 +55,12 @@ func init() {
 	on(event.ProcessorScaled, func(s *State, e event.Event, change processorRunChange) {
 		if change.After != nil {
 			s.changeProcessor(e, "scaled", func(p *Processor) { p.Runners = change.After.Runners })
+		}
+	})
+	on(event.ProcessorTokenIssued, func(s *State, e event.Event, token event.ProcessorToken) {
+		if p := s.of(e).Processors[e.Name()]; p.ID == token.ID {
+			p.TokenHash = token.Hash
+			s.of(e).Processors[e.Name()] = p
 		}
 	})
 	on(event.ProcessorFailed, func(s *State, e event.Event, failure event.ProcessorFailure) {

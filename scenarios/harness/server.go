@@ -121,6 +121,13 @@ func (p *Process) Terminate() {
 	}
 }
 
+// Stop sends SIGTERM unless the process has exited, and returns its exit code.
+func (p *Process) Stop() int {
+	p.t.Helper()
+	_ = p.cmd.Process.Signal(syscall.SIGTERM) // it may have exited
+	return p.ExitCode()
+}
+
 // Printed waits for the output to match, and returns the pattern's last group.
 func (p *Process) Printed(pattern string) string {
 	p.t.Helper()
