@@ -1,6 +1,10 @@
 package message
 
-import "loupe/journal/event"
+import (
+	"strconv"
+
+	"loupe/journal/event"
+)
 
 // RunnerState is what a runner is doing.
 type RunnerState string
@@ -13,6 +17,11 @@ const (
 	RunnerStopped   RunnerState = "STOPPED"
 	RunnerFailed    RunnerState = "FAILED"
 )
+
+// RunnerID names a worker's nth runner, the same at each start.
+func RunnerID(group, worker string, n int) string {
+	return group + "-" + worker + "-" + strconv.Itoa(n)
+}
 
 // RunnerStatus is what a runner last said of itself.
 type RunnerStatus struct {

@@ -160,9 +160,10 @@ func (k *Kubernetes) call(ctx context.Context, address, method, path, body strin
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+KubernetesAdmin)
-	request.Header.Set("Content-Type", "application/yaml")
 	if method == http.MethodPatch {
 		request.Header.Set("Content-Type", "application/merge-patch+json")
+	} else if body != "" {
+		request.Header.Set("Content-Type", "application/yaml")
 	}
 	response, err := k.Web.Do(request)
 	if err != nil {

@@ -50,9 +50,10 @@ func (a api) do(ctx context.Context, r request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	sent.Header.Set("Content-Type", "application/json")
 	if r.method == http.MethodPatch {
 		sent.Header.Set("Content-Type", "application/apply-patch+yaml")
+	} else if r.body != nil {
+		sent.Header.Set("Content-Type", "application/json")
 	}
 	response, err := a.web.Do(sent)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
