@@ -94,7 +94,7 @@ func (a *agent) insertValues(ctx context.Context, s *plan.Insert, target *produc
 	held := a.newWaiting(s.Topic.Text, target)
 	defer held.clear()
 	for i, row := range s.Rows {
-		draft, err := run.Draft(row.Destination, new(eval.Record))
+		draft, err := produce.NewDraft(row.Destination, new(eval.Record))
 		if err == nil {
 			err = held.add(ctx, target, draft)
 		}
@@ -173,7 +173,7 @@ func (a *agent) tombstoneRefusal(topic string, target *produce.Target) error {
 }
 
 func (b *waiting) add(ctx context.Context, target *produce.Target, d produce.Draft) error {
-	record, err := target.Encode(ctx, d)
+	record, err := target.Encode(ctx, &d)
 	if err != nil {
 		return err
 	} else if record.Value == nil && b.noTombstones != nil {
@@ -205,7 +205,7 @@ func (a *agent) publish(ctx context.Context, m *message.Publish) error {
 	if err != nil {
 		return err
 	}
-	record, err := target.Encode(ctx, draft)
+	record, err := target.Encode(ctx, &draft)
 	if err == nil && record.Value == nil {
 		err = a.tombstoneRefusal(m.Topic, target)
 	}

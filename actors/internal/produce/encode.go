@@ -3,10 +3,10 @@ package produce
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"time"
+	"strings"
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/serde"
@@ -14,23 +14,12 @@ import (
 	"loupe/actors/message"
 )
 
-// Draft is a record before it is encoded. It owns its bytes.
-type Draft struct {
-	Key, Value           Part
-	Headers              value.Value // an object, which is laid over Kept
-	Kept                 []kafka.Header
-	Partition, Timestamp value.Value // null leaves the choice to the target
-	// Lane keeps records without a key in order: those of one lane go to one partition.
-	Lane int32
-}
+// ErrNoWriter matches a failure to make a writer, which is no record's fault.
+var ErrNoWriter = errors.New("no writer")
 
-// Part is a draft's key or value.
-type Part struct {
-	value.Value
-	// Stored and ReadAs are set if the part is unchanged from a record that was read.
-	Stored []byte
-	ReadAs serde.Format
-}
+type noWriter struct{ error }
+
+func (e noWriter) Unwrap() []error { return []error{e.error, ErrNoWriter} }
 
 // Format is how a target's keys, or its values, are written.
 type Format struct {
@@ -56,7 +45,7 @@ func (e *encoder) encode(ctx context.Context, p Part) (data []byte, err error) {
 	}
 	if e.writer == nil {
 		if e.writer, err = e.formats.Writer(ctx, e.Spec); err != nil {
-			return nil, err
+			return nil, noWriter{err}
 		}
 	}
 	if data, err = e.writer.Encode(p.Value); err != nil && p.Kind() == value.KindText && e.Format.Format.Registered() {
@@ -72,7 +61,8 @@ func (e *encoder) encode(ctx context.Context, p Part) (data []byte, err error) {
 }
 
 // Encode also refuses what the broker would, so that a write does not fail halfway.
-func (t *Target) Encode(ctx context.Context, d Draft) (r kafka.Record, err error) {
+// The record may share bytes with d.
+func (t *Target) Encode(ctx context.Context, d *Draft) (r kafka.Record, err error) {
 	if r.Key, err = t.key.encode(ctx, d.Key); err != nil {
 		return r, err
 	} else if r.Value, err = t.value.encode(ctx, d.Value); err != nil {
@@ -86,14 +76,16 @@ func (t *Target) Encode(ctx context.Context, d Draft) (r kafka.Record, err error
 	}
 	if r.Key == nil && t.Compacted() {
 		return r, message.Invalid.Errorf("topic %q is compacted, so each record needs a key", t.topic.Name)
-	} else if size, most := batchOverhead+Size(r), t.setting("max.message.bytes"); size > most {
+	} else if size, most := batchOverhead+Size(r), t.limits.bytes; size > most {
 		return r, message.Invalid.Errorf("the record takes up to %d bytes, and topic %q accepts %d (max.message.bytes)", size, t.topic.Name, most)
 	}
 	return r, nil
 }
 
-func (t *Target) headers(d Draft) ([]kafka.Header, error) {
-	if !d.Headers.IsNull() && d.Headers.Kind() != value.KindObject {
+func (t *Target) headers(d *Draft) ([]kafka.Header, error) {
+	if d.Headers.IsNull() && !slices.ContainsFunc(d.Kept, func(h kafka.Header) bool { return strings.HasSuffix(h.Key, "_schema_id") }) {
+		return d.Kept, nil
+	} else if !d.Headers.IsNull() && d.Headers.Kind() != value.KindObject {
 		return nil, message.Invalid.Errorf("_headers must be an object")
 	}
 	// A schema's id goes with the bytes that it describes.
@@ -111,7 +103,7 @@ func (t *Target) headers(d Draft) ([]kafka.Header, error) {
 	return headers, nil
 }
 
-func (t *Target) partition(d Draft, key []byte) (int32, error) {
+func (t *Target) partition(d *Draft, key []byte) (int32, error) {
 	count := len(t.partitionIDs)
 	switch chosen, ok := d.Partition.AsInt(); {
 	case d.Partition.IsNull() && key == nil:
@@ -122,22 +114,4 @@ func (t *Target) partition(d Draft, key []byte) (int32, error) {
 		return int32(chosen), nil
 	}
 	return 0, message.Invalid.Errorf("the partition must be from 0 to %d", count-1)
-}
-
-func (t *Target) timestamp(given value.Value) (time.Time, error) {
-	now := time.Now()
-	if given.IsNull() {
-		return now, nil
-	}
-	at, ok := given.AsTime()
-	if !ok || at.UnixMilli() <= 0 || at.UnixMilli() > math.MaxInt64/int64(time.Millisecond) { // kafka-go counts nanoseconds
-		return at, message.Invalid.Errorf("the timestamp must be a time from 1970 to 2262, or such Unix milliseconds")
-	}
-	ahead := at.UnixMilli() - now.UnixMilli()
-	for name, distance := range map[string]int64{"message.timestamp.after.max.ms": ahead, "message.timestamp.before.max.ms": -ahead} {
-		if distance > t.setting(name) && t.configs["message.timestamp.type"] != "LogAppendTime" {
-			return at, message.Invalid.Errorf("the timestamp is further from now than topic %q accepts (%s)", t.topic.Name, name)
-		}
-	}
-	return at, nil
 }

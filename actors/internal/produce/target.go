@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -40,6 +38,7 @@ type Target struct {
 	partitionIDs []int
 	firstLane    int32
 	configs      map[string]string
+	limits       limits
 	key, value   encoder
 
 	mu      sync.Mutex // guards the fields below, during Write
@@ -70,7 +69,21 @@ func Open(ctx context.Context, client *kafka.Client, name string) (*Target, erro
 	for _, entry := range configs.Entries {
 		t.configs[entry.Name] = entry.Value
 	}
+	t.limits = limitsOf(t.configs, 1) // kafka-go takes 0 for no timestamp
 	return t, nil
+}
+
+// Pinned makes a target of what a processor's layout says of a topic. It can only Encode.
+func Pinned(topic event.ProcessorTopic, formats *serde.Formats) *Target {
+	t := &Target{topic: kafka.Topic{Name: topic.Name}, configs: topic.Configs, limits: limitsOf(topic.Configs, 0)}
+	for id := range int(topic.Partitions) {
+		t.partitionIDs = append(t.partitionIDs, id)
+	}
+	format := func(part serde.Part, f event.Format, copies bool) Format {
+		return Format{Spec: serde.Spec{Topic: topic.Name, Part: part, Format: serde.Format(f.Type), Schema: f.Schema}, Detected: copies}
+	}
+	t.WriteAs(formats, format(serde.Key, topic.Key, topic.CopiesKey), format(serde.Value, topic.Value, topic.CopiesValue))
+	return t
 }
 
 // WriteAs must come before Encode.
@@ -79,18 +92,11 @@ func (t *Target) WriteAs(formats *serde.Formats, key, value Format) {
 }
 
 // Compacted reports whether a tombstone deletes its key.
-func (t *Target) Compacted() bool { return strings.Contains(t.configs["cleanup.policy"], "compact") }
+func (t *Target) Compacted() bool { return t.limits.compacted }
 
 // Trimmable reports whether the broker will drop the start of a partition.
 func (t *Target) Trimmable() bool {
 	return strings.Contains(cmp.Or(t.configs["cleanup.policy"], "delete"), "delete")
-}
-
-func (t *Target) setting(name string) int64 {
-	if n, err := strconv.ParseInt(t.configs[name], 10, 64); err == nil {
-		return n
-	}
-	return math.MaxInt64
 }
 
 // Size returns the most that a record can take in a batch.
@@ -155,7 +161,7 @@ func (t *Target) Write(ctx context.Context, records []kafka.Record) error {
 }
 
 func (t *Target) batchLength(queue []kafka.Record) int {
-	room := min(t.setting("max.message.bytes"), largestBatch) - batchOverhead
+	room := min(t.limits.bytes, largestBatch) - batchOverhead
 	for i, r := range queue {
 		if room -= Size(r); room < 0 {
 			return max(i, 1)

@@ -89,3 +89,6 @@ func bytesAt(data []byte, at int) (field []byte, next int) {
 	next = at + int(size)
 	return data[at:next:next], next
 }
+
+// NoHeaders reports whether the record has no headers.
+func (r *Record) NoHeaders() bool { return len(r.headers) == 0 }

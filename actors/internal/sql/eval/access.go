@@ -33,7 +33,7 @@ func Structure(r *Record) value.Value {
 // field would find nothing, and nobody would hear of it.
 func structure(r *Record) *serde.Content {
 	content := r.open(&r.value, r.ValueReader, r.Value)
-	if r.Detecting && content.IsText() && (r.ValueReader.Format() == serde.Bytes || isDamaged(r)) {
+	if r.Detecting && !r.value.given && content.IsText() && (r.ValueReader.Format() == serde.Bytes || isDamaged(r)) {
 		r.bad = errNoFields
 	}
 	return content
@@ -52,7 +52,7 @@ func InValue(names []string) Expr {
 // isDamaged reports whether detection gave up on what begins as JSON does, or with a registry's prefix.
 func isDamaged(r *Record) bool {
 	const prefixSize, longSize = 5, 8
-	if content := r.open(&r.value, r.ValueReader, r.Value); !r.Detecting || !content.IsText() || r.ValueReader.Format().Registered() || len(r.Value) == 0 {
+	if content := r.open(&r.value, r.ValueReader, r.Value); !r.Detecting || r.value.given || !content.IsText() || r.ValueReader.Format().Registered() || len(r.Value) == 0 {
 		return false
 	}
 	return r.Value[0] == '{' || r.Value[0] == 0 && len(r.Value) > prefixSize && len(r.Value) != longSize

@@ -58,6 +58,7 @@ type decoded struct {
 // part is a key or a value. All of it is masked only if an expression wants all of it.
 type part struct {
 	opened  bool
+	given   bool // it was computed, and has no bytes
 	content serde.Content
 	whole   decoded
 	masked  bool // whole is not what is stored
@@ -66,6 +67,7 @@ type part struct {
 // Next moves on to the record that the caller has put in Stored.
 func (r *Record) Next() {
 	r.key.opened, r.value.opened, r.sawMasked, r.bad, r.err = false, false, false, nil, nil
+	r.key.given, r.value.given = false, false
 	r.With(nil)
 }
 
@@ -90,9 +92,6 @@ func (r *Record) fail(err error) value.Value {
 
 // SawMasked reports whether an expression has read a value that a data policy changed.
 func (r *Record) SawMasked() bool { return r.sawMasked }
-
-// NoteMasked is for Headers that mask what they give.
-func (r *Record) NoteMasked() { r.sawMasked = true }
 
 func (r *Record) open(into *part, reader *serde.Reader, data []byte) *serde.Content {
 	if into.opened {
@@ -121,8 +120,8 @@ func (r *Record) decode(into *part, reader *serde.Reader, data []byte) value.Val
 
 // size does not tell how long a masked value is.
 func (r *Record) size(of *part, reader *serde.Reader, data []byte) value.Value {
-	if reader.Masked() {
-		if v := r.decode(of, reader, data); of.masked || r.bad != nil {
+	if of.given || reader.Masked() {
+		if v := r.decode(of, reader, data); of.given || of.masked || r.bad != nil {
 			return value.Int(int64(len(v.Text())))
 		}
 	}
@@ -131,10 +130,14 @@ func (r *Record) size(of *part, reader *serde.Reader, data []byte) value.Value {
 
 // Copy returns the bytes that a copy of the key or of the value may keep, which may be none.
 func (r *Record) Copy(which serde.Part) ([]byte, error) {
+	of, reader, data := &r.value, r.ValueReader, r.Value
 	if which == serde.Key {
-		return r.open(&r.key, r.KeyReader, r.Key).Stored(r.Key)
+		of, reader, data = &r.key, r.KeyReader, r.Key
 	}
-	return r.open(&r.value, r.ValueReader, r.Value).Stored(r.Value)
+	if of.given {
+		return nil, nil
+	}
+	return r.open(of, reader, data).Stored(data)
 }
 
 // spend counts what a row makes, or a statement could multiply a large record without bound.

@@ -53,13 +53,15 @@ func Peek(names []string) Expr {
 // MayContain fails a record whose bytes show that text is nowhere in a field.
 func MayContain(field, text string) Test {
 	name, needle := serde.NewPath(field), serde.NewNeedle(text)
-	return func(r *Record) bool { return r.Value != nil && !r.ValueReader.Lacks(r.Value, r.Headers, name, needle) }
+	return func(r *Record) bool {
+		return r.Value != nil && (r.value.given || !r.ValueReader.Lacks(r.Value, r.Headers, name, needle))
+	}
 }
 
 // MayContainAnywhere is MayContain for the whole value.
 func MayContainAnywhere(text string) Test {
 	needle := serde.NewNeedle(text)
 	return func(r *Record) bool {
-		return r.Value != nil && !r.ValueReader.LacksAnywhere(r.Value, r.Headers, needle)
+		return r.Value != nil && (r.value.given || !r.ValueReader.LacksAnywhere(r.Value, r.Headers, needle))
 	}
 }

@@ -1,12 +1,7 @@
 package run
 
 import (
-	"iter"
-
 	"loupe/actors/internal/kafka/batch"
-	"loupe/actors/internal/mask"
-	"loupe/actors/internal/serde"
-	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
@@ -38,37 +33,4 @@ func (v *visitor) sizeOf(stored *batch.Record) int64 {
 		return (size/step + 1) * step
 	}
 	return size
-}
-
-// maskedHeaders are a record's headers as a data policy shows them.
-type maskedHeaders struct {
-	stored *batch.Record
-	masker *mask.Masker
-	of     *eval.Record
-}
-
-func (h *maskedHeaders) Header(name string) []byte { return h.show(name, h.stored.Header(name)) }
-
-func (h *maskedHeaders) Headers() iter.Seq2[[]byte, []byte] {
-	return func(yield func(name, data []byte) bool) {
-		for name, data := range h.stored.Headers() {
-			if !yield(name, h.show(string(name), data)) {
-				return
-			}
-		}
-	}
-}
-
-func (h *maskedHeaders) show(name string, data []byte) []byte {
-	if data == nil || name == "__key_schema_id" || name == "__value_schema_id" {
-		return data
-	}
-	v, changed := h.masker.Field(name, serde.Text(data))
-	if !changed {
-		return data
-	}
-	if h.of.NoteMasked(); serde.IsBinary(data) {
-		return []byte(mask.Hidden)
-	}
-	return []byte(v.Text())
 }

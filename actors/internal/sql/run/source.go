@@ -94,7 +94,7 @@ func (v *visitor) prepare(source plan.Source) (err error) {
 			return err
 		}
 		key, value = key.As(source.KeyFormat), value.As(source.ValueFormat)
-		v.headers = maskedHeaders{of: r, masker: formats.Masks().Topic(source.Topic.Text).Part(mask.Headers).Masker()}
+		v.headers = eval.MaskedHeaders{Of: r, Masker: formats.Masks().Topic(source.Topic.Text).Part(mask.Headers).Masker()}
 	}
 	r.Topic, r.ShowBad, r.Detecting = source.Topic.Text, v.ShowBad, value.Format == serde.Detect
 	if r.KeyReader, err = formats.Reader(v.ctx, key); err == nil {
@@ -126,7 +126,7 @@ type visitor struct {
 	filter   eval.Test
 	consumer consumer
 	record   eval.Record
-	headers  maskedHeaders
+	headers  eval.MaskedHeaders
 
 	seen, bad int64 // since the last flush
 }
@@ -141,8 +141,8 @@ func (v *visitor) Visit(log *scan.Log, stored *batch.Record) error {
 	r := &v.record
 	r.Partition, r.LastOffset, r.Offset, r.Timestamp = log.Partition, log.End-1, stored.Offset, stored.Timestamp
 	r.Key, r.Value, r.Headers = stored.Key, stored.Value, stored
-	if v.headers.masker != nil {
-		v.headers.stored, r.Headers = stored, &v.headers
+	if v.headers.Masker != nil {
+		v.headers.Stored, r.Headers = stored, &v.headers
 	}
 	if r.Next(); v.ValidateAll {
 		r.Validate()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"loupe/actors/internal/produce"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
 	"loupe/actors/message"
@@ -81,7 +82,7 @@ func (w *worker) project(r *eval.Record) error {
 		made.Key, made.KeyIsJSON = new(strings.Clone(key.Text())), key.Kind() != value.KindText && key.Kind() != value.KindTimestamp
 	}
 	if w.plan.Into != nil {
-		draft, err := Draft(w.plan.Into, r)
+		draft, err := produce.NewDraft(w.plan.Into, r)
 		if err != nil {
 			return err
 		}

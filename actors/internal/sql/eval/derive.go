@@ -1,0 +1,40 @@
+package eval
+
+import (
+	"loupe/actors/internal/serde"
+	"loupe/actors/internal/serde/value"
+)
+
+// Follow makes r a row of the same record as from, and keeps what has been decoded.
+func (r *Record) Follow(from *Record) {
+	r.Stored, r.Topic, r.Detecting = from.Stored, from.Topic, from.Detecting
+	r.KeyReader, r.ValueReader = from.KeyReader, from.ValueReader
+	r.key, r.value, r.sawMasked, r.bad, r.err = from.key, from.value, from.sawMasked, from.bad, from.err
+	r.With(nil)
+}
+
+// Give puts a computed value in place of the key or of the value, until Next.
+func (r *Record) Give(which serde.Part, v value.Value) {
+	given := part{opened: true, given: true, content: serde.Given(v), whole: decoded{done: true, value: v}}
+	data := []byte{}
+	if v.IsNull() {
+		data = nil
+	}
+	if which == serde.Key {
+		r.key, r.Key = given, data
+	} else {
+		r.value, r.Value = given, data
+	}
+}
+
+// KeyIsMasked reports whether a data policy changes this record's key.
+func (r *Record) KeyIsMasked() bool {
+	if r.key.given || !r.KeyReader.Masked() {
+		return false
+	}
+	Key(r)
+	return r.key.masked
+}
+
+// Retry forgets the error of one row, so that others can be made of the same record.
+func (r *Record) Retry() { r.err = nil }
