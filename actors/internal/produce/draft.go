@@ -37,9 +37,7 @@ func NewDraft(into *plan.Destination, r *eval.Record) (d Draft, err error) {
 	for _, p := range []*Part{&d.Key, &d.Value} {
 		p.Value, p.Stored = p.Clone(), bytes.Clone(p.Stored)
 	}
-	for i, h := range d.Kept {
-		d.Kept[i] = kafka.Header{Key: strings.Clone(h.Key), Value: bytes.Clone(h.Value)}
-	}
+	d.Kept = CopyHeaders(r.Headers)
 	d.Headers, d.Partition, d.Timestamp = d.Headers.Clone(), d.Partition.Clone(), d.Timestamp.Clone()
 	return d, err
 }
@@ -74,6 +72,15 @@ func given(e eval.Expr, r *eval.Record) value.Value {
 		return value.Null()
 	}
 	return e(r)
+}
+
+// CopyHeaders returns a record's headers with bytes of their own.
+func CopyHeaders(headers eval.Headers) []kafka.Header {
+	copies := AppendHeaders(nil, headers)
+	for i, h := range copies {
+		copies[i] = kafka.Header{Key: strings.Clone(h.Key), Value: bytes.Clone(h.Value)}
+	}
+	return copies
 }
 
 // AppendHeaders appends a record's headers, which may be nil, without copying their bytes.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/serde"
@@ -83,24 +82,38 @@ func (t *Target) Encode(ctx context.Context, d *Draft) (r kafka.Record, err erro
 }
 
 func (t *Target) headers(d *Draft) ([]kafka.Header, error) {
-	if d.Headers.IsNull() && !slices.ContainsFunc(d.Kept, func(h kafka.Header) bool { return strings.HasSuffix(h.Key, "_schema_id") }) {
-		return d.Kept, nil
-	} else if !d.Headers.IsNull() && d.Headers.Kind() != value.KindObject {
+	// A schema's id goes with the bytes that it describes.
+	outdated := func(h kafka.Header) bool {
+		return h.Key == "__key_schema_id" && !t.key.canKeep(d.Key) || h.Key == "__value_schema_id" && !t.value.canKeep(d.Value)
+	}
+	if slices.ContainsFunc(d.Kept, outdated) {
+		return Overlay(slices.DeleteFunc(slices.Clone(d.Kept), outdated), d.Headers)
+	}
+	return Overlay(d.Kept, d.Headers)
+}
+
+// Overlay lays an object's fields over headers, which it does not change.
+func Overlay(kept []kafka.Header, object value.Value) ([]kafka.Header, error) {
+	if object.IsNull() {
+		return kept, nil
+	} else if object.Kind() != value.KindObject {
 		return nil, message.Invalid.Errorf("_headers must be an object")
 	}
-	// A schema's id goes with the bytes that it describes.
-	headers := slices.DeleteFunc(slices.Clone(d.Kept), func(h kafka.Header) bool {
-		return h.Key == "__key_schema_id" && !t.key.canKeep(d.Key) || h.Key == "__value_schema_id" && !t.value.canKeep(d.Value) ||
-			d.Headers.Field(value.NewName(h.Key)).Kind() != value.KindMissing
+	return overlay(kept, object), nil
+}
+
+func overlay(kept []kafka.Header, object value.Value) []kafka.Header {
+	headers := slices.DeleteFunc(slices.Clone(kept), func(h kafka.Header) bool {
+		return object.Field(value.NewName(h.Key)).Kind() != value.KindMissing
 	})
-	for name, v := range d.Headers.Fields() {
+	for name, v := range object.Fields() {
 		header := kafka.Header{Key: name}
 		if !v.IsNull() {
 			header.Value = append([]byte{}, v.Text()...)
 		}
 		headers = append(headers, header)
 	}
-	return headers, nil
+	return headers
 }
 
 func (t *Target) partition(d *Draft, key []byte) (int32, error) {

@@ -9,7 +9,7 @@ import (
 func (r *Record) Follow(from *Record) {
 	r.Stored, r.Topic, r.Detecting = from.Stored, from.Topic, from.Detecting
 	r.KeyReader, r.ValueReader = from.KeyReader, from.ValueReader
-	r.key, r.value, r.sawMasked, r.bad, r.err = from.key, from.value, from.sawMasked, from.bad, from.err
+	r.key, r.value, r.sawMasked, r.bad, r.err, r.unread = from.key, from.value, from.sawMasked, from.bad, from.err, from.unread
 	r.With(nil)
 }
 
@@ -35,6 +35,9 @@ func (r *Record) KeyIsMasked() bool {
 	Key(r)
 	return r.key.masked
 }
+
+// Unread returns the part of Err that is a reader's, such as a registry that is down.
+func (r *Record) Unread() error { return r.unread }
 
 // Retry forgets the error of one row, so that others can be made of the same record.
 func (r *Record) Retry() { r.err = nil }

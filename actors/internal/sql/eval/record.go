@@ -42,6 +42,7 @@ type Record struct {
 	key, value part
 	sawMasked  bool
 	bad, err   error
+	unread     error
 
 	slots     []value.Value
 	memos     []decoded
@@ -67,7 +68,7 @@ type part struct {
 // Next moves on to the record that the caller has put in Stored.
 func (r *Record) Next() {
 	r.key.opened, r.value.opened, r.sawMasked, r.bad, r.err = false, false, false, nil, nil
-	r.key.given, r.value.given = false, false
+	r.key.given, r.value.given, r.unread = false, false, nil
 	r.With(nil)
 }
 
@@ -104,6 +105,7 @@ func (r *Record) open(into *part, reader *serde.Reader, data []byte) *serde.Cont
 			into.content = reader.Undecoded(data)
 		}
 	} else if err != nil {
+		r.unread = err
 		r.fail(err)
 	}
 	return &into.content

@@ -1,8 +1,10 @@
 // Package flow turns a processor's plan into a topology whose tasks evaluate it. Start with [Open].
+// docs/processor-engine.md describes what it guarantees and stores.
 package flow
 
 import (
-	"errors"
+	"context"
+	"slices"
 
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/sql/plan"
@@ -10,6 +12,9 @@ import (
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
+
+// version is that of the stages, and of the records in the internal topics.
+const version = 1
 
 // Config is what a topology is made from.
 type Config struct {
@@ -21,10 +26,35 @@ type Config struct {
 }
 
 // Lay fills in a layout's Version and Internal, given its Group, Sources and Targets.
-func Lay(_ *plan.Processor, layout event.ProcessorLayout) (event.ProcessorLayout, error) {
-	layout.Version = 1
+func Lay(p *plan.Processor, layout event.ProcessorLayout) (event.ProcessorLayout, error) {
+	g, err := newGraph(p, layout)
+	if err != nil {
+		return layout, err
+	}
+	layout.Version, layout.Internal = version, g.internal
 	return layout, nil
 }
 
-// Open compiles a processor, without I/O. Trying again would not mend its error.
-func Open(Config) (stream.Topology, error) { return stream.Topology{}, errors.ErrUnsupported }
+// Open compiles a processor, without I/O. Its error is a *stream.Failure.
+func Open(c Config) (stream.Topology, error) {
+	layout := c.Processor.Layout
+	if layout.Version != version {
+		return stream.Topology{}, failf("the processor's state is of version %d, and this Loupe knows version %d", layout.Version, version)
+	}
+	p, err := plan.CompileProcessor(c.Processor.SQL, c.Limits)
+	if err != nil {
+		return stream.Topology{}, failf("the processor's SQL does not compile: %v", err)
+	}
+	g, err := newGraph(p, layout)
+	if err != nil {
+		return stream.Topology{}, failf("%v", err)
+	} else if !slices.Equal(g.internal, layout.Internal) {
+		return stream.Topology{}, failf("the processor's SQL needs other internal topics than it was created with; create it again")
+	}
+	topology := stream.Topology{Group: layout.Group, Internal: g.internal, CommitInterval: p.CommitInterval}
+	for _, s := range g.stages {
+		s.NewTask = func(ctx context.Context, with stream.Tools) (stream.Task, error) { return newTask(ctx, c, g, s, with) }
+		topology.Stages = append(topology.Stages, s.Stage)
+	}
+	return topology, nil
+}
