@@ -48,6 +48,8 @@ func TestMistakeInAStatementHasItsPosition(t *testing.T) {
 	validate := func(sql string) Response { return admin.Get("/api/sql/validation?sql=" + url.QueryEscape(sql)) }
 	Equal(t, "a good statement", validate("SELECT * FROM `topicA`\nLIMIT 1000").Expect(200).Body, `{"isValid":true,"line":0,"column":0,"message":null}`)
 	admin.Get("/api/sql/validation?sql=SELECT+*+FROM+t;").Expect(200)
+	validate("INSERT INTO n SELECT STREAM COUNT(*) FROM t GROUP BY tumble(1, m)").Expect(200)
+	validate("INSERT INTO t SELECT STREAM * FROM t").Refused(400, "would never end")
 
 	const bad = "SELECT *\nFROM orders\n  LIIT 5"
 	validate(bad).Refused(400, "LIIT")

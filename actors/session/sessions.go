@@ -13,6 +13,7 @@ import (
 	"loupe/actors/internal/memory"
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
+	"loupe/actors/internal/sql/assist"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -91,7 +92,9 @@ func (s *sessions) closeInterrupted(context.Context) (message.Done, error) {
 func (s *sessions) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ValidateQuery:
-		s.compile(m, m.SQL, false, func(*plan.Script) { m.Reply(message.Done{}) })
+		plans(s, m, func(context.Context) (message.Done, error) {
+			return message.Done{}, assist.Validate(m.SQL, s.config.Limits)
+		}, m.Answer)
 	case *message.PresentQuery:
 		plans(s, m, func(ctx context.Context) (message.Presentation, error) {
 			return s.actFor(m.Caller).present(ctx, m), nil

@@ -84,6 +84,12 @@ func lints(text string, limits message.QueryLimits, catalog Catalog) (marks []me
 	return marks
 }
 
+// Validate checks a script of queries, or that of a processor. An error is a *message.SQLError.
+func Validate(text string, limits message.QueryLimits) error {
+	_, _, err := compile(text, limits)
+	return err
+}
+
 // compile takes a text for a processor's if it has their words, or is valid only as one.
 func compile(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error) {
 	script, err := plan.Compile(text, limits, false)

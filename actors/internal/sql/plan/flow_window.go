@@ -60,7 +60,7 @@ func (c *compiler) length(v syntax.Name, least time.Duration) time.Duration {
 	case !ok:
 		c.expectedSetting(v, "a length of time such as 500ms, 30s, 5m, 1h or 7d")
 	case !fixed:
-		c.fail(v.Errorf("months and years vary in length; give this in days"))
+		c.fail(v.Errorf("months and years vary in length; give this in days (m is minutes, and M months)"))
 	case millis < least.Milliseconds() || millis > longestLength.Milliseconds():
 		c.fail(v.Errorf("expected a length from %dms to 3650d but found %.40q", least.Milliseconds(), v.Text))
 	default:

@@ -21,7 +21,10 @@ func (p *parser) groupKeys(c *Continuous) []Expr {
 		p.window(c, true)
 		return nil
 	})
-	return slices.DeleteFunc(keys, func(key Expr) bool { return key == nil })
+	if keys = slices.DeleteFunc(keys, func(key Expr) bool { return key == nil }); len(keys) == 0 {
+		return nil
+	}
+	return keys
 }
 
 // window reads TUMBLE 5m or HOP 5m,1m, and also tumble(5, m) or HOP(5, m, 1, m).
