@@ -1,0 +1,93 @@
+package flow
+
+import (
+	"bytes"
+	"slices"
+	"testing"
+
+	"loupe/actors/internal/serde"
+	"loupe/journal/event"
+)
+
+func TestAPolicyMasksLaterOutput(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT STREAM * FROM src")
+	d.put("src", `a {"name":"secret"}`).run().wantRecords("out", `a {"name":"secret"}`)
+	d.mask("src", "First2", "name", "_headers.trace")
+	if r := d.put("src", `long {"name":"secret"}`).run().written["out"][0]; string(r.Headers[0].Value) != "t-*****" {
+		t.Fatalf("got the headers %s", r.Headers)
+	}
+	d.wantRecords("out", `long {"name":"se*****"}`)
+}
+
+func TestAPolicyMasksWhatWasStoredBeforeIt(t *testing.T) {
+	const old, other = `k {"name":"secret","n":1}`, `k {"n":2}`
+	for _, c := range []struct{ sql, then, want string }{
+		{"INSERT INTO out SELECT STREAM a.name, a.n FROM b JOIN a", "b", `k {"name":"se*****","n":1}`},
+		{"INSERT INTO out SELECT STREAM a.name, a.n FROM a JOIN b WITHIN 1h", "b", `k {"name":"se*****","n":1}`},
+		{"WITH w AS (SELECT TABLE UPPER(name) AS u, name AS v, n FROM a); INSERT INTO out SELECT STREAM w.u, w.v, w.n FROM b JOIN w", "b", `k {"u":"*****","v":"se*****","n":1}`},
+		{"WITH w AS (SELECT TABLE UPPER(name) AS u, name AS v, n FROM a); INSERT INTO out SELECT TABLE w.* FROM w JOIN b", "b", `k {"u":"*****","v":"se*****","n":1}`},
+		{"INSERT INTO out SELECT STREAM MAX(name) AS m, COLLECT(name, 5) AS l, COUNT(name) AS c, SUM(n) AS s FROM a GROUP BY _key", "a", `k {"m":"se*****","l":["se*****"],"c":1,"s":3}`},
+	} {
+		t.Run(c.sql, func(t *testing.T) {
+			d := newDriver(t, c.sql).put("a", old).run()
+			d.written["out"] = nil
+			d.mask("a", "First2", "name")
+			d.put(c.then, other).run().wantRecords("out", c.want)
+		})
+	}
+}
+
+func TestAGroupsKeyFromBeforeAPolicyIsMasked(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT TABLE COUNT(*) AS n FROM a GROUP BY name").put("a", `k {"name":"secret"}`, `l {"name":"secret"}`).run()
+	d.written["out"] = nil
+	d.mask("a", "First2", "name")
+	d.put("a", "k -").run().wantRecords("out", `se***** {"n":1}`)
+}
+
+func TestStateHoldsOnlyMaskedValues(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT STREAM a.name AS l, b.name AS r FROM a JOIN b ON a.id = b.id WITHIN 1h")
+	d.mask("*", "Initials", "name")
+	d.put("a", `k {"id":1,"name":"secret one"}`).put("b", `l {"id":1,"name":"secret two"}`).run().wantRecords("out", `k {"l":"s o","r":"s t"}`)
+	var held [][]byte
+	for _, internal := range d.topology.Internal {
+		for _, r := range d.written[internal.Name] {
+			held = append(held, r.Value)
+		}
+	}
+	for _, task := range d.tasks {
+		for key, data := range task.store {
+			held = append(held, []byte(key), data)
+		}
+	}
+	if len(held) < 4 || slices.ContainsFunc(held, func(data []byte) bool { return bytes.Contains(data, []byte("secret")) }) {
+		t.Fatalf("got %q", held)
+	}
+}
+
+func TestAKeyThatBecomesMaskedStopsWorkThatTrustsIt(t *testing.T) {
+	for _, sql := range []string{"SELECT STREAM COUNT(*) AS n FROM a GROUP BY _key", "SELECT TABLE COUNT(*) AS n FROM a GROUP BY c", "SELECT STREAM b.c FROM b JOIN a"} {
+		d := newDriver(t, "INSERT INTO out "+sql)
+		d.mask("a", "All", "_key")
+		d.put("a", `secret {"c":1}`).wantFailure(true, "masks the key")
+	}
+	d := newDriver(t, "INSERT INTO out SELECT STREAM COUNT(*) AS n FROM a GROUP BY _key", on("a", func(t *event.ProcessorTopic) { t.MaskedKey = true }))
+	d.mask("a", "First1", "_key")
+	d.put("a", `secret {}`, `second {}`, `several {}`, `some {}`).run().wantTable("out", `s***** {"n":4}`)
+}
+
+func TestNoFormatDodgesAPolicy(t *testing.T) {
+	const record = `k {"name":"secret"}`
+	pinnedAsBytes := func(t *event.ProcessorTopic) { t.Value.Type = map[string]string{"a": "BYTES"}[t.Name] }
+	d := newDriver(t, "INSERT INTO out SELECT STREAM * FROM a", pinnedAsBytes)
+	d.mask("a", "All", "name")
+	d.put("a", record).run().wantRecords("out", `k {"name":"*****"}`)
+
+	d = newDriver(t, "INSERT INTO out SELECT STREAM * FROM a", pinnedAsBytes)
+	d.declared = map[string]event.Formats{"a": {Value: event.Format{Type: string(serde.JSON)}}}
+	d.mask("a", "All", "name")
+	d.put("a", record).wantFailure(true, "cannot be read as BYTES")
+
+	d = newDriver(t, "INSERT INTO out SELECT * FROM a WHERE _vtype = 'STRING'")
+	d.mask("a", "All", "name")
+	d.put("a", record).wantFailure(true, "cannot be read as STRING")
+}
