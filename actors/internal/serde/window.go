@@ -115,6 +115,8 @@ func (r *Reader) openWindowed(data []byte, h Headers) (Content, error) {
 		return Content{stored: value.Null()}, nil
 	case size < 0:
 		return Content{stored: value.Null()}, badRecord{message.Invalid.Errorf("the key is too short to end with a window")}
+	case r.masker != nil && !areTimes(data[size:]):
+		return r.Undecoded(data), nil
 	}
 	inner := data[:size]
 	if size == 0 && r.spec.Format != String && r.spec.Format != Bytes {
@@ -132,6 +134,12 @@ func (r *Reader) openWindowed(data []byte, h Headers) (Content, error) {
 	}
 	r.windowed = append(shown, "}}"...)
 	return Content{stored: typed.FromJSON(typed.View(r.windowed)), reader: content.reader, altered: altered}, nil
+}
+
+// areTimes tells a window's bounds from the end of a key that has none, and that a mask may cover.
+func areTimes(bounds []byte) bool {
+	last := bounds[len(bounds)-longSize:]
+	return binary.BigEndian.Uint16(bounds) == 0 && binary.BigEndian.Uint16(last) == 0
 }
 
 var errNotWindowed = errors.New(`expected an object such as {"value":"a","window":{"start":0,"end":1}}`)

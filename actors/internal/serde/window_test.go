@@ -95,6 +95,14 @@ func TestPoliciesReachInsideWindowedKeys(t *testing.T) {
 	}
 }
 
+func TestAWindowShowsNothingOfAMaskedKeyThatHasNone(t *testing.T) {
+	set := mask.New([]event.DataPolicy{{Obfuscation: "All", Datasets: []string{"orders"}, Fields: []string{"card"}}})
+	r, _ := keysOf(t, NewFormats(nil, testNesting).MaskedBy(func() *mask.Set { return set }), "SW[STRING]", "")
+	if v, err := r.Decode([]byte(`{"card":"41111"}`), nil); v.Text() != mask.Hidden {
+		t.Errorf("got %s, %v", v.Text(), err)
+	}
+}
+
 func FuzzWindowedKey(f *testing.F) {
 	f.Add([]byte("a" + at2 + at1))
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -68,7 +68,7 @@ func keywordsOf(t typed.Type, typeFormat string) string {
 	switch t.Kind {
 	case typed.KindUnknown, typed.KindUnion, typed.KindNull:
 		return ""
-	case typed.KindEnum, typed.KindDate: // a date that SQL made shows its midnight
+	case typed.KindEnum, typed.KindDate, typed.KindTimestamp: // no format, since a date may stand for its midnight, and the reverse
 		name, rules = "string", ""
 	case typed.KindArray:
 		name, rules = "array", `,"items":`+inner(*t.Items)

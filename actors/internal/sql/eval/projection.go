@@ -21,6 +21,8 @@ type Column struct {
 type Projection struct {
 	Columns  []Column
 	MaxBytes int64 // that a row may make
+	// SkipsNull makes a spread of null give no field, for which a schema would have no place.
+	SkipsNull bool
 }
 
 // IsBare reports whether the row is its only column's value, and not an object around it.
@@ -40,6 +42,7 @@ func (p Projection) AppendRow(dst []byte, r *Record) []byte {
 			dst = value.AppendField(dst, column.Name, v)
 		case v.Kind() == value.KindObject:
 			dst, earlier = p.appendSpread(dst, column, v, earlier), v
+		case p.SkipsNull && v.IsNull():
 		case v.Kind() != value.KindMissing && !p.names(column.Name):
 			dst = value.AppendField(dst, column.Name, v)
 		}

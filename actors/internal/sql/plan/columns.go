@@ -85,7 +85,7 @@ func (b *binder) starColumns(star *syntax.Star) (columns []column) {
 }
 
 func (b *binder) projection(columns []eval.Column) eval.Projection {
-	return eval.Projection{Columns: columns, MaxBytes: b.env.MaxBytes}
+	return eval.Projection{Columns: columns, MaxBytes: b.env.MaxBytes, SkipsNull: b.flow != nil}
 }
 
 // shape names the columns, and nests those whose aliases have dots.

@@ -102,7 +102,9 @@ func recordType(columns []typedColumn, places map[string]syntax.Span) typed.Type
 
 // spread returns what a * gives, and whether it may give more.
 func spread(c typedColumn, earlier typed.Type) (members []typed.Member, open bool) {
-	if c.typ.IsScalar() || c.typ.Kind == typed.KindArray {
+	if c.typ.Kind == typed.KindNull {
+		return nil, true // a field that the schema lacks
+	} else if c.typ.IsScalar() || c.typ.Kind == typed.KindArray {
 		return []typed.Member{{Name: c.Name, Type: c.typ}}, false
 	}
 	for _, m := range c.typ.Members {

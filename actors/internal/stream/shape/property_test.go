@@ -32,6 +32,27 @@ func (d dice) expression(depth int) string {
 	return "(" + regexp.MustCompile(`\?`).ReplaceAllStringFunc(form, func(string) string { return d.expression(d.IntN(depth)) }) + ")"
 }
 
+// scripts has exact arithmetic on every pair of types, whose digits chance would seldom fill, and then random ones.
+func (d dice) scripts(random int) []string {
+	const form = "INSERT INTO out STORE VALUE AS %s SELECT STREAM %s FROM orders%s"
+	scripts := []string{fmt.Sprintf(form, "AVRO", "top.*, id", ""), fmt.Sprintf(form, "PROTOBUF", "*, _meta.*, 1 AS a.b", "")}
+	operands := []string{"n", "price", "0.05", "9.999"}
+	for _, a := range operands {
+		for _, b := range operands {
+			items := "A + B AS a, A - B AS b, A * B AS c, A % B AS d, ROUND(A * B, 1) AS e, CEIL(A) AS f, IF(paid, A, B) AS g"
+			scripts = append(scripts, fmt.Sprintf(form, "AVRO", strings.NewReplacer("AS", "AS", "A", a, "B", b).Replace(items), ""))
+		}
+	}
+	for range random {
+		item, groups := d.expression(2), ""
+		if d.IntN(4) == 0 {
+			item, groups = d.pick("SUM", "AVG", "MAX", "COLLECT", "TOPK", "COUNT", "LAST")+"("+item+")", " GROUP BY city"
+		}
+		scripts = append(scripts, fmt.Sprintf(form, d.pick("AVRO", "AVRO", "PROTOBUF", "JSON_SCHEMA"), item+" AS x", groups))
+	}
+	return scripts
+}
+
 func (d dice) order() string {
 	return fmt.Sprintf(`{"id":%d,"n":%s,"city":%q,"kg":%s,"price":%s,"paid":%s,"at":"2030-01-31T09:30:00.%06dZ","day":"2030-02-01","state":%q,"raw":"/wA=",`+
 		`"tags":%s,"marks":%s,"lines":%s,"top":%s}`, d.IntN(200)-100, d.pick("null", "0", "-7", "99"), d.pick("Bath", "", "12"), d.pick("0.1", "-2.5e-7", "30"),
@@ -81,14 +102,8 @@ func TestValuesFitTheInferredSchema(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	const rounds = 300
-	written := 0
-	for range rounds {
-		format, item, groups := d.pick("AVRO", "AVRO", "PROTOBUF", "JSON_SCHEMA"), d.expression(2), ""
-		if d.IntN(4) == 0 {
-			item, groups = d.pick("SUM", "AVG", "MAX", "COLLECT", "TOPK", "COUNT", "LAST")+"("+item+")", " GROUP BY city"
-		}
-		sql := fmt.Sprintf("INSERT INTO out STORE VALUE AS %s SELECT STREAM %s AS x FROM orders%s", format, item, groups)
+	written, scripts := 0, d.scripts(150)
+	for _, sql := range scripts {
 		if _, err := plan.CompileProcessor(sql, limits); err != nil {
 			continue
 		}
@@ -98,7 +113,7 @@ func TestValuesFitTheInferredSchema(t *testing.T) {
 		} else if err != nil {
 			t.Fatalf("%s: %v", sql, err)
 		}
-		w, back := open(serde.Spec{Topic: "out", Part: serde.Value, Format: serde.Format(format), Schema: targets[0].Value.Schema})
+		w, back := open(serde.Spec{Topic: "out", Part: serde.Value, Format: serde.Format(targets[0].Value.Type), Schema: targets[0].Value.Schema})
 		for i := range records {
 			v := row(p.Outputs[0].From, &eval.Record{Stored: eval.Stored{Timestamp: 1000}, ValueReader: reader}, records[:i+1])
 			data, err := w.Encode(v)
@@ -112,7 +127,7 @@ func TestValuesFitTheInferredSchema(t *testing.T) {
 			}
 		}
 	}
-	if written < rounds*len(records)/2 {
+	if written < len(scripts)*len(records)/2 {
 		t.Errorf("only %d records were written", written)
 	}
 }

@@ -10,12 +10,14 @@ import { useForm } from "../../ui/form";
 
 export type Formats = Got<"/api/metadata/topics/{topic}">;
 
-const types = ["JSON", "STRING", "INT", "LONG", "BYTES", "AVRO", "PROTOBUF", "JSON_SCHEMA", "XML", "CSV"];
+const writable = ["JSON", "STRING", "INT", "LONG", "BYTES", "AVRO", "PROTOBUF", "JSON_SCHEMA"];
+const types = [...writable, "XML", "CSV"];
+const keyTypes = [...types, ...["TW", "SW"].flatMap((window) => writable.map((inner) => `${window}[${inner}]`))];
 
 /** A schema as its author wrote it. The API quotes Protobuf's once more. */
 export function schemaText(formats: Formats, side: "key" | "value"): string {
   const schema = formats[`${side}Schema`] ?? "";
-  return formats[`${side}Type`] === "PROTOBUF" && schema.startsWith('"') ? (parseContent(schema) as string) : schema;
+  return formats[`${side}Type`].includes("PROTOBUF") && schema.startsWith('"') ? (parseContent(schema) as string) : schema;
 }
 
 export function DeclareFormats({ formats }: { formats: Formats }): ReactNode {
@@ -35,7 +37,7 @@ export function DeclareFormats({ formats }: { formats: Formats }): ReactNode {
     <FormDialog wide title={`Declare the formats of ${topicName}`} verb="Declare" form={form} onSubmit={declare}>
       <Text c="dimmed">Loupe then reads and writes the topic in these formats, and counts a record in any other as bad.</Text>
       <SimpleGrid cols={2} verticalSpacing="sm">
-        <NativeSelect data-autofocus label="Key format" data={types} {...form.text("keyType")} />
+        <NativeSelect data-autofocus label="Key format" data={keyTypes} {...form.text("keyType")} />
         <NativeSelect label="Value format" data={types} {...form.text("valueType")} />
         <Textarea label="Key schema" placeholder="Optional" rows={8} classNames={{ input: "mono" }} {...form.text("keySchema")} />
         <Textarea label="Value schema" placeholder="Optional" rows={8} classNames={{ input: "mono" }} {...form.text("valueSchema")} />
