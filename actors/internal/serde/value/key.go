@@ -10,6 +10,7 @@ const keyEnd = 0xff
 
 // AppendIdentity appends a key for grouping. Two values have the same key exactly when Order says
 // that they are equal. No key begins with another, so keys may be strung together.
+// Processors' changelogs hold these keys, so they never change.
 func (v Value) AppendIdentity(dst []byte) []byte {
 	dst = append(dst, ranks[v.kind])
 	switch v.kind {

@@ -33,6 +33,7 @@ type Aggregator struct {
 	size, advance, grace int64 // milliseconds
 	starts               []func() function.State
 	borrows              []bool // for each aggregate, whether its argument needs no copy
+	emptyBytes           int64  // the memory of a new group
 	clock                *state.Clock
 	sweeper              *state.Sweeper
 
@@ -48,7 +49,7 @@ type Aggregator struct {
 // Open goes on from what the space holds.
 func Open(space state.Space, c Config) (*Aggregator, error) {
 	a := &Aggregator{
-		space: space, config: c, sweeper: state.NewSweeper(space, kindWindow),
+		space: space, config: c, emptyBytes: groupBytes, sweeper: state.NewSweeper(space, kindWindow),
 		size: c.Window.Size.Milliseconds(), advance: c.Window.Advance.Milliseconds(), grace: c.Window.Grace.Milliseconds(),
 		byKey: map[string]*group{}, sessions: map[string][]*group{},
 	}
@@ -66,7 +67,11 @@ func Open(space state.Space, c Config) (*Aggregator, error) {
 			}
 			durable = function.Retractable(start)
 		}
-		a.starts, a.borrows = append(a.starts, durable), append(a.borrows, function.Borrows(durable()))
+		borrows := function.Borrows(durable())
+		a.starts, a.borrows = append(a.starts, durable), append(a.borrows, borrows)
+		if a.emptyBytes += stateBytes; !borrows {
+			a.emptyBytes += keeperBytes
+		}
 	}
 	var err error
 	a.clock, err = state.OpenClock(space)

@@ -22,6 +22,8 @@ const (
 	// groupBytes and stateBytes are roughly the memory of an empty group and an empty accumulator.
 	groupBytes = 208
 	stateBytes = 64
+	// keeperBytes is added for an accumulator that keeps values, most of which begin a map.
+	keeperBytes = 192
 )
 
 type span struct{ start, end int64 }
@@ -82,7 +84,7 @@ func (a *Aggregator) find(window span, keys []value.Value) (*group, error) {
 func (a *Aggregator) begin(identity string, window span) *group {
 	g := &group{identity: identity, window: window, time: math.MinInt64, states: a.newStates()}
 	a.changed = append(a.changed, g)
-	a.pending += int64(groupBytes + len(identity) + stateBytes*len(g.states))
+	a.pending += a.emptyBytes + int64(len(identity))
 	return g
 }
 
