@@ -18,6 +18,7 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"loupe/actors/internal/kafka/login"
@@ -57,11 +58,8 @@ type cluster struct {
 
 // New returns a client. It connects on first use.
 func New(settings message.KafkaSettings, clientID string) (*Client, error) {
-	if len(settings.Brokers) == 0 {
-		return nil, errors.New("no brokers given")
-	}
 	timeout := cmp.Or(settings.Timeout, defaultTimeout)
-	mechanism, err := login.New(settings, timeout/3) // sooner, or Kafka would get the blame for a slow issuer
+	mechanism, err := newLogin(settings, timeout)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +78,13 @@ func New(settings message.KafkaSettings, clientID string) (*Client, error) {
 			}
 		},
 	}}, nil
+}
+
+func newLogin(settings message.KafkaSettings, timeout time.Duration) (sasl.Mechanism, error) {
+	if len(settings.Brokers) == 0 {
+		return nil, errors.New("no brokers given")
+	}
+	return login.New(settings, timeout/3) // sooner, or Kafka would get the blame for a slow issuer
 }
 
 // Close drops the connections.

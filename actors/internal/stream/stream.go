@@ -34,6 +34,8 @@ type Stage struct {
 type Input struct {
 	Topic       string
 	Repartition bool // its records may be deleted once they are committed
+	// Original is how many partitions a source had at creation, if known. Only later ones may lack an offset.
+	Original int32
 }
 
 // Tools is what a task works with.

@@ -1,0 +1,61 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/twmb/franz-go/pkg/kerr"
+
+	"loupe/actors/internal/stream"
+)
+
+var (
+	errRevoked = errors.New("the group is rebalancing")
+	errAborted = errors.New("Kafka aborted the transaction")
+	errSlow    = errors.New("the transaction timed out")
+	errSplit   = errors.New("the group gave partitions that belong together to different runners")
+)
+
+var lastingErrors = []error{
+	kerr.TopicAuthorizationFailed, kerr.GroupAuthorizationFailed, kerr.TransactionalIDAuthorizationFailed,
+	kerr.ClusterAuthorizationFailed, kerr.UnknownTopicOrPartition, kerr.OffsetOutOfRange,
+	kerr.InvalidTransactionTimeout, kerr.InvalidSessionTimeout, kerr.InconsistentGroupProtocol,
+	kerr.InvalidGroupID, kerr.InvalidTopicException, kerr.UnsupportedVersion, kerr.UnsupportedForMessageFormat,
+}
+
+// lasting reports whether an error, if it keeps coming, needs a person.
+func lasting(err error) bool { return isAny(err, lastingErrors...) }
+
+func isAny(err error, kinds ...error) bool {
+	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
+}
+
+func failuref(format string, args ...any) error {
+	return &stream.Failure{Reason: fmt.Sprintf(format, args...)}
+}
+
+func readError(topic string, partition int32, err error) error {
+	switch {
+	case topic == "":
+		return err
+	case errors.Is(err, kerr.OffsetOutOfRange):
+		return fmt.Errorf("the group's offset is out of range in partition %d of %s, so records were deleted before they were processed; reset the offset to go on: %w", partition, topic, err)
+	}
+	return fmt.Errorf("read partition %d of %s: %w", partition, topic, err)
+}
+
+func writeError(topic string, partition int32, err error) error {
+	switch {
+	case isAny(err, kerr.MessageTooLarge, kerr.RecordListTooLarge):
+		return failuref("a record is too large for %s; raise its max.message.bytes", topic)
+	case isAny(err, kerr.InvalidRecord, kerr.InvalidTimestamp):
+		return failuref("%s refuses a record for partition %d: %v", topic, partition, err)
+	}
+	return fmt.Errorf("write to partition %d of %s: %w", partition, topic, err)
+}
+
+func isFailure(err error) bool {
+	_, ok := errors.AsType[*stream.Failure](err)
+	return ok
+}

@@ -1,0 +1,115 @@
+package runner
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/internal/stream"
+)
+
+// recordBytes is roughly what a fetched record takes besides its content.
+const recordBytes = 192
+
+// input is a partition that a task reads.
+type input struct {
+	stream.Input
+	index     int
+	partition int32
+
+	position  int64 // everything before it is processed
+	committed int64
+	total     stream.Tally // as committed
+
+	end           int64 // up to which there is known to be something to fetch
+	highWatermark int64
+
+	queue  []*kgo.Record
+	bytes  int
+	paused bool
+}
+
+func (in *input) add(fetched kgo.FetchPartition) {
+	in.end, in.highWatermark = fetched.LastStableOffset, fetched.HighWatermark
+	for _, r := range fetched.Records {
+		in.bytes += sizeOf(r)
+	}
+	if in.empty() {
+		in.queue = fetched.Records
+	} else {
+		in.queue = append(in.queue, fetched.Records...)
+	}
+}
+
+func (in *input) empty() bool       { return len(in.queue) == 0 }
+func (in *input) head() *kgo.Record { return in.queue[0] }
+
+func (in *input) pop() {
+	r := in.head()
+	in.queue[0], in.queue = nil, in.queue[1:]
+	in.position = r.Offset + 1
+	in.bytes -= sizeOf(r)
+	r.Recycle()
+}
+
+func sizeOf(r *kgo.Record) int {
+	size := recordBytes + len(r.Key) + len(r.Value)
+	for _, h := range r.Headers {
+		size += len(h.Key) + len(h.Value)
+	}
+	return size
+}
+
+// headers is an eval.Headers.
+type headers struct{ list []kgo.RecordHeader }
+
+func (h *headers) NoHeaders() bool { return len(h.list) == 0 }
+
+func (h *headers) Header(name string) []byte {
+	for _, header := range slices.Backward(h.list) {
+		if header.Key == name {
+			return header.Value
+		}
+	}
+	return nil
+}
+
+func (h *headers) Headers() iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, value []byte) bool) {
+		for _, header := range h.list {
+			if !yield([]byte(header.Key), header.Value) {
+				return
+			}
+		}
+	}
+}
+
+// recordPool lends kgo the slices that it decodes batches into.
+type recordPool struct{}
+
+var (
+	records    slicePool[kgo.Record]
+	rawRecords slicePool[kmsg.Record]
+)
+
+func (recordPool) GetRecords(n int) []kgo.Record   { return records.get(n) }
+func (recordPool) PutRecords(s []kgo.Record)       { records.put(s) }
+func (recordPool) GetKRecords(n int) []kmsg.Record { return rawRecords.get(n) }
+func (recordPool) PutKRecords(s []kmsg.Record)     { rawRecords.put(s) }
+
+// slicePool has a pool for each power of two, so that a small batch never holds a large slice.
+type slicePool[T any] [bits.UintSize]sync.Pool
+
+func (p *slicePool[T]) get(n int) []T {
+	class := bits.Len(uint(max(n, 1) - 1))
+	if s, ok := p[class].Get().(*[]T); ok {
+		return *s
+	}
+	return make([]T, 1<<class)
+}
+
+func (p *slicePool[T]) put(s []T) { p[bits.Len(uint(cap(s)))-1].Put(&s) }
