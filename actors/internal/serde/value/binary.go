@@ -37,8 +37,9 @@ func (v Value) AppendStored(dst []byte) []byte {
 	}
 	tag, text := byte(storedJSON), v.text
 	if v.kind == KindText {
-		tag, text = storedText, v.Text()
-	} else if v.kind == KindNumber {
+		tag = storedText
+	}
+	if v.kind == KindText || v.kind == KindNumber {
 		text = v.Text()
 	}
 	return append(binary.AppendUvarint(append(dst, tag), uint64(len(text))), text...)
