@@ -56,7 +56,7 @@ func (t *tracer) ofInput(in *Input, part mask.Part, path []string) []Origin {
 	} else if t.traced > mostTraced {
 		return f.everything
 	}
-	t.traced += 1 + len(f.columns)
+	t.traced += 1 + len(f.columns) + len(path)
 	columns := slices.DeleteFunc(slices.Clone(f.columns), func(c column) bool {
 		name, _ := f.binder.partOf(c.path)
 		return maskedParts[name] != part
@@ -118,7 +118,9 @@ func (t *tracer) ofColumns(f *Flow, columns []column, path []string) []Origin {
 	if len(path) == 0 || named == nil { // a column hides a spread field of its name
 		named = append(named, spread...)
 	}
-	if len(named) == 1 && whole {
+	if t.traced > mostTraced {
+		return f.everything
+	} else if len(named) == 1 && whole {
 		return named[0]
 	}
 	return t.mixed(named...)
@@ -180,7 +182,7 @@ func (t *tracer) ofPath(f *Flow, at spelling, more []string) []Origin {
 func (t *tracer) mixed(lists ...[]Origin) (origins []Origin) {
 	seen := make(map[string]bool)
 	for _, origin := range slices.Concat(lists...) {
-		t.traced++
+		t.traced += 1 + len(origin.Path)
 		if key := fmt.Sprintf("%q %v %q", origin.Topic, origin.Part, origin.Path); !seen[key] {
 			origin.Unchanged = false
 			seen[key], origins = true, append(origins, origin)
