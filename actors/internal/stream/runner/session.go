@@ -110,7 +110,9 @@ func (s *session) options(connected context.Context) []kgo.Opt {
 		kgo.OnPartitionsRevoked(revoked), kgo.OnPartitionsLost(revoked),
 
 		// kgo always asks for stable offsets.
-		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
+		kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
+		// Without AtStart, a partition with no offset would start at its end.
+		kgo.ConsumeStartOffset(kgo.NoResetOffset().AtStart()), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
 		kgo.FetchMaxBytes(fetchBytes), kgo.FetchMaxPartitionBytes(fetchPartitionBytes), kgo.FetchMaxWait(wait),
 
 		kgo.TransactionalID(s.Instance), kgo.TransactionTimeout(s.timeout()),
