@@ -14,9 +14,9 @@ import (
 
 const at1, at2 = "\x00\x00\x00\x00\x00\x00\x00\x01", "\x00\x00\x00\x00\x00\x00\x00\x02"
 
-func keysOf(t testing.TB, f *Formats, format Format, schema string) (*Reader, *Writer) {
+func keysOf(t testing.TB, f *Formats, format Format) (*Reader, *Writer) {
 	t.Helper()
-	spec := Spec{Topic: "orders", Part: Key, Format: format, Schema: schema}
+	spec := Spec{Topic: "orders", Part: Key, Format: format}
 	r, err := f.Reader(t.Context(), spec)
 	w, writerErr := f.Writer(t.Context(), spec)
 	if err = errors.Join(err, writerErr); err != nil {
@@ -52,7 +52,7 @@ func TestWindowedKeysAreThoseOfKafkaStreams(t *testing.T) {
 		{"TW[JSON]", `{"a":1}` + at1, `{"value":{"a":1},"window":{"start":1}}`},
 		{"SW[AVRO]", string(prefixed(id, "\x02\x06Ada")) + at2 + at1, `{"value":{"name":"Ada"},"window":{"start":1,"end":2}}`},
 	} {
-		r, w := keysOf(t, s.Formats, c.format, "")
+		r, w := keysOf(t, s.Formats, c.format)
 		if v, err := r.Decode([]byte(c.stored), nil); v.Text() != c.show || r.Format() != c.format {
 			t.Errorf("%s reads %s, %v", c.format, v.Text(), err)
 		}
@@ -62,7 +62,7 @@ func TestWindowedKeysAreThoseOfKafkaStreams(t *testing.T) {
 			}
 		}
 	}
-	r, w := keysOf(t, s.Formats, "SW[STRING]", "")
+	r, w := keysOf(t, s.Formats, "SW[STRING]")
 	if _, err := r.Decode([]byte("a"+at1), nil); !errors.Is(err, ErrBadRecord) {
 		t.Errorf("a short key gives %v", err)
 	}
@@ -85,7 +85,7 @@ func TestPoliciesReachInsideWindowedKeys(t *testing.T) {
 		"_key": `{"value":{"card":"*****","n":"*****"},"window":{"start":"*****"}}`,
 	} {
 		set := mask.New([]event.DataPolicy{{Obfuscation: "All", Datasets: []string{"orders"}, Fields: []string{field}}})
-		r, _ := keysOf(t, NewFormats(nil, testNesting).MaskedBy(func() *mask.Set { return set }), "TW[JSON]", "")
+		r, _ := keysOf(t, NewFormats(nil, testNesting).MaskedBy(func() *mask.Set { return set }), "TW[JSON]")
 		content, err := r.Open(stored, nil)
 		kept, _ := content.Stored(stored)
 		_, peeked := r.Peek(stored, nil, NewPath("card"))
@@ -97,7 +97,7 @@ func TestPoliciesReachInsideWindowedKeys(t *testing.T) {
 
 func TestAWindowShowsNothingOfAMaskedKeyThatHasNone(t *testing.T) {
 	set := mask.New([]event.DataPolicy{{Obfuscation: "All", Datasets: []string{"orders"}, Fields: []string{"card"}}})
-	r, _ := keysOf(t, NewFormats(nil, testNesting).MaskedBy(func() *mask.Set { return set }), "SW[STRING]", "")
+	r, _ := keysOf(t, NewFormats(nil, testNesting).MaskedBy(func() *mask.Set { return set }), "SW[STRING]")
 	if v, err := r.Decode([]byte(`{"card":"41111"}`), nil); v.Text() != mask.Hidden {
 		t.Errorf("got %s, %v", v.Text(), err)
 	}
@@ -106,7 +106,7 @@ func TestAWindowShowsNothingOfAMaskedKeyThatHasNone(t *testing.T) {
 func FuzzWindowedKey(f *testing.F) {
 	f.Add([]byte("a" + at2 + at1))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		r, w := keysOf(t, NewFormats(nil, testNesting), "SW[BYTES]", "")
+		r, w := keysOf(t, NewFormats(nil, testNesting), "SW[BYTES]")
 		if v, err := r.Decode(data, nil); err == nil {
 			if back, err := w.Encode(v); string(back) != string(data) {
 				t.Errorf("got %q, %v", back, err)
