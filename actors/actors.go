@@ -2,6 +2,7 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ type System struct {
 	runtime      *entity.Runtime
 	journal      *journal.Journal
 	environments []*environment
+	mode         string
 
 	// GeneratedPasswords holds the passwords that were made at this start, by user.
 	// They cannot be recovered later.
@@ -44,7 +46,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 	if len(settings.Environments) == 0 {
 		return nil, errors.New("no environment is configured")
 	}
-	s := &System{journal: j}
+	s := &System{journal: j, mode: cmp.Or(settings.Processors.Mode, message.InProcess)}
 	queries := session.Config{
 		Limits: settings.Queries, Seats: new(session.Seats), BootSeq: j.Head(),
 		Memory: memory.NewPool(settings.Queries.TotalMemory, settings.Queries.Memory),
@@ -55,7 +57,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		if err != nil {
 			return nil, fmt.Errorf("environment %q: %w", described.Name, err)
 		}
-		s.environments, children = append(s.environments, e), append(children, e.spec(store, queries, entity.MasksIn(j)))
+		s.environments, children = append(s.environments, e), append(children, e.spec(store, queries, settings.Processors, entity.MasksIn(j)))
 	}
 	accounts, generated, err := access.OpenAccounts(j, settings.Access.Users)
 	if err != nil {
@@ -90,6 +92,9 @@ func (s *System) Environments() (names []string) {
 	return names
 }
 
+// ProcessorMode says where new processors run.
+func (s *System) ProcessorMode() string { return s.mode }
+
 // Swept reports whether every environment's first sweep has been tried.
 func (s *System) Swept() bool {
 	return !slices.ContainsFunc(s.environments, func(e *environment) bool { return e.swept.Err() == nil })
@@ -109,7 +114,7 @@ func Ask[R any](ctx context.Context, s *System, environmentName string, caller m
 			return none, message.NotFound.Errorf("environment %q does not exist", environmentName)
 		}
 		path += "/" + s.environments[i].actorName()
-		if question.To() == message.Topics || question.To() == message.Groups {
+		if _, creates := any(question).(*message.CreateProcessor); creates || question.To() == message.Topics || question.To() == message.Groups {
 			s.environments[i].awaitFirstSweep(ctx)
 		}
 	}

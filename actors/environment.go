@@ -16,6 +16,7 @@ import (
 	"loupe/actors/internal/scan"
 	"loupe/actors/internal/serde"
 	"loupe/actors/message"
+	"loupe/actors/processor"
 	"loupe/actors/schema"
 	"loupe/actors/session"
 	"loupe/actors/topic"
@@ -54,7 +55,7 @@ func newEnvironment(settings message.EnvironmentSettings) (*environment, error) 
 
 func (e *environment) actorName() string { return "environment:" + e.settings.Name }
 
-func (e *environment) spec(store *samples.Store, queries session.Config, masks func() *mask.Set) entity.Spec {
+func (e *environment) spec(store *samples.Store, queries session.Config, processors message.ProcessorSettings, masks func() *mask.Set) entity.Spec {
 	name := e.settings.Name
 	source := scan.NewSource(e.client.As(queryClientID), queries.Limits)
 	formats := serde.NewFormats(e.registry, queries.Limits.Nesting).MaskedBy(masks)
@@ -66,6 +67,7 @@ func (e *environment) spec(store *samples.Store, queries session.Config, masks f
 		connector.Spec(e.settings),
 		session.Spec(queries),
 		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),
+		processor.Spec(processor.Config{Environment: e.settings, Settings: processors, Limits: queries.Limits, Client: e.client, Formats: formats}),
 		alert.Spec(alert.Config{Settings: e.settings, BootSeq: queries.BootSeq}),
 		// Last, so that its first sweep finds the readers running.
 		cluster.Spec(cluster.Config{Settings: e.settings, BatchBytes: queries.Limits.BatchBytes, Client: e.client, Samples: store, Swept: e.markSwept}))

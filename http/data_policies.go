@@ -54,6 +54,7 @@ func newDataPolicy(view message.DataPolicyView) dataPolicy {
 		ID: view.ID, dataPolicyBody: dataPolicyBody(view.DataPolicy), LastUpdatedUser: view.UpdatedBy, Versions: view.Versions,
 		Reach: dataPolicyImpact{[]impactedEntities{}, unknown, unknown, unknown},
 	}
+	policy.Reach.Processors = mapped(view.Processors, func(p event.Processor) impactedApp { return impactedApp{p.ID, p.Name, "PROCESSOR"} })
 	if !view.UpdatedAt.IsZero() {
 		policy.LastUpdated = new(newISOTime(view.UpdatedAt))
 	}

@@ -81,7 +81,7 @@ func getConfig(c *call, _ nothing) (serverConfig, error) {
 	ip, written, _ := net.SplitHostPort(c.server.options.Address)
 	port, _ := strconv.Atoi(written) // a listener's address has both
 	return serverConfig{
-		Version: c.server.options.Version, IP: ip, Port: port, SecurityMode: securityMode(c), ExecutionMode: "IN_PROC",
+		Version: c.server.options.Version, IP: ip, Port: port, SecurityMode: securityMode(c), ExecutionMode: c.server.options.Actors.ProcessorMode(),
 		Brokers: strings.Join(bootstrapServers(settings.Kafka), ","), Registry: nodes(settings.Registry.URLs),
 		ZooKeeper: mapped(settings.ZooKeeper, func(address string) node { return node{URL: address} }),
 		Connect:   clusters, KafkaConnect: clusters, Environment: settings.Name, ReadOnly: settings.ReadOnly,

@@ -63,7 +63,21 @@ func (d policyDesk) view(id string, policy state.DataPolicy, topics []string) (_
 			view.Topics = append(view.Topics, topic)
 		}
 	}
+	view.Processors = d.processorsReading(view.Topics)
 	return view, len(view.Datasets) > 0
+}
+
+func (d policyDesk) processorsReading(topics []string) (readers []event.Processor) {
+	all := journal.Fold(d.self.Journal(), func(s *state.State) map[string]state.Processor {
+		return maps.Clone(s.Environment(d.caller.Environment).Processors)
+	})
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		p := all[name].Processor
+		if d.caller.CanSeeProcessor(p) && slices.ContainsFunc(p.Layout.Sources, func(source event.ProcessorTopic) bool { return slices.Contains(topics, source.Name) }) {
+			readers = append(readers, p)
+		}
+	}
+	return readers
 }
 
 func (d policyDesk) list() (views []message.DataPolicyView, _ error) {

@@ -9,11 +9,12 @@ import (
 // DataPolicyView is a data policy as one caller may see it.
 type DataPolicyView struct {
 	event.DataPolicy
-	ID        string
-	Versions  int
-	UpdatedAt time.Time
-	UpdatedBy string
-	Topics    []string // of the caller's environment, those that the datasets match
+	ID         string
+	Versions   int
+	UpdatedAt  time.Time
+	UpdatedBy  string
+	Topics     []string          // of the caller's environment, those that the datasets match
+	Processors []event.Processor // those that read one of Topics, in order of name
 }
 
 // ListDataPolicies asks for the data policies, in order of name.

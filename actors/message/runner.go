@@ -53,7 +53,9 @@ func (c *ProcessorCounts) Add(other ProcessorCounts) {
 // WorkerReport is the body of a worker's call. The answer is an Assignment, which is held back for
 // a few seconds while its revision is Seen.
 type WorkerReport struct {
-	Worker  string         `json:"worker"`
+	Worker string `json:"worker"`
+	// Process is random for each start. One without Seen takes the name over, and the other then gets a Conflict.
+	Process string         `json:"process,omitempty"`
 	Seen    string         `json:"seen,omitempty"`
 	Runners []RunnerStatus `json:"runners"`
 	// Failure stops the processor, if it happened in the current attempt.
@@ -66,8 +68,9 @@ type WorkerReport struct {
 type Assignment struct {
 	Revision  string          `json:"revision"`
 	Processor event.Processor `json:"processor"`
-	Run       bool            `json:"run"`     // it is neither paused nor failed
-	Attempt   uint64          `json:"attempt"` // changes with each resume
+	Run       bool            `json:"run"`       // it is neither paused nor failed
+	Attempt   uint64          `json:"attempt"`   // changes with each resume
+	ClusterID string          `json:"clusterId"` // of the environment's Kafka; empty if it is not known yet
 	// Policies are those that cover a source, and Declared the sources' formats as they are now.
 	Policies []event.DataPolicy       `json:"policies"`
 	Declared map[string]event.Formats `json:"declared"`

@@ -81,6 +81,7 @@ func wasGrown(request event.Request[event.Topic], now *event.Topic) finding {
 }
 
 func (e *editor) delete(ctx context.Context, c *message.DeleteTopic) error {
+	e.forProcessor = c.ForProcessor
 	before, err := e.erasable(ctx)
 	if err != nil {
 		return err

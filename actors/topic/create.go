@@ -17,6 +17,7 @@ func (e *editor) create(ctx context.Context, c *message.NewTopic) error {
 	if err != nil {
 		return err
 	}
+	e.forProcessor = c.ForProcessor
 	return e.createAs(ctx, c.Caller, wanted)
 }
 
@@ -44,6 +45,9 @@ func (e *editor) createAs(ctx context.Context, caller message.Caller, intended e
 		return message.Conflict.Errorf("topic %q already exists", e.name)
 	}
 	policy := policyOf(e.self)
+	if e.forProcessor {
+		policy = event.EmptyPolicy
+	}
 	intended.Configs = withPolicyDefaults(policy, intended.Configs)
 	if e.dryRun || policy != event.EmptyPolicy {
 		if err := e.vetNew(ctx, policy, &intended); err != nil {

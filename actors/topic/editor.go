@@ -33,9 +33,10 @@ type editor struct {
 	accepted bool           // Kafka has said yes to this turn's change
 	defaults brokerDefaults // nil until they are needed
 
-	dryRun  bool
-	reverts uint64              // the event that the turn undoes, if any
-	change  message.TopicChange // what the turn does, or would do
+	dryRun       bool
+	forProcessor bool                // see message.OnTopic
+	reverts      uint64              // the event that the turn undoes, if any
+	change       message.TopicChange // what the turn does, or would do
 }
 
 // brokerLag is set when some broker has not been seen to know of our last change. For a while,
@@ -143,7 +144,7 @@ func (e *editor) existing(ctx context.Context) (*event.Topic, error) {
 // erasable is existing for a topic that is to lose records.
 func (e *editor) erasable(ctx context.Context) (*event.Topic, error) {
 	topic, err := e.existing(ctx)
-	if err == nil {
+	if err == nil && !e.forProcessor {
 		err = e.self.Erasable(e.name, e.seen.Internal)
 	}
 	return topic, err
