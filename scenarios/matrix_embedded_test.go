@@ -48,10 +48,10 @@ var lensesMatrix = []struct {
 		{get, "/api/sql/validation?sql=SELECT+*+FROM+$N", "", "yyyy"},
 		{get, "/api/sql/data?sql=SELECT+*+FROM+$N", "", "yyyy"},
 	}},
-	{"processors", nil, []matrixRow{
+	{"processors", []matrixRow{{post, "/api/topics", creation("$N"), ""}, {post, "/api/streams", processorBody("$N", `,"runners":0`, copying, "copies", "$N"), ""}}, []matrixRow{
 		{get, "/api/streams", "", "yyyy"},
 		{get, "/api/streams/$N", "", "yyyy"},
-		{post, "/api/streams", "{}", "yy--"},
+		{post, "/api/streams", processorBody("$N-new", `,"runners":0`, copying, "copies", "$N"), "yy--"},
 		{put, "/api/streams/$N/pause", "", "yy--"},
 		{put, "/api/streams/$N/resume", "", "yy--"},
 		{put, "/api/streams/$N/scale/2", "", "yy--"},
@@ -144,8 +144,6 @@ func TestRolesFollowLensesMatrix(t *testing.T) {
 					want = http.StatusUnauthorized
 				case role < len(clients) && row.allowed[role] != 'y':
 					want = http.StatusForbidden
-				case part.section == "processors":
-					want = http.StatusNotImplemented
 				default:
 					for _, step := range part.setUp {
 						Equal(t, "the class of the answer to "+step.path, call(admin, step)/100, 2)

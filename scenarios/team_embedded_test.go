@@ -112,6 +112,9 @@ func (e *estate) plant(name string) team {
 	do(del, devConnectors+"/TEAM.retired", "")
 	admin.Do(put, tm.own(devConnectors+"/TEAM.sink/config"), tm.own(`{"connector.class":"Plain","topics":"TEAM.orders","tasks.max":"many"}`)).Expect(400)
 
+	do(post, streamsPath, processorBody("TEAM.copier", `,"runners":0`, copying, "TEAM.copies", "TEAM.orders"))
+	do(put, streamsPath+"/TEAM.copier/stop", "")
+
 	tm.rule = watch(admin, 2000, tm.own(`"lag >= 1 on group * and topic TEAM.*"`), `"channels":["ops"]`)
 	for _, rule := range []string{
 		tm.rule, watch(admin, 2000, tm.own(`"status stopped on group TEAM.readers and topic TEAM.orders"`)),
@@ -163,7 +166,7 @@ func (e *estate) tourOf(tm team, user string) tour {
 			"settings/{id}": {"2000", "6000"}, "{uuid}": {tm.rule}, "alert/channels/{id}": {"ops"}, "audit/channels/{id}": {"siem"},
 			"connections/{name}": {"ops"}, "{template}": {"Webhook"}, "brokers/{id}": {"0"}, "{user}": {"ann"}, "{clientId}": {"app"},
 			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"}, "assets/{name}": {"index.js"},
-			"policy/{id}": {tm.policy}, "streams/{id}": {"any"}, "{runners}": {"1"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
+			"policy/{id}": {tm.policy}, "streams/{id}": {"TEAM.copier"}, "{runners}": {"0"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
 		},
 		inputs: map[string][]string{
 			`POST /api/login`:             {`{"user":"nora","password":"` + Password + `"}`},
@@ -206,6 +209,9 @@ func (e *estate) tourOf(tm team, user string) tour {
 			`PUT /api/configs/brokers(/{id})?`:    {`{"log.cleaner.threads":"2"}`},
 			`DELETE /api/configs/brokers(/{id})?`: {`["log.cleaner.threads"]`},
 			`POST .*/partitions/elect`:            {"{}", `{"partitions":[{"topic":"TEAM.orders","partition":0}]}`},
+
+			`POST /api(/v1)?/streams`: {processorBody("another", `,"runners":0`, copying, "TEAM.copies", "TEAM.orders")},
+			`POST .*/workers`:         {`{"worker":"w"}`},
 
 			`GET .*/connectors`:                    {"", "?expand=info&expand=status"},
 			`POST .*/connectors`:                   {`{"name":"TEAM.another","config":` + sink + `}`},
