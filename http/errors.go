@@ -16,6 +16,11 @@ type errorBody struct {
 	ErrorCode int    `json:"error_code"`
 	Message   string `json:"message"`
 	Error     string `json:"error"`
+	// The place of a mistake in SQL.
+	FromLine   int `json:"fromLine,omitempty"`
+	FromColumn int `json:"fromColumn,omitempty"`
+	ToLine     int `json:"toLine,omitempty"`
+	ToColumn   int `json:"toColumn,omitempty"`
 }
 
 func newErrorBody(status int, reason string) errorBody {
@@ -70,7 +75,11 @@ func (s statuses) apply(err error, method string) error {
 	case kind == message.Unavailable && errors.Is(err, message.ErrUpstreamDown):
 		status = http.StatusBadGateway
 	}
-	return echo.NewHTTPError(status, err.Error())
+	answer := echo.NewHTTPError(status, err.Error())
+	if mistake, ok := errors.AsType[*message.SQLError](err); ok {
+		answer.Internal = mistake
+	}
+	return answer
 }
 
 func (s *Server) renderError(err error, c echo.Context) {
@@ -91,6 +100,8 @@ func (s *Server) renderError(err error, c echo.Context) {
 		s.options.Log.Error("a request failed", "method", request.Method, "route", c.Path(), "error", err)
 	}
 	if !c.Response().Committed {
-		_ = sendJSON(c, status, newErrorBody(status, reason)) // nobody is left to tell
+		body, at := newErrorBody(status, reason), newErrorFrame(err)
+		body.FromLine, body.FromColumn, body.ToLine, body.ToColumn = at.FromLine, at.FromColumn, at.ToLine, at.ToColumn
+		_ = sendJSON(c, status, body) // nobody is left to tell
 	}
 }

@@ -3,6 +3,7 @@ package http
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"loupe/actors"
@@ -98,7 +99,9 @@ func createProcessor(c *call, in createProcessorRequest) (changedProcessor, erro
 		Name: b.Name, SQL: b.SQL, AppID: b.AppID, Runners: (*int64)(cmp.Or(b.Runners, b.RunnerCount)), Paused: b.Paused,
 		Cluster: cmp.Or(b.ClusterName, b.Cluster), Namespace: b.Namespace, Pipeline: b.Pipeline, DryRun: in.DryRun,
 	})
-	if err != nil {
+	if at, ok := errors.AsType[*message.SQLError](err); ok { // clients show only the text
+		return changedProcessor{}, fmt.Errorf("line %d, column %d: %w", at.From.Line, at.From.Column, err)
+	} else if err != nil {
 		return changedProcessor{}, err
 	}
 	return answerChange(in.rehearsal, change.After.ID, change, showProcessor), nil

@@ -46,6 +46,7 @@ func TestAProcessorThatCannotBeCreatedLeavesNothing(t *testing.T) {
 	} {
 		ann.Do(post, streamsPath, c.body).Refused(c.status, c.cause)
 	}
+	Equal(t, "a mistake's place", ann.Do(post, streamsPath, processorBody("p", "", "INSERT INTO a.out SELECT STREAM *\nFROM a.none")).Pick("[fromLine,fromColumn]"), "[2,6]")
 	Equal(t, "the events", len(admin.Journal("type=processor.")), 0)
 
 	// The internal topics exist by the time that Kafka refuses the start offsets.
