@@ -148,7 +148,7 @@ func (c *children) run(ctx context.Context, p state.Processor, n int, r *child) 
 	if err == nil {
 		err = runner.Run(ctx, runner.Config{
 			Kafka: c.Environment.Kafka, Topology: topology, Instance: id, Worker: serverWorker,
-			Dir: filepath.Join(c.dir(p), strconv.Itoa(n)), Report: report, Log: log,
+			Dir: c.dir(p), Report: report, Log: log,
 		})
 	}
 	if _, failed := errors.AsType[*stream.Failure](err); err == nil || !failed && ctx.Err() != nil {
