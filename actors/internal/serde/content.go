@@ -2,6 +2,7 @@ package serde
 
 import (
 	"errors"
+	"math"
 
 	"loupe/actors/internal/mask"
 	"loupe/actors/internal/serde/value"
@@ -77,13 +78,23 @@ func (c *Content) Whole() (_ value.Value, masked bool) {
 func (c *Content) At(path *Path) (_ value.Value, masked bool) {
 	v := c.stored
 	for _, name := range path.Names {
-		v = v.Field(name)
+		v = fieldOf(v, name)
 	}
 	if c.reader == nil {
 		return v, false
 	}
 	v, masked = c.reader.masker.At(path, v)
 	return v, masked || c.altered
+}
+
+// fieldOf is Value.Field by the quicker search, which is right for content since that is valid.
+func fieldOf(v value.Value, name value.Name) value.Value {
+	if v.Kind() == value.KindObject {
+		if field, ok := peekJSON(v.Text(), name.String(), math.MaxInt); ok {
+			return field
+		}
+	}
+	return v.Field(name)
 }
 
 // Stored returns data, from which the content came, if a copy may keep those bytes, and else nil.

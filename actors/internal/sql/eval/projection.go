@@ -82,5 +82,8 @@ func (p Projection) Expr() Expr {
 	if p.IsBare() {
 		return p.Columns[0].Expr
 	}
-	return func(r *Record) value.Value { return value.FromJSON(string(p.AppendRow(nil, r))) }
+	return func(r *Record) value.Value {
+		var room [256]byte
+		return value.FromJSON(string(p.AppendRow(room[:0], r)))
+	}
 }

@@ -128,5 +128,5 @@ func (t *task) trustKey(r *eval.Record) error {
 		return nil
 	}
 	return t.stop("a data policy masks the key of %s, and this processor keeps a table, a join or groups by that key; "+
-		"take the key out of the policy and resume, or create the processor again", referenceTo(r))
+		"take the key out of the policy, and resume", referenceTo(r))
 }

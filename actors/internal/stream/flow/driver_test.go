@@ -194,7 +194,9 @@ func (d *driver) next() (bool, error) {
 			task.offsets[input]++
 			err := task.Reached(input, offset+1)
 			if err == nil && d.random.IntN(4) == 0 {
-				if err = task.Flush(); err == nil {
+				if err = task.Flush(); err == nil && task.Pending() != 0 {
+					d.Fatalf("%d bytes are pending after a flush", task.Pending())
+				} else if err == nil {
 					err = d.open(task)
 				}
 			}

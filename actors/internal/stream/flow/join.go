@@ -142,16 +142,11 @@ func (j *joiner) confirm(left, right join.Row) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return j.pairs(r, held)
-}
-
-func (j *joiner) pairs(r *eval.Record, held []value.Value) (bool, error) {
-	if r.With(held); j.Join.On(r) && !spoilt(r) {
-		return true, nil
-	} else if spoilt(r) {
-		return false, j.task.reject(r, nil)
+	r.With(held)
+	if pairs := j.Join.On(r); !spoilt(r) {
+		return pairs, nil
 	}
-	return false, nil
+	return false, j.task.reject(r, nil)
 }
 
 func (j *joiner) emitPair(pair join.Pair) error {

@@ -47,8 +47,10 @@ func (j *joiner) lookUp(match []byte, r *eval.Record) error {
 		if err != nil {
 			return err
 		}
-		pairs, err := j.pairs(r, held)
-		if pairs {
+		r.With(held)
+		if pairs := j.Join.On(r); spoilt(r) {
+			return j.task.reject(r, nil)
+		} else if pairs {
 			paired, err = true, j.row(r, held, r.Timestamp)
 		}
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/serde"
 	"loupe/journal/event"
 )
@@ -26,12 +27,16 @@ func TestAPolicyMasksWhatWasStoredBeforeIt(t *testing.T) {
 		{"INSERT INTO out SELECT STREAM a.name, a.n FROM a JOIN b WITHIN 1h", "b", `k {"name":"se*****","n":1}`},
 		{"WITH w AS (SELECT TABLE UPPER(name) AS u, name AS v, n FROM a); INSERT INTO out SELECT STREAM w.u, w.v, w.n FROM b JOIN w", "b", `k {"u":"*****","v":"se*****","n":1}`},
 		{"WITH w AS (SELECT TABLE UPPER(name) AS u, name AS v, n FROM a); INSERT INTO out SELECT TABLE w.* FROM w JOIN b", "b", `k {"u":"*****","v":"se*****","n":1}`},
+		{"INSERT INTO out SELECT STREAM HEADERASSTRING('name') AS h FROM a JOIN b WITHIN 1h", "b", `k {"h":"se*****"}`},
 		{"INSERT INTO out SELECT STREAM MAX(name) AS m, COLLECT(name, 5) AS l, COUNT(name) AS c, SUM(n) AS s FROM a GROUP BY _key", "a", `k {"m":"se*****","l":["se*****"],"c":1,"s":3}`},
 	} {
 		t.Run(c.sql, func(t *testing.T) {
-			d := newDriver(t, c.sql).put("a", old).run()
-			d.written["out"] = nil
-			d.mask("a", "First2", "name")
+			d := newDriver(t, c.sql).put("a", old)
+			for _, r := range d.written["a"] {
+				r.Headers[0] = kafka.Header{Key: "name", Value: []byte("secret")}
+			}
+			d.run().written["out"] = nil
+			d.mask("a", "First2", "name", "_headers.name")
 			d.put(c.then, other).run().wantRecords("out", c.want)
 		})
 	}
@@ -65,7 +70,7 @@ func TestStateHoldsOnlyMaskedValues(t *testing.T) {
 }
 
 func TestAKeyThatBecomesMaskedStopsWorkThatTrustsIt(t *testing.T) {
-	for _, sql := range []string{"SELECT STREAM COUNT(*) AS n FROM a GROUP BY _key", "SELECT TABLE COUNT(*) AS n FROM a GROUP BY c", "SELECT STREAM b.c FROM b JOIN a"} {
+	for _, sql := range []string{"SELECT STREAM COUNT(*) AS n FROM a GROUP BY _key", "SELECT TABLE COUNT(*) AS n FROM a GROUP BY c", "SELECT STREAM b.c FROM b JOIN a", "SELECT TABLE * FROM a"} {
 		d := newDriver(t, "INSERT INTO out "+sql)
 		d.mask("a", "All", "_key")
 		d.put("a", `secret {"c":1}`).wantFailure(true, "masks the key")

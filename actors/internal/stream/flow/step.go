@@ -61,6 +61,11 @@ func (t *task) attach(n *node) (err error) {
 
 // take is for a record that is not joined.
 func (s *step) take(r *eval.Record) error {
+	if s.From.Table {
+		if err := s.task.trustKey(r); err != nil {
+			return err
+		}
+	}
 	switch {
 	case s.From.Table && r.Key == nil && s.From.Flow == nil:
 		s.task.Tally.Keyless++
