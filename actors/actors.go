@@ -13,8 +13,10 @@ import (
 	"loupe/actors/access"
 	"loupe/actors/channel"
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/kube"
 	"loupe/actors/internal/memory"
 	"loupe/actors/message"
+	"loupe/actors/processor"
 	"loupe/actors/session"
 	"loupe/journal"
 	"loupe/journal/event"
@@ -47,6 +49,11 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		return nil, errors.New("no environment is configured")
 	}
 	s := &System{journal: j, mode: cmp.Or(settings.Processors.Mode, message.InProcess)}
+	clusters, err := kube.New(settings.Processors.Kubernetes)
+	if err != nil {
+		return nil, err
+	}
+	processors := processor.Config{Settings: settings.Processors, Limits: settings.Queries, Clusters: clusters}
 	queries := session.Config{
 		Limits: settings.Queries, Seats: new(session.Seats), BootSeq: j.Head(),
 		Memory: memory.NewPool(settings.Queries.TotalMemory, settings.Queries.Memory),
@@ -57,7 +64,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 		if err != nil {
 			return nil, fmt.Errorf("environment %q: %w", described.Name, err)
 		}
-		s.environments, children = append(s.environments, e), append(children, e.spec(store, queries, settings.Processors, entity.MasksIn(j)))
+		s.environments, children = append(s.environments, e), append(children, e.spec(store, queries, processors, entity.MasksIn(j)))
 	}
 	accounts, generated, err := access.OpenAccounts(j, settings.Access.Users)
 	if err != nil {

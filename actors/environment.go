@@ -55,11 +55,12 @@ func newEnvironment(settings message.EnvironmentSettings) (*environment, error) 
 
 func (e *environment) actorName() string { return "environment:" + e.settings.Name }
 
-func (e *environment) spec(store *samples.Store, queries session.Config, processors message.ProcessorSettings, masks func() *mask.Set) entity.Spec {
+func (e *environment) spec(store *samples.Store, queries session.Config, processors processor.Config, masks func() *mask.Set) entity.Spec {
 	name := e.settings.Name
 	source := scan.NewSource(e.client.As(queryClientID), queries.Limits)
 	formats := serde.NewFormats(e.registry, queries.Limits.Nesting).MaskedBy(masks)
 	queries.Environment, queries.Source, queries.Formats = name, source, formats
+	processors.Environment, processors.Client, processors.Formats = e.settings, e.client, formats
 	spec := entity.Supervising(e.actorName(), event.Subject{Environment: name, Stream: "environment/" + name},
 		topic.Spec(e.settings, e.client),
 		group.Spec(name, e.client, e.settings.StatusWindow, store),
@@ -67,7 +68,7 @@ func (e *environment) spec(store *samples.Store, queries session.Config, process
 		connector.Spec(e.settings),
 		session.Spec(queries),
 		cursor.Spec(cursor.Config{Environment: name, Source: source, Formats: formats, Memory: queries.Memory, QueryMemory: queries.Limits.Memory, Streams: e.settings.Streams}),
-		processor.Spec(processor.Config{Environment: e.settings, Settings: processors, Limits: queries.Limits, Client: e.client, Formats: formats}),
+		processor.Spec(processors),
 		alert.Spec(alert.Config{Settings: e.settings, BootSeq: queries.BootSeq}),
 		// Last, so that its first sweep finds the readers running.
 		cluster.Spec(cluster.Config{Settings: e.settings, BatchBytes: queries.Limits.BatchBytes, Client: e.client, Samples: store, Swept: e.markSwept}))

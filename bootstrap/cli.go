@@ -49,7 +49,7 @@ func Main(args []string) int {
 			return err
 		},
 	}
-	root.AddCommand(serveCommand(), demoCommand(), queryCommand(), topicSettingsCommand(), exportCommand(), importCommand(), journalCommand(), resetPasswordCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), demoCommand(), workerCommand(), queryCommand(), topicSettingsCommand(), exportCommand(), importCommand(), journalCommand(), resetPasswordCommand(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintln(cmd.OutOrStdout(), "loupe", version())

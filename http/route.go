@@ -33,6 +33,7 @@ type handler struct {
 	statuses statuses
 
 	bodyIsOptional bool
+	admitsPods     bool
 }
 
 // handle adapts a typed function. In's fields are filled by their path and query tags, and
@@ -57,6 +58,12 @@ func handle[In, Out any](fn func(*call, In) (Out, error)) handler {
 // answering sets statuses that Lenses' clients need from this route.
 func (h handler) answering(s statuses) handler {
 	h.statuses = s
+	return h
+}
+
+// forPodsToo lets in the token of a processor's pods. The actor checks that it is the processor's own.
+func (h handler) forPodsToo() handler {
+	h.admitsPods = true
 	return h
 }
 
@@ -147,7 +154,7 @@ func (c *call) admit() error {
 		if err != nil {
 			return err
 		}
-		identity, err := ask(c, &message.Authenticate{Token: token})
+		identity, err := ask(c, &message.Authenticate{Token: token, ForWorker: c.route.handler.admitsPods})
 		if err != nil {
 			return explainMissingToken(c.Request(), err)
 		}
@@ -166,6 +173,9 @@ func (c *call) admit() error {
 // permit checks the route's permission on the topic in its path. Without one, holding it on
 // anything will do, and the actor checks the names that only it knows.
 func (c *call) permit() error {
+	if c.identity.Caller.WorkerOf != "" {
+		return nil
+	}
 	// Under a resource, the name is an alias for a topic.
 	if topic, err := url.PathUnescape(c.Param("topic")); topic != "" && err == nil && c.Param("resource") == "" {
 		return c.caller().RequireOnTopic(topic, c.route.permission)

@@ -282,7 +282,7 @@ func routes() []route {
 		{put, "/api/v1/streams/:id/scale/:runners", message.ManageSQLProcessors, handle(scaleProcessor), "Set the number of a processor's runners"},
 		{del, "/api/v1/streams/:id", message.ManageSQLProcessors, handle(deleteProcessor), "Delete a processor and its internal topics"},
 		{get, "/api/v1/streams/:id/logs", message.ViewSQLProcessors, handle(getProcessorLogs), "The recent log of a processor's runners"},
-		{post, "/api/v1/streams/:id/workers", message.ManageSQLProcessors, handle(reportWorker), "Report as a worker, and wait for news of the processor"},
+		{post, "/api/v1/streams/:id/workers", message.ManageSQLProcessors, handle(reportWorker).forPodsToo(), "Report as a worker, and wait for news of the processor"},
 		{get, "/api/v1/deployment/targets", message.ViewSQLProcessors, handle(listDeploymentTargets), "List the clusters and namespaces where processors can run"},
 		{get, "/api/streams", message.ViewSQLProcessors, handle(listOlderProcessors), "List processors and deployment targets (older shape)"},
 		{post, "/api/streams", message.ManageSQLProcessors, handle(createProcessor), "Create a processor (older path)"},

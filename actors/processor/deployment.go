@@ -33,7 +33,11 @@ type deployment interface {
 }
 
 func platformsOf(config Config) map[string]platform {
-	return map[string]platform{message.InProcess: &inProcess{Config: config}}
+	platforms := map[string]platform{message.InProcess: &inProcess{Config: config}}
+	if config.Clusters != nil {
+		platforms[message.Kubernetes] = inKubernetes{config.Clusters, config.Environment.Name}
+	}
+	return platforms
 }
 
 func notConfigured(mode string) error {

@@ -65,7 +65,7 @@ type child struct {
 }
 
 func runnerID(p state.Processor, n int) string {
-	return p.Layout.Group + "-" + serverWorker + "-" + strconv.Itoa(n)
+	return message.RunnerID(p.Layout.Group, serverWorker, n)
 }
 
 // dir is by id, so that no processor finds the state of an earlier one with its appId.

@@ -11,6 +11,7 @@ import (
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/kube"
 	"loupe/actors/internal/serde"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -24,6 +25,7 @@ type Config struct {
 	Limits      message.QueryLimits
 	Client      *kafka.Client
 	Formats     *serde.Formats
+	Clusters    *kube.Clusters // nil without Kubernetes
 }
 
 // shared is what an environment's processors have in common. It outlives their restarts.

@@ -56,7 +56,9 @@ func (p *processor) statuses(stored state.Processor) []message.RunnerStatus {
 	}
 	for _, w := range p.workers {
 		for _, status := range w.runners {
-			byID[status.ID] = status
+			if byID[status.ID].State != message.RunnerFailed { // a pod that has crashed could not say so
+				byID[status.ID] = status
+			}
 		}
 	}
 	return slices.SortedFunc(maps.Values(byID), func(a, b message.RunnerStatus) int { return cmp.Compare(a.ID, b.ID) })

@@ -34,7 +34,7 @@ func (p *processor) hearWorker(m *message.ReportWorker) {
 	stored, _ := p.current()
 	if stored.ID != m.ID || stored.Deleting {
 		m.Fail(message.NoSuchProcessor(m.ID))
-	} else if err := mayManage(m.Caller, stored.Processor); err != nil {
+	} else if err := mayManage(m.Caller, stored.Processor); err != nil && !m.Caller.WorksFor(stored.Processor) {
 		m.Fail(err)
 	} else if err := p.noteWorker(m.Report); err != nil {
 		m.Fail(err)
@@ -49,6 +49,8 @@ func (p *processor) noteWorker(report message.WorkerReport) error {
 	switch {
 	case report.Worker == "" || len(report.Worker) > longestName:
 		return message.Invalid.Errorf("worker must be a name of up to %d bytes", longestName)
+	case report.Worker == serverWorker:
+		return message.Invalid.Errorf("the name %q is kept for the server's own runners", serverWorker)
 	case len(report.Runners) > mostRunners:
 		return message.Invalid.Errorf("a worker may have up to %d runners", mostRunners)
 	case known && holder.process != report.Process && report.Seen != "": // without Seen it is a restart, and takes over

@@ -38,10 +38,13 @@ type cluster struct {
 	namespaces []string // the first is the default
 }
 
-// New checks the settings and reads the credentials, but calls no cluster.
-func New(settings message.KubernetesSettings) (*Clusters, error) {
-	c := &Clusters{settings: settings}
-	err := check(settings)
+// New checks the settings and reads the credentials, but calls no cluster. Without settings it returns nil.
+func New(settings *message.KubernetesSettings) (*Clusters, error) {
+	if settings == nil {
+		return nil, nil
+	}
+	c := &Clusters{settings: *settings}
+	err := check(c.settings)
 	if err == nil && settings.Kubeconfig == "" {
 		err = c.addOwn()
 	} else if err == nil {
