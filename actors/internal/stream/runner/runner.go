@@ -105,10 +105,13 @@ func (r *runner) run(stop context.Context) *stream.Failure {
 		if failure, ok := errors.AsType[*stream.Failure](err); ok {
 			return failure
 		} else if stop.Err() != nil {
+			if err != nil && !errors.Is(err, context.Canceled) {
+				r.Log.Warn("the runner stopped without a last commit", "error", r.access.Explain(err))
+			}
 			break
 		}
 		if time.Since(began) > steadyAfter+r.timeout() {
-			r.setbacks = 0
+			r.setbacks, r.margin = 0, transactionMargin
 		}
 		if r.setbacks == 0 || !lasting(err) {
 			doubted = 0

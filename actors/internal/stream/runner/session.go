@@ -72,6 +72,9 @@ func (r *runner) runSession(ctx, stop context.Context) (err error) {
 		chores.Wait()
 		defer time.AfterFunc(partingPatience, disconnect).Stop()
 		_, _ = s.group.End(connected, kgo.TryAbort) // failing that, the next session or the timeout aborts
+		if stop.Err() != nil {
+			s.purge(connected)
+		}
 		if r.member = ""; s.granted.Load() != nil {
 			r.member, _ = s.kafka.GroupMetadata()
 		}
