@@ -68,6 +68,8 @@ func (g *graph) cut() {
 		in.sites, in.Inputs = append(in.sites, s), append(in.Inputs, stream.Input{Topic: s.topic, Repartition: s.source == nil})
 		if s.source == nil {
 			g.internal = append(g.internal, event.InternalTopic{Name: s.topic, Partitions: s.partitions})
+		} else {
+			in.Inputs[s.index].Original = s.source.Partitions
 		}
 		if s.stateful && in.Changelog == "" {
 			in.Partitions, in.Changelog = s.partitions, fmt.Sprintf("%s-lsql-%s-changelog", g.layout.Group, in.Name)
