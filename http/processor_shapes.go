@@ -100,10 +100,13 @@ type olderRunner struct {
 }
 
 func newOlderProcessor(v *message.ProcessorView) olderProcessor {
-	target := v.Layout.Targets[0]
+	target, copied := v.Layout.Targets[0], event.ProcessorTopic{}
+	if len(v.Layout.Sources) == 1 { // a target without a format keeps its source's bytes
+		copied = v.Layout.Sources[0]
+	}
 	p := olderProcessor{
 		processorFacts: newProcessorFacts(v), ToTopic: target.Name,
-		KeyDecoder: cmp.Or(target.Key.Type, "BYTES"), ValueDecoder: cmp.Or(target.Value.Type, "BYTES"),
+		KeyDecoder: cmp.Or(target.Key.Type, copied.Key.Type, "BYTES"), ValueDecoder: cmp.Or(target.Value.Type, copied.Value.Type, "BYTES"),
 		LastAction: lastActionOf(v), DeploymentError: cmp.Or(v.Failure, v.Problem), RunnerState: make(map[string]olderRunner),
 	}
 	for _, status := range v.Statuses {
