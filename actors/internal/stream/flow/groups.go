@@ -33,7 +33,7 @@ func (s *step) attachGroups() error {
 	t := s.task
 	g := &grouper{step: s, veils: t.newVeils(groupVeils(s.Groups)...)}
 	results := &results{step: s, veils: g.veils}
-	if s.grouper, g.outlet = g, t.newOutlet(s.groupMove, results.apply); s.From.Table && t.runs(s.node.rows.site) {
+	if s.grouper, g.outlet = g, t.newOutlet(s.groupMove, results.apply); s.From.Table && t.runs(s.rows.site) {
 		g.rows = join.NewTable(state.In(t.Store, s.Node, partRows))
 	}
 	if !t.runs(s.out.site) {

@@ -25,9 +25,9 @@ type joiner struct {
 
 func (s *step) attachJoin() (err error) {
 	t, j := s.task, &joiner{step: s}
-	j.left, j.right = t.newPacker(s.From, s.node.left), t.newPartners(s.Join)
-	t.subscribe(s.From, s.node.left, j.sender(join.Left, s.leftMove))
-	t.subscribe(s.Join.With, s.node.right, j.sender(join.Right, s.rightMove))
+	j.left, j.right = t.newPacker(s.From, s.left), t.newPartners(s.Join)
+	t.subscribe(s.From, s.left, j.sender(join.Left, s.leftMove))
+	t.subscribe(s.Join.With, s.right, j.sender(join.Right, s.rightMove))
 	if !t.runs(s.rows.site) {
 		return nil
 	}

@@ -68,7 +68,7 @@ func (g *results) apply(p *parcel) (err error) {
 		} else if err := g.noteTag(tag); err != nil {
 			return err
 		}
-		late := false
+		var late bool
 		if kind == changeRetract {
 			err = g.aggregator.Retract(g.values[:keys], g.values[keys:], p.time)
 		} else if late, err = g.aggregator.Add(g.values[:keys], g.values[keys:], p.time); late {

@@ -93,7 +93,7 @@ func FuzzShuffledRecords(f *testing.F) {
 			}
 		}
 		if err := d.try(); err != nil {
-			d.wantStopped(err)
+			_ = d.wantStopped(err)
 		}
 	})
 }
