@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"loupe/actors"
 	"loupe/actors/message"
 	"loupe/bootstrap/demo"
 	"loupe/bootstrap/document"
@@ -74,14 +75,21 @@ func runDemo(ctx context.Context, s *server, kafkaPort int) error {
 	for _, role := range []message.Role{message.Write, message.Read, message.NoData} {
 		settings.Access.Users = append(settings.Access.Users, message.User{Name: string(role), PasswordOf: adminUser, Roles: []message.Role{role}})
 	}
-	if s.journal.Head() == 0 {
+	var hooks runHooks
+	if s.journal.Head() == 0 { // only once, so that what the user deleted stays deleted
 		if err := s.journal.Append(demo.FirstRule(s.config.Name)); err != nil {
 			return err
 		}
+		hooks.prepare = func(system *actors.System) {
+			if err := demo.CreateProcessor(ctx, system, s.config.Name); err != nil {
+				s.log.Warn("the demo goes on without its processor", "error", err)
+			}
+		}
 	}
-	return s.run(ctx, settings, func(out io.Writer, generated message.Secret) {
+	hooks.greet = func(out io.Writer, generated message.Secret) {
 		welcome(out, s.url(), cluster, s.config.adminPassword != "", generated)
-	})
+	}
+	return s.run(ctx, settings, hooks)
 }
 
 func welcome(out io.Writer, url string, cluster *demo.Cluster, fromVariable bool, generated message.Secret) {

@@ -120,7 +120,7 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(s.run(cmd.Context(), settings, nil), s.close())
+			return errors.Join(s.run(cmd.Context(), settings, runHooks{}), s.close())
 		},
 	}
 	cmd.Flags().StringVar(&file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")

@@ -103,8 +103,14 @@ func (s *server) url() string {
 	return "http://" + s.listener.Addr().String()
 }
 
-// run serves until ctx ends. greet, which may be nil, is given admin's password if it is new.
-func (s *server) run(ctx context.Context, settings message.Settings, greet func(io.Writer, message.Secret)) error {
+// runHooks are called before the first request. Each may be nil.
+type runHooks struct {
+	prepare func(*actors.System)
+	greet   func(io.Writer, message.Secret) // is given admin's password if it is new
+}
+
+// run serves until ctx ends.
+func (s *server) run(ctx context.Context, settings message.Settings, hooks runHooks) error {
 	system, err := actors.Start(settings, s.journal, s.samples, s.log)
 	if err != nil {
 		return err
@@ -119,6 +125,9 @@ func (s *server) run(ctx context.Context, settings message.Settings, greet func(
 	generated := system.GeneratedPasswords[adminUser]
 	if generated != "" {
 		_, _ = fmt.Fprintf(s.out, "Generated password for admin: %s\nIt is shown only this once. %s overrides it.\n", string(generated), adminPasswordVar)
+	}
+	if hooks.prepare != nil {
+		hooks.prepare(system)
 	}
 	metricsLog := new(logRing)
 	measurements := slog.New(ringHandler{ring: metricsLog})
@@ -138,8 +147,8 @@ func (s *server) run(ctx context.Context, settings message.Settings, greet func(
 		return err
 	}
 	_, _ = fmt.Fprintf(s.out, "Loupe is listening on %s\n", s.url())
-	if greet != nil {
-		greet(s.out, generated)
+	if hooks.greet != nil {
+		hooks.greet(s.out, generated)
 	}
 	return s.serveHTTP(ctx, handler)
 }

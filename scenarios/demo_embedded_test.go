@@ -24,13 +24,15 @@ func TestDemoHasTrafficAndThreeKindsOfGroup(t *testing.T) {
 		Equal(t, "a demo user's role", server.Login(role, password).Get("/api/auth").Value("roles.0").Str, role)
 	}
 	Equal(t, "the brokers", admin.Get("/api/v1/cluster").Pick("brokers.#"), "3")
-	shows(t, admin, "/api/consumers", "#.[id,status,active]", `[["fraud-scoring","falling_behind",true],["nightly-export","stopped",false],["order-fulfilment","ok",true]]`)
+	shows(t, admin, "/api/consumers", `#(id!="revenue-per-minute")#.[id,status,active]`, `[["fraud-scoring","falling_behind",true],["nightly-export","stopped",false],["order-fulfilment","ok",true]]`)
 	shows(t, admin, openAlerts, "#(alertId==2000)#.labels.instance", `["fraud-scoring on payments"]`)
 	Eventually(t, "traffic", func() bool { return admin.Get("/api/topics/orders").Value("messagesPerSecond").Int() > 0 })
 	server.Printed(`Registry +http://127\.0\.0\.1:\d+\n`)
-	shows(t, admin, "/api/topics", "#.[topicName,valueType]",
-		`[["customers","JSON"],["orders","JSON"],["payments","JSON"],["shipments","AVRO"],["stock","PROTOBUF"],["web.access-log","STRING"]]`)
+	shows(t, admin, "/api/topics", `#(topicName!%"*-lsql-*")#.[topicName,valueType]`,
+		`[["customers","JSON"],["orders","JSON"],["payments","JSON"],["revenue","JSON"],["shipments","AVRO"],["stock","PROTOBUF"],["web.access-log","STRING"]]`)
+	revenueGrows(t, admin)
 	for sql, want := range map[string]string{
+		"SELECT method, payments, total FROM revenue LIMIT 1":                                         `^\{"method":"[a-z]+","payments":\d+,"total":\d+(\.\d\d?)?\}$`,
 		"SELECT cost, address.city FROM shipments WHERE trackingCode IS NULL LIMIT 1":                 `^\{"cost":\d+(\.\d\d?)?,"[a-z.]*city":"\pL+"\}$`,
 		"SELECT quantity, reason FROM stock WHERE place.warehouse = 'Ghent' AND quantity < 0 LIMIT 1": `^\{"quantity":-\d,"reason":"SALE"\}$`,
 	} {
@@ -52,6 +54,14 @@ func TestDemoHasTrafficAndThreeKindsOfGroup(t *testing.T) {
 	}
 }
 
+func revenueGrows(t *testing.T, admin *Client) {
+	t.Helper()
+	const path = streamsPath + "/revenue-per-minute"
+	written := admin.Get(path).Expect(200).Value("counts.written").Int()
+	Eventually(t, "more revenue", func() bool { return admin.Get(path).Value("counts.written").Int() > written })
+	Equal(t, "the processor", admin.Get(path).Pick("[deploymentState,counts.late,counts.bad]"), `["RUNNING",0,0]`)
+}
+
 func TestDemoSurvivesARestartInItsDataDirectory(t *testing.T) {
 	t.Parallel()
 	server := Ready(Run(t, t.TempDir(), []string{"LOUPE_ADMIN_PASSWORD=" + Password}, "demo", "--listen", "127.0.0.1:0", "--poll-interval", "100ms", "--data-dir", "kept"))
@@ -64,6 +74,8 @@ func TestDemoSurvivesARestartInItsDataDirectory(t *testing.T) {
 		Check(t, err)
 		return client
 	}
+	audited := func() int64 { return admin.Get("/api/audit").Value(`#(type!="SCHEMA")#|#`).Int() }
+	atFirst := audited()
 	admin.Do(del, "/api/topics/customers", "").Expect(200)
 	for i, stop := range []func(*Process){(*Process).Terminate, (*Process).Kill} {
 		topic := unique("mine")
@@ -77,8 +89,9 @@ func TestDemoSurvivesARestartInItsDataDirectory(t *testing.T) {
 		Eventually(t, "new traffic", func() bool { return admin.Get("/api/topics/orders").Value("totalMessages").Int() > end })
 		Equal(t, "the topic", admin.Get("/api/topics/"+topic).Pick("stale"), "false")
 		Equal(t, "the records", admin.Query(oldest).Values(), records)
-		Equal(t, "the groups", admin.Get("/api/consumers").Pick("#.id"), `["fraud-scoring","nightly-export","order-fulfilment"]`)
-		Equal(t, "the audit log", admin.Get("/api/audit").Value(`#(type!="SCHEMA")#|#`).Int(), int64(3+i)) // with the demo's rule, once
+		Equal(t, "the groups", admin.Get("/api/consumers").Pick("#.id"), `["fraud-scoring","nightly-export","order-fulfilment","revenue-per-minute"]`)
+		revenueGrows(t, admin)
+		Equal(t, "the audit log", audited(), atFirst+int64(2+i)) // the demo's rule and processor are made once
 		admin.Get("/api/topics/customers").Expect(404)
 		kept, err := registry().SchemaByVersion(t.Context(), topic+"-value", 1)
 		Check(t, err)
