@@ -15,15 +15,8 @@ import (
 )
 
 func (c *creation) describeTargets(ctx context.Context, sources []shape.Topic) error {
-	var wanted []plan.Target
-	for _, output := range c.plan.Outputs {
-		wanted = append(wanted, output.Target)
-	}
-	if c.plan.DeadLetters != nil {
-		wanted = append(wanted, *c.plan.DeadLetters)
-	}
 	topics, existing := make(map[string]event.ProcessorTopic), make(map[string]shape.Topic)
-	for _, target := range wanted {
+	for _, target := range c.plan.Targets() {
 		name := target.Topic.Text
 		if _, described := topics[name]; described {
 			continue

@@ -29,6 +29,7 @@ var kinds = []Kind{
 	{"alert-rules", source[rule]{listChangedRules, planRules}},
 	{"groups", oneByOne(listGroups, planGroup)},
 	{"service-accounts", oneByOne(listServiceAccounts, planServiceAccount)},
+	{"processors", source[processor]{listProcessors, planProcessors}}, // last, since they start at once
 }
 
 // Kind is a sort of thing that is exported. Its name is also its directory's.

@@ -24,11 +24,12 @@ type server struct {
 	plannedConnections map[string]*connectionBody
 	plannedChannels    map[string]bool
 	plannedGroups      map[string]bool
+	plannedTopics      map[string]bool // by their exact names
 }
 
 func (j Job) server(c *client.Client) *server {
 	return &server{
-		Client: c, note: j.note,
+		Client: c, note: j.note, plannedTopics: make(map[string]bool),
 		plannedConnections: make(map[string]*connectionBody), plannedChannels: make(map[string]bool), plannedGroups: make(map[string]bool),
 	}
 }

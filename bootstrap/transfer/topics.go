@@ -18,7 +18,7 @@ import (
 
 type topic struct {
 	document.Place
-	Name        topicName             `json:"name" required:""`
+	Name        trimmed               `json:"name" required:""`
 	Partitions  *document.Whole       `json:"partitions,omitempty"`
 	Replication *document.Whole       `json:"replication,omitempty"`
 	Configs     map[string]topicValue `json:"configs,omitempty"`
@@ -27,10 +27,11 @@ type topic struct {
 func (t topic) title() string  { return fmt.Sprintf("topic %q", t.Name) }
 func (t topic) file() []string { return []string{string(t.Name)} }
 
-type topicName string
+// trimmed is a name, without the spaces around it.
+type trimmed string
 
-func (n *topicName) Set(text string) error {
-	*n = topicName(strings.TrimSpace(text))
+func (n *trimmed) Set(text string) error {
+	*n = trimmed(strings.TrimSpace(text))
 	return nil
 }
 
@@ -85,7 +86,7 @@ func listTopics(ctx context.Context, s *server) (topics []topic, _ error) {
 				overrides[config.Name] = config.Value
 			}
 		}
-		topics = append(topics, topic{Name: topicName(t.TopicName), Partitions: &t.Partitions, Replication: &t.Replication, Configs: overrides})
+		topics = append(topics, topic{Name: trimmed(t.TopicName), Partitions: &t.Partitions, Replication: &t.Replication, Configs: overrides})
 	}
 	return topics, err
 }
@@ -95,6 +96,7 @@ func planTopics(ctx context.Context, s *server, wanted []topic) ([]*step, error)
 	steps, err := oneByOne(listTopics, planTopic).plan(ctx, s, wanted)
 	firsts := make(map[string]*step)
 	for i, st := range steps {
+		s.plannedTopics[string(wanted[i].Name)] = true
 		name := strings.ReplaceAll(string(wanted[i].Name), ".", "_")
 		if first := firsts[name]; first == nil {
 			firsts[name] = st

@@ -114,3 +114,14 @@ type Window struct {
 func (f *Flow) IsTable() bool {
 	return f.Groups != nil || f.From.Table && (f.Join == nil || f.Join.With.Table)
 }
+
+// Targets lists that of each INSERT, in order, and then that of the dead letters, if any.
+func (p *Processor) Targets() (targets []Target) {
+	for _, output := range p.Outputs {
+		targets = append(targets, output.Target)
+	}
+	if p.DeadLetters != nil {
+		targets = append(targets, *p.DeadLetters)
+	}
+	return targets
+}
