@@ -76,6 +76,7 @@ func getMetrics(c *call, _ nothing) (*exposition, error) {
 			addLags(c, x, name, labelled)
 		}
 		addEnvironment(c, x, name, labelled)
+		addProcessors(c, x, name, labelled)
 	}
 	x.count(buildInfo, 1, label{"version", options.Version})
 	x.count(journalSeq, int64(options.Journal.Head()))

@@ -47,7 +47,10 @@ type conditionDetails struct {
 
 // listedUnder says where clients look for a setting. Any other is under Infrastructure, which
 // both generations read.
-var listedUnder = map[int64]string{message.LagAlert: "Consumers", message.ProducedAlert: "Data Produced", message.RestartAlert: "Apps"}
+var listedUnder = map[int64]string{
+	message.LagAlert: "Consumers", message.ProducedAlert: "Data Produced",
+	message.RestartAlert: "Apps", message.ProcessorFailedAlert: "Apps", message.ProcessorStuckAlert: "Apps",
+}
 
 func newAlertSetting(view message.SettingView, channels map[string]channelShape) alertSetting {
 	setting := alertSetting{

@@ -19,6 +19,9 @@ type shelf struct {
 func (s *shelf) add(e event.Event) {
 	outline := e.Outline()
 	names := strings.Join(outline.Topics, "\x00") + "\x01" + strings.Join(outline.ConnectClusters, "\x00")
+	if outline.AlertsOfProcessor {
+		names += "\x02"
+	}
 	number, known := s.numbers[names]
 	if !known {
 		number = uint32(len(s.outlines))

@@ -24,6 +24,10 @@ type facts struct {
 	Groups    []*message.GroupView
 	AllGroups bool
 
+	// Processors is empty unless AllProcessors.
+	Processors    []*message.ProcessorView
+	AllProcessors bool
+
 	// Each of these is nil if its actor did not answer.
 	Services *message.ServicesView
 	Gauges   *message.Gauges
@@ -36,6 +40,8 @@ func gather(ctx context.Context, self *entity.Self, settings message.Environment
 	f := &facts{Settings: settings, Sweep: s, Silences: silencesAt(self, time.Now())}
 	groups, err := ask(ctx, self, &message.ListGroups{})
 	f.Groups, f.AllGroups = groups.Items, err == nil && s.Err == nil && s.GroupsErr == nil
+	f.Processors, err = ask(ctx, self, &message.ListProcessors{})
+	f.AllProcessors = err == nil
 	f.Services, _ = ask(ctx, self, &message.GetServices{})
 	f.Gauges, _ = ask(ctx, self, &message.GetGauges{})
 	f.Restarts, _ = ask(ctx, self, &message.GetRestarts{})

@@ -68,7 +68,7 @@ var kinds = sync.OnceValue(func() []kind {
 		id: 1, description: "License is invalid", category: event.Infrastructure,
 		unavailable: func(*facts) string { return "Loupe needs no licence" },
 	}
-	all := slices.Concat([]kind{licence, lagKind, producedKind, restartKind, heartbeatKind}, serviceKinds, replicaKinds, gaugeKinds, reportingKinds)
+	all := slices.Concat([]kind{licence, lagKind, producedKind, restartKind, heartbeatKind}, serviceKinds, replicaKinds, gaugeKinds, reportingKinds, processorKinds)
 	slices.SortFunc(all, func(a, b kind) int { return cmp.Compare(a.id, b.id) })
 	return all
 })

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/message"
 	"loupe/journal"
 	"loupe/journal/event"
 )
@@ -43,6 +44,11 @@ func topicReport(id int64, description, summary string, types ...string) kind {
 	return kind{id: id, description: description, category: event.Topics, reports: &reporting{types: types, merges: id == recordsDeleted, describe: func(e event.Event) finding {
 		return finding{instance: e.Name(), level: event.Info, summary: fmt.Sprintf(summary, e.Name(), byWhom(e)), topics: e.Topics}
 	}}}
+}
+
+// isHousekeeping tells the internal topics that come and go with their processor.
+func isHousekeeping(e event.Event) bool {
+	return e.Kind() == "topic" && e.User != event.External && message.IsProcessorTopic(e.Name())
 }
 
 func withoutConnect(f *facts) string {
@@ -112,6 +118,8 @@ func (r *rule) note(ctx context.Context, by author, after uint64) (reached uint6
 	for cause, err := range r.self.Journal().Read(ctx, unseen) {
 		if err != nil {
 			return 0, err
+		} else if isHousekeeping(cause.Event) {
+			continue
 		}
 		if add(by.kind.reports.describe(cause.Event), cause.Time, cause.Seq, by.kind.reports.merges); len(drafts) >= reportsPerSweep {
 			reached = cause.Seq

@@ -26,6 +26,8 @@ func (r *rules) scopeOf(caller message.Caller) scope { return scope{r.self, r.la
 func (s scope) requireSetting(k kind) error {
 	if k.category == event.KafkaConnect || k.id == workerDown {
 		return s.caller.Require(message.ShowTopic | message.ViewConnectors)
+	} else if k.category == event.Processors {
+		return s.caller.Require(message.ShowTopic | message.ViewSQLProcessors)
 	}
 	return s.caller.Require(message.ShowTopic)
 }
@@ -90,6 +92,15 @@ func topicsOfConnector(self *entity.Self, on message.OnConnector) []string {
 	return event.TopicsReachedBy(&known)
 }
 
+// requireProcessor returns the topics of a processor that the caller sees.
+func (s scope) requireProcessor(name string, refusal error) (topics []string, _ error) {
+	p := entity.Slice(s.self, func(e state.Environment) event.Processor { return e.Processors[name].Processor })
+	if p.ID == "" || !message.Wildcard(name).Exact() || !s.caller.CanSeeProcessor(p) {
+		return nil, fmt.Errorf("name one processor that you can see, without a wildcard: %w", refusal)
+	}
+	return p.Layout.Topics(), nil
+}
+
 // requireInstances guards a silence or a posted alert, and returns the topics that put it in a
 // confined caller's namespaces.
 func (s scope) requireInstances(alertID int64, instance string) (topics []string, _ error) {
@@ -105,6 +116,8 @@ func (s scope) requireInstances(alertID int64, instance string) (topics []string
 	switch at := strings.LastIndex(instance, lagSeparator); {
 	case alertID == message.RestartAlert:
 		return s.requireConnectors(message.ConnectorIn(instance))
+	case k.category == event.Processors:
+		return s.requireProcessor(instance, refusal)
 	case alertID == message.LagAlert && at >= 0:
 		topic = instance[at+len(lagSeparator):]
 	case k.category == event.Topics, k.category == event.Producers, alertID != 0 && unknown != nil:

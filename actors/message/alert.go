@@ -15,6 +15,12 @@ const (
 	HeartbeatAlert = 9000
 )
 
+// The settings for processors.
+const (
+	ProcessorFailedAlert = 7000
+	ProcessorStuckAlert  = 7001
+)
+
 type toRules struct{}
 
 func (toRules) To() Addressee { return Rules }

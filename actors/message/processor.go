@@ -1,6 +1,7 @@
 package message
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -53,6 +54,21 @@ type ProcessorView struct {
 	LastError string
 	Statuses  []RunnerStatus // its own runners and the workers', in order of ID
 	ProcessorProgress
+}
+
+// Working counts the runners that are processing or restoring.
+func (v *ProcessorView) Working() (runners int64) {
+	for _, status := range v.Statuses {
+		if status.State == RunnerRunning || status.State == RunnerRestoring {
+			runners++
+		}
+	}
+	return runners
+}
+
+// HasError goes by the present, while LastError outlasts a runner's recovery.
+func (v *ProcessorView) HasError() bool {
+	return v.Failure != "" || v.Problem != "" || slices.ContainsFunc(v.Statuses, func(status RunnerStatus) bool { return status.Error != "" })
 }
 
 // ProcessorProgress is what Kafka says of a processor's group. Nil is unknown.

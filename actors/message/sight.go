@@ -42,7 +42,7 @@ var toSee = map[string]Permission{
 // CanSee reports whether the caller may see an event of this kind, and all that it may tell of.
 func (c Caller) CanSee(e event.Event) bool {
 	needs := toSee[e.Kind()]
-	if onEveryName := needs | ShowTopic | ViewConnectors; c.Grants&onEveryName == onEveryName {
+	if onEveryName := needs | ShowTopic | ViewConnectors | ViewSQLProcessors; c.Grants&onEveryName == onEveryName {
 		return needs != 0 // so the built-in roles never look into the data
 	}
 	return c.holdsFor(e.Environment, needs) && c.CanSeeOutline(e.Outline()) && c.In(e.Environment).canSeeTextOf(e)
@@ -55,6 +55,9 @@ func (c Caller) CanSeeOutline(o event.Outline) bool {
 	onTopics, onClusters := needs&NamespacePermissions, needs&ConnectPermissions
 	if len(o.Topics) > 0 {
 		onTopics |= ShowTopic
+	}
+	if o.AlertsOfProcessor {
+		onTopics |= ViewSQLProcessors
 	}
 	if len(o.ConnectClusters) > 0 {
 		onClusters |= ViewConnectors

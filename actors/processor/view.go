@@ -36,9 +36,9 @@ func (p *processor) View() (_ *message.ProcessorView, finished bool) {
 	view.Statuses, view.ProcessorProgress, view.Problem = p.statuses(stored), p.meter.ProcessorProgress, p.problem
 	for _, status := range view.Statuses {
 		p.lastError = cmp.Or(status.Error, p.lastError)
-		if view.State == message.ProcessorPending && (status.State == message.RunnerRunning || status.State == message.RunnerRestoring) {
-			view.State = message.ProcessorRunning
-		}
+	}
+	if view.State == message.ProcessorPending && view.Working() > 0 {
+		view.State = message.ProcessorRunning
 	}
 	if err := p.self.Writable(); err != nil && stored.Runs() {
 		view.State, view.Problem = message.ProcessorStopped, err.Error()

@@ -33,10 +33,11 @@ const (
 	KafkaConnect   Category = "Kafka Connect"
 	Topics         Category = "Topics"
 	Producers      Category = "Producers"
+	Processors     Category = "Processors"
 )
 
 // Categories lists the categories.
-var Categories = []Category{Infrastructure, Consumers, KafkaConnect, Topics, Producers}
+var Categories = []Category{Infrastructure, Consumers, KafkaConnect, Topics, Producers, Processors}
 
 // Alert is an incident as of one event.
 type Alert struct {

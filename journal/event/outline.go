@@ -13,6 +13,8 @@ type Outline struct {
 	// Topics and ConnectClusters cover whatever the event may name or count. They go beyond the
 	// stored topics, which hold neither what a pattern reaches nor what free text may quote.
 	Topics, ConnectClusters []string
+	// AlertsOfProcessor is set for an alert that only those who see processors may see.
+	AlertsOfProcessor bool
 }
 
 // Kind is that of the event.
@@ -22,7 +24,7 @@ var everything = []string{anyTopic}
 
 // Widest is the outline of an event of this type that may tell of anything.
 func (d Draft) Widest() Outline {
-	return Outline{Environment: d.Environment, Type: d.Type, Topics: everything, ConnectClusters: everything}
+	return Outline{Environment: d.Environment, Type: d.Type, Topics: everything, ConnectClusters: everything, AlertsOfProcessor: d.Kind() == "alert"}
 }
 
 // Outline errs on the wide side: an event that does not say what it concerns may concern anything.
@@ -48,6 +50,7 @@ func (d Draft) Outline() Outline {
 		o.Topics, o.ConnectClusters = d.ruleReach()
 	case "alert":
 		o.Topics, o.ConnectClusters = d.alertReach()
+		o.AlertsOfProcessor = Category(gjson.GetBytes(d.Data, "category").Str) == Processors
 	}
 	switch d.Type {
 	case ClusterBaselined.Name: // it counts every topic

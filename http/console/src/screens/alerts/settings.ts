@@ -6,7 +6,7 @@ import type { Setting } from "./model";
 const licenceId = 1; // it is there for Lenses' clients, and never fires
 
 // Listing the settings takes ManageAlertRules, so anyone else reads them one by one.
-const ids = [...Array.from({ length: 15 }, (_, n) => 1000 + n), 2000, 3000, 4000, 4001, 4002, 5000, 6000, 9000];
+const ids = [...Array.from({ length: 15 }, (_, n) => 1000 + n), 2000, 3000, 4000, 4001, 4002, 5000, 6000, 7000, 7001, 9000];
 
 /** Every setting, in order of id. */
 export function useSettings(): UseQueryResult<Setting[]> {
