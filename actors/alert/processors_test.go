@@ -23,7 +23,8 @@ func TestAProcessorIsStuckOnceItsTroubleHasLasted(t *testing.T) {
 		check, got := stuckCheck{patience: 3 * time.Second}, ""
 		for i, seen := range sweeps {
 			p := &message.ProcessorView{Processor: event.Processor{ID: "1", Name: "p", Runners: 2}, State: message.ProcessorRunning, Statuses: runners[seen]}
-			f := &facts{Sweep: &sweep.Sweep{At: time.Unix(int64(i), 0)}, Processors: []*message.ProcessorView{p}, AllProcessors: true}
+			f := &facts{Sweep: new(sweep.Sweep), Processors: []*message.ProcessorView{p}, AllProcessors: true}
+			f.Sweep.At = time.Unix(int64(i), 0)
 			switch seen {
 			case 'p':
 				p.State = message.ProcessorStopped

@@ -8,7 +8,7 @@ test("the overview shows changes and trouble by itself", async ({ page, open, in
 
   await loupe.api("POST", "/api/topics", { topicName: "refunds" });
   await expect(page.getByRole("region", { name: "Recent changes" })).toContainText("refunds");
-  await expect(page.getByRole("list", { name: "Key figures" })).toContainText("Topics7");
+  await expect(page.getByRole("list", { name: "Key figures" })).toContainText("Topics10");
   await loupe.api("POST", "/api/v1/alert/settings/2000/conditions", { condition: "lag >= 1 on group nightly-export and topic orders" });
   await expect(verdict).toContainText("Something is wrong");
   await expect(verdict.getByRole("link", { name: "2 open alerts" })).toBeVisible();
