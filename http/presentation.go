@@ -10,6 +10,8 @@ type presentationRequest struct {
 	Body struct {
 		SQL   string   `json:"sql"`
 		Caret *integer `json:"caret"`
+		// Processor has the text checked as a processor's, whatever it looks like.
+		Processor bool `json:"processor,omitempty"`
 	}
 }
 
@@ -38,7 +40,7 @@ func presentSQL(c *call, in presentationRequest) (presentation, error) {
 	if given := in.Body.Caret; given != nil {
 		caret = int(max(0, min(int64(*given), int64(caret))))
 	}
-	shown, err := ask(c, &message.PresentQuery{SQL: in.Body.SQL, Caret: caret})
+	shown, err := ask(c, &message.PresentQuery{SQL: in.Body.SQL, Caret: caret, Processor: in.Body.Processor})
 	newMark := func(m message.Mark) mark { return mark(m) }
 	return presentation{
 		Input: in.Body.SQL, Caret: caret, Lints: mapped(shown.Lints, newMark), Highlights: mapped(shown.Highlights, newMark),

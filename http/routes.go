@@ -292,6 +292,9 @@ func routes() []route {
 		{put, "/api/streams/:id/scale/:runners", message.ManageSQLProcessors, handle(scaleProcessor), "Set the number of runners (older path)"},
 		{del, "/api/streams/:id", message.ManageSQLProcessors, handle(deleteProcessor), "Delete a processor (older path)"},
 
+		{get, "/api/v1/topology", message.ViewTopology, handle(getTopology), "The graph of topics, processors, connectors and consumer groups"},
+		{get, "/api/topology/:id", message.ViewTopology, handle(getNeighbours), "The topics that a processor, or a cluster:connector, reads and writes"},
+
 		{put, "/api/v1/license", message.LoggedIn, notImplemented[nothing]("Loupe needs no licence"), "Not implemented: licence upload"},
 		{get, "/api/v1/setup", message.LoggedIn, notImplemented[nothing]("Loupe has no set-up wizard; it is configured by flags and a file"), "Not implemented: set-up wizard"},
 		{post, "/api/v1/files", message.LoggedIn, notImplemented[nothing]("Loupe takes no uploads; name certificate files in its configuration"), "Not implemented: file upload"},

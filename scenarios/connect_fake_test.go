@@ -103,7 +103,8 @@ func answerAsConnect(w http.ResponseWriter, status int, body any) {
 }
 
 func (f *fakeConnect) info(name string) any {
-	return connectJSON{"name": name, "config": f.configs[name], "type": "source"}
+	kind := map[bool]string{false: "source", true: "sink"}[strings.HasSuffix(f.configs[name]["connector.class"], "Sink")]
+	return connectJSON{"name": name, "config": f.configs[name], "type": kind}
 }
 
 func (f *fakeConnect) task(name string) any {

@@ -51,6 +51,7 @@ var lensesMatrix = []struct {
 	{"processors", []matrixRow{{post, "/api/topics", creation("$N"), ""}, {post, "/api/streams", processorBody("$N", `,"runners":0`, copying, "copies", "$N"), ""}}, []matrixRow{
 		{get, "/api/streams", "", "yyyy"},
 		{get, "/api/streams/$N", "", "yyyy"},
+		{get, "/api/topology/$N", "", "yyyy"},
 		{post, "/api/streams", processorBody("$N-new", `,"runners":0`, copying, "copies", "$N"), "yy--"},
 		{put, "/api/streams/$N/pause", "", "yy--"},
 		{put, "/api/streams/$N/resume", "", "yy--"},

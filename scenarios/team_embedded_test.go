@@ -166,7 +166,7 @@ func (e *estate) tourOf(tm team, user string) tour {
 			"settings/{id}": {"2000", "6000"}, "{uuid}": {tm.rule}, "alert/channels/{id}": {"ops"}, "audit/channels/{id}": {"siem"},
 			"connections/{name}": {"ops"}, "{template}": {"Webhook"}, "brokers/{id}": {"0"}, "{user}": {"ann"}, "{clientId}": {"app"},
 			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"}, "assets/{name}": {"index.js"},
-			"policy/{id}": {tm.policy}, "streams/{id}": {"TEAM.copier"}, "{runners}": {"0"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
+			"policy/{id}": {tm.policy}, "streams/{id}": {"TEAM.copier"}, "topology/{id}": {"TEAM.copier", "dev:TEAM.sink"}, "{runners}": {"0"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
 		},
 		inputs: map[string][]string{
 			`POST /api/login`:             {`{"user":"nora","password":"` + Password + `"}`},

@@ -56,6 +56,8 @@ type PresentQuery struct {
 	toSessions
 	SQL   string
 	Caret int
+	// Processor is set if the text is meant for one. Otherwise its words decide.
+	Processor bool
 }
 
 // Presentation is what an editor shows.

@@ -15,7 +15,11 @@ const lookPatience = 2 * time.Second
 func (a *agent) present(ctx context.Context, m *message.PresentQuery) message.Presentation {
 	ctx, cancel := context.WithTimeout(ctx, lookPatience)
 	defer cancel()
-	return assist.Present(m.SQL, m.Caret, a.Limits, assist.Catalog{
+	present := assist.Present
+	if m.Processor {
+		present = assist.PresentProcessor
+	}
+	return present(m.SQL, m.Caret, a.Limits, assist.Catalog{
 		Topics: func() (names []string) {
 			topics, _ := ask(ctx, a, &message.ListTopics{}) // without them there are fewer suggestions
 			return mapped(topics.Items, func(topic *message.TopicView) string { return topic.Name })

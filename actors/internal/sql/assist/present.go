@@ -23,7 +23,18 @@ type Catalog struct {
 
 // Present looks at a text that may be unfinished. caret counts characters from 0.
 func Present(text string, caret int, limits message.QueryLimits, catalog Catalog) message.Presentation {
-	p := message.Presentation{Lints: lints(text, limits, catalog)}
+	return present(text, caret, limits, catalog, compileEither)
+}
+
+// PresentProcessor is Present for a text that is to run as a processor.
+func PresentProcessor(text string, caret int, limits message.QueryLimits, catalog Catalog) message.Presentation {
+	return present(text, caret, limits, catalog, compileProcessor)
+}
+
+type compiler func(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error)
+
+func present(text string, caret int, limits message.QueryLimits, catalog Catalog, compile compiler) message.Presentation {
+	p := message.Presentation{Lints: lints(text, limits, catalog, compile)}
 	if int64(len(text)) > limits.TextBytes {
 		return p
 	}
@@ -52,7 +63,7 @@ func byteOffset(text string, characters int) int {
 }
 
 // lints gives the type error only to what would fail, because a client then refuses to send it.
-func lints(text string, limits message.QueryLimits, catalog Catalog) (marks []message.Mark) {
+func lints(text string, limits message.QueryLimits, catalog Catalog, compile compiler) (marks []message.Mark) {
 	lineStarts, characters := []int{0}, 0
 	for offset, c := range text {
 		if characters++; c == '\n' {
@@ -86,12 +97,20 @@ func lints(text string, limits message.QueryLimits, catalog Catalog) (marks []me
 
 // Validate checks a script of queries, or that of a processor. An error is a *message.SQLError.
 func Validate(text string, limits message.QueryLimits) error {
-	_, _, err := compile(text, limits)
+	_, _, err := compileEither(text, limits)
 	return err
 }
 
-// compile takes a text for a processor's if it has their words, or is valid only as one.
-func compile(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error) {
+func compileProcessor(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error) {
+	processor, err := plan.CompileProcessor(text, limits)
+	if err != nil {
+		return nil, nil, err
+	}
+	return processor.Notes, processor.Needs(), nil
+}
+
+// compileEither takes a text for a processor's if it has their words, or is valid only as one.
+func compileEither(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error) {
 	script, err := plan.Compile(text, limits, false)
 	if err == nil {
 		return script.Notes, script.Needs(), nil

@@ -38,7 +38,9 @@ const causes: Record<string, string[]> = {
   "/api/v1/samples": ["moved"],
   "/api/v1/serviceaccount": ["serviceaccount"],
   "/api/v1/services": ["broker", "cluster", "alert", "swept"],
+  "/api/v1/streams": ["processor", "swept"],
   "/api/v1/topic-requests": ["proposal"],
+  "/api/v1/topology": ["processor", "connector", "topic", "group", "offsets", "swept"],
   "/api/v1/user": ["user"],
 };
 

@@ -8,6 +8,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** Where a mistake in SQL begins. */
+    readonly place?: { line: number; column: number },
   ) {
     super(message);
   }
@@ -74,7 +76,13 @@ export class Api {
     if (response.ok) return response;
     if (response.status === 401 && path !== "/api/login") loginNeeded.set(true);
     const refusal = await contentOf(response);
-    throw new ApiError(response.status, isObject(refusal) ? asText(refusal.message) : `Loupe cannot be reached (HTTP ${response.status}).`);
+    if (!isObject(refusal)) throw new ApiError(response.status, `Loupe cannot be reached (HTTP ${response.status}).`);
+    const { message, fromLine: line, fromColumn: column } = refusal;
+    throw new ApiError(
+      response.status,
+      asText(message),
+      typeof line === "number" && typeof column === "number" ? { line, column } : undefined,
+    );
   }
 }
 

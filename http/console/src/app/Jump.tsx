@@ -28,7 +28,7 @@ function takeFirst({ key, currentTarget, nativeEvent }: KeyboardEvent<HTMLElemen
   dialog?.querySelector<HTMLElement>("[data-action]")?.click();
 }
 
-/** Finds a screen, topic, group, connector, subject or environment by name. */
+/** Finds a screen, topic, group, processor, connector, subject or environment by name. */
 export default function Jump({ environments, onClose }: { environments: string[]; onClose: () => void }): ReactNode {
   const [search, setSearch] = useState("");
   const { kinds, loading } = useDestinations(environments);
@@ -49,7 +49,7 @@ export default function Jump({ environments, onClose }: { environments: string[]
       attributes={{ content: { "aria-label": "Jump to" } }}
       searchProps={{
         "aria-label": "Jump to",
-        placeholder: "A screen, topic, group, connector or subject",
+        placeholder: "A screen, topic, group, processor, connector or subject",
         size: "md",
         onKeyDown: takeFirst,
         leftSection: <SearchIcon size={16} aria-hidden />,

@@ -21,6 +21,7 @@ export function useDestinations(environments: string[]): { kinds: [string, Desti
 
   const topics = useGet("/api/v1/kafka/topics", {}, { enabled: can("ShowTopic") });
   const groups = useGet("/api/consumers", {}, { enabled: can("ViewKafkaConsumers") });
+  const processors = useGet("/api/v1/streams", {}, { enabled: can("ViewSQLProcessors") });
   const subjects = useGet("/api/proxy-sr/subjects", {}, { enabled: hasRegistry && can("ViewSchemaRegistry") });
   const connectors = useLoad("/api/config", { connectorsOf: clusters }, async (api, signal) => {
     const ofCluster = async (cluster: string) => {
@@ -31,11 +32,12 @@ export function useDestinations(environments: string[]): { kinds: [string, Desti
   });
 
   return {
-    loading: [topics, groups, subjects, connectors].some(({ isLoading }) => isLoading),
+    loading: [topics, groups, processors, subjects, connectors].some(({ isLoading }) => isLoading),
     kinds: [
       ["Screens", screensFor(can).map(({ id, label }) => ({ label, to: () => href(id ? [id] : []) }))],
       ["Topics", itemsOf(topics.data).map(({ topicName }) => ({ label: topicName, to: () => links.topic(topicName) }))],
       ["Consumer groups", itemsOf(groups.data).map(({ id }) => ({ label: id, to: () => links.group(id) }))],
+      ["Processors", itemsOf(processors.data?.streams).map(({ name }) => ({ label: name, to: () => links.processor(name) }))],
       ["Connectors", connectors.data ?? []],
       ["Subjects", itemsOf(subjects.data as string[] | undefined).map((name) => ({ label: name, to: () => links.subject(name) }))],
       ["Environments", environments.filter((name) => name !== environment).map((name) => ({ label: name, to: () => href([], {}, name) }))],

@@ -1,4 +1,18 @@
-import { Bell, Braces, Cable, Gauge, History, Layers, type LucideIcon, Server, Settings, SquareTerminal, Users } from "lucide-react";
+import {
+  Bell,
+  Braces,
+  Cable,
+  Gauge,
+  History,
+  Layers,
+  type LucideIcon,
+  Network,
+  Server,
+  Settings,
+  SquareTerminal,
+  Users,
+  Workflow,
+} from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Can, Permission } from "./session";
 
@@ -24,6 +38,8 @@ const screens = [
   screen("", "Overview", Gauge, [], () => import("../screens/overview")),
   screen("topics", "Topics", Layers, ["ShowTopic"], () => import("../screens/topics")),
   screen("sql", "SQL studio", SquareTerminal, ["QueryTopic"], () => import("../screens/sql")),
+  screen("processors", "Processors", Workflow, ["ViewSQLProcessors"], () => import("../screens/processors")),
+  screen("topology", "Topology", Network, ["ViewTopology"], () => import("../screens/topology")),
   screen("consumers", "Consumers", Users, ["ViewKafkaConsumers"], () => import("../screens/consumers")),
   screen("connectors", "Connectors", Cable, ["ViewConnectors"], () => import("../screens/connectors")),
   screen("schemas", "Schemas", Braces, ["ViewSchemaRegistry"], () => import("../screens/schemas")),

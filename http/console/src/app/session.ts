@@ -4,8 +4,8 @@ import type { Got } from "../api/types";
 export type Permission =
   | `${"Show" | "Create" | "Configure" | "Drop" | "Query"}Topic`
   | `${"Insert" | "Delete"}Data`
-  | `${"View" | "Manage"}${"KafkaConsumers" | "Connectors" | "SchemaRegistry" | "DataPolicies" | "Users" | "AlertRules" | "KafkaSettings"}`
-  | `View${"TopicMetadata" | "Quotas" | "AuditLogs" | "Logs"}`
+  | `${"View" | "Manage"}${"KafkaConsumers" | "Connectors" | "SQLProcessors" | "SchemaRegistry" | "DataPolicies" | "Users" | "AlertRules" | "KafkaSettings"}`
+  | `View${"TopicMetadata" | "Topology" | "Quotas" | "AuditLogs" | "Logs"}`
   | "RequestTopicCreation"
   | "UpdateMetadata"
   | "ManageConnections";
@@ -45,6 +45,7 @@ const changesKafka: Permission[] = [
   "DeleteData",
   "ManageKafkaConsumers",
   "ManageConnectors",
+  "ManageSQLProcessors",
   "ManageSchemaRegistry",
   "ManageKafkaSettings",
 ];

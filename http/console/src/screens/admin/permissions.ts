@@ -23,8 +23,11 @@ export const scopedPermissions: Meanings = {
   ManageKafkaConsumers: "Reset offsets, delete groups",
   ViewConnectors: "See connectors",
   ManageConnectors: "Create, change and restart connectors",
+  ViewSQLProcessors: "See processors, their SQL and logs",
+  ManageSQLProcessors: "Create, pause, scale and delete processors",
   ViewSchemaRegistry: "See schemas",
   ManageSchemaRegistry: "Register and delete schemas",
+  ViewTopology: "See the graph of what is visible",
 };
 
 export const adminPermissions: Meanings = {
@@ -50,6 +53,7 @@ const lenses: Meanings = {
   ViewSchema: "Includes ViewTopicMetadata",
   UpdateSchema: "Includes UpdateMetadata",
   UpdateTablestore: "Includes UpdateMetadata",
+  ManageTopology: "Includes ViewTopology",
 };
 
 const all = { ...namespacePermissions, ...scopedPermissions, ...adminPermissions, ...serverPermissions, ...lenses };

@@ -7,10 +7,11 @@ import { EventList } from "./EventList";
 import type { Filter } from "./events";
 import { useTimeline } from "./useTimeline";
 
-type Thing = { topic: string } | { group: string } | { cluster: string; connector: string };
+type Thing = { topic: string } | { group: string } | { processor: string } | { cluster: string; connector: string };
 
 function filterOf(thing: Thing): Filter {
   if ("topic" in thing) return { ofTopic: thing.topic };
+  if ("processor" in thing) return { stream: `processor/${thing.processor}` };
   return "group" in thing ? { ofGroup: thing.group } : { stream: `connector/${encodeURIComponent(thing.cluster)}/${thing.connector}` };
 }
 

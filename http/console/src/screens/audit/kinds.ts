@@ -2,6 +2,7 @@ const labels: Record<string, string> = {
   topics: "Topics",
   groups: "Consumer groups",
   connectors: "Connectors",
+  processors: "Processors",
   schemas: "Schemas",
   acls: "ACLs",
   quotas: "Quotas",

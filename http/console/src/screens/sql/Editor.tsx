@@ -22,9 +22,11 @@ interface Props {
   ref: Ref<EditorHandle>;
   initial: string;
   onChange: (text: string) => void;
-  onRun: () => void;
+  onRun?: () => void;
+  /** Checks the text as a processor's. */
+  processor?: boolean;
   /** Buttons, below the text. */
-  children: ReactNode;
+  children?: ReactNode;
 }
 
 // Typing over coloured text makes Chrome carry its colour on in a style attribute, which the content security policy refuses.
@@ -36,14 +38,14 @@ const overtyping = EditorView.domEventHandlers({
   },
 });
 
-export function Editor({ ref, initial, onChange, onRun, children }: Props): ReactNode {
+export function Editor({ ref, initial, onChange, onRun, processor = false, children }: Props): ReactNode {
   const api = useApi();
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
   const [doc] = useState(initial);
   const [remark, setRemark] = useState<Diagnostic>();
   const changed = useEffectEvent(onChange);
-  const run = useEffectEvent(onRun);
+  const run = useEffectEvent(() => onRun?.());
 
   useEffect(() => {
     const runKey = (editor: EditorView) => {
@@ -56,7 +58,8 @@ export function Editor({ ref, initial, onChange, onRun, children }: Props): Reac
       doc,
       extensions: [
         EditorView.cspNonce.of(styleNonce),
-        EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0" }),
+        // The last keeps Escape, which closes completions, from closing a dialog too.
+        EditorView.contentAttributes.of({ "aria-label": "SQL", tabindex: "0", "data-mantine-stop-propagation": "true" }),
         EditorView.lineWrapping,
         EditorView.updateListener.of(({ docChanged, state }) => docChanged && changed(state.doc.toString())),
         // Tab leaves the editor, unless there is a completion to take.
@@ -69,15 +72,19 @@ export function Editor({ ref, initial, onChange, onRun, children }: Props): Reac
         ]),
         history(),
         lineNumbers(),
-        placeholder("SELECT * FROM topic LIMIT 100"),
+        placeholder(
+          processor
+            ? "SET defaults.topic.autocreate = true; INSERT INTO target SELECT STREAM * FROM source"
+            : "SELECT * FROM topic LIMIT 100",
+        ),
         editorTheme,
         overtyping,
-        assistance(api, (remarks) => setRemark(remarks.find(({ severity }) => severity === "error") ?? remarks[0])),
+        assistance(api, processor, (remarks) => setRemark(remarks.find(({ severity }) => severity === "error") ?? remarks[0])),
       ],
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [api, doc]);
+  }, [api, doc, processor]);
 
   useImperativeHandle(ref, () => ({
     text: () => view.current?.state.doc.toString() ?? doc,
@@ -109,7 +116,7 @@ export function Editor({ ref, initial, onChange, onRun, children }: Props): Reac
           {remark?.message}
         </Text>
         <Text c="dimmed" visibleFrom="md">
-          Ctrl or ⌘ + Enter runs · Ctrl + Space completes
+          {onRun && "Ctrl or ⌘ + Enter runs · "}Ctrl + Space completes
         </Text>
       </Group>
     </div>

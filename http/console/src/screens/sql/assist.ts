@@ -10,11 +10,11 @@ type Presentation = Answer<"post", "/api/v1/sql/presentation">;
 type Present = (sql: string, caret: number) => Promise<Presentation>;
 
 /** Asks the server about a text, once for the highlights and the completions of the same keystroke. */
-function presenter(api: Api): Present {
+function presenter(api: Api, processor: boolean): Present {
   let last: { sql: string; caret: number; answer: Promise<Presentation> } | undefined;
   return (sql, caret) => {
     if (last?.sql !== sql || last.caret !== caret) {
-      const answer = api.post("/api/v1/sql/presentation", { body: { sql, caret: [...sql.slice(0, caret)].length } });
+      const answer = api.post("/api/v1/sql/presentation", { body: { sql, processor, caret: [...sql.slice(0, caret)].length } });
       last = { sql, caret, answer };
       answer.catch(() => (last = undefined));
     }
@@ -90,7 +90,7 @@ async function complete(present: Present, { state, pos, explicit }: CompletionCo
 }
 
 /** Highlights, inline errors and completions, all from the server. */
-export function assistance(api: Api, onRemarks: (remarks: Diagnostic[]) => void): Extension {
-  const present = presenter(api);
+export function assistance(api: Api, processor: boolean, onRemarks: (remarks: Diagnostic[]) => void): Extension {
+  const present = presenter(api, processor);
   return [highlights, marking(present, onRemarks), autocompletion({ icons: false, override: [(context) => complete(present, context)] })];
 }
