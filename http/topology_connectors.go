@@ -57,8 +57,14 @@ func (i connectorInfo) isSink() bool { return strings.EqualFold(i.Type, "sink") 
 func (i connectorInfo) reach() event.Reach {
 	reach := event.ReachOf(i.Config)
 	if i.isSink() {
-		deadLetters := strings.TrimSpace(i.Config["errors.deadletterqueue.topic.name"])
-		reach.Writes = slices.DeleteFunc(reach.Writes, func(topic string) bool { return topic != deadLetters })
+		switch deadLetters := strings.TrimSpace(i.Config["errors.deadletterqueue.topic.name"]); {
+		case deadLetters == "":
+			reach.Writes = nil
+		case slices.Contains(reach.Writes, deadLetters):
+			reach.Writes = []string{deadLetters}
+		default: // a mask or a variable
+			reach.Writes = []string{message.Everything}
+		}
 	} else if strings.EqualFold(i.Type, "source") {
 		reach.Reads = nil
 	}

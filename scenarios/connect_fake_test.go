@@ -103,7 +103,7 @@ func answerAsConnect(w http.ResponseWriter, status int, body any) {
 }
 
 func (f *fakeConnect) info(name string) any {
-	kind := map[bool]string{false: "source", true: "sink"}[strings.HasSuffix(f.configs[name]["connector.class"], "Sink")]
+	kind := map[bool]string{false: "source", true: "sink"}[f.configs[name]["topics.regex"] != ""]
 	return connectJSON{"name": name, "config": f.configs[name], "type": kind}
 }
 

@@ -23,8 +23,8 @@ func TestTheTopologyJoinsWhatEachCallerMaySee(t *testing.T) {
 	worker := newFakeConnect().worker(t)
 	server, admin := kafka.serve(fmt.Sprintf("connect: {dev: %q}", worker.URL))
 	for name, config := range map[string]string{
-		"archive": `"connector.class":"FileSink","topics.regex":"a\\.logs\\..*","errors.deadletterqueue.topic.name":"a.dead"`,
-		"b.feed":  `"connector.class":"Plain","topic":"b.in"`,
+		"archive": `"connector.class":"Flaky","topics.regex":"a\\.logs\\..*","errors.deadletterqueue.topic.name":"a.dead"`,
+		"b.feed":  `"connector.class":"Flaky","topic":"b.in"`,
 	} {
 		admin.Do(post, devConnectors, `{"name":"`+name+`","config":{`+config+`}}`).Expect(201)
 	}
