@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -76,6 +77,7 @@ func (t *tenure) position(ctx context.Context, offsets kmsg.OffsetFetchResponseG
 	for name, topic := range topics {
 		names[topic.TopicID] = name
 	}
+	answered := 0
 	for _, topic := range offsets.Topics {
 		if topic.Topic = cmp.Or(topic.Topic, names[topic.TopicID]); topic.Topic == "" {
 			return fmt.Errorf("an input was deleted and created again: %w", kerr.UnknownTopicID)
@@ -84,12 +86,20 @@ func (t *tenure) position(ctx context.Context, offsets kmsg.OffsetFetchResponseG
 			if err := kerr.ErrorForCode(p.ErrorCode); err != nil {
 				return fmt.Errorf("read the group's offset in partition %d of %s: %w", p.Partition, topic.Topic, err)
 			}
-			if in := t.inputs[topicPartition{topic.Topic, p.Partition}]; in != nil && p.Offset >= 0 {
-				if in.position = p.Offset; p.Metadata != nil {
-					in.total = stream.ParseTally(*p.Metadata)
-				}
+			in := t.inputs[topicPartition{topic.Topic, p.Partition}]
+			if in == nil {
+				continue
+			}
+			if answered++; p.Offset < 0 {
+				continue
+			}
+			if in.position = p.Offset; p.Metadata != nil {
+				in.total = stream.ParseTally(*p.Metadata)
 			}
 		}
+	}
+	if answered < len(t.inputs) { // when kgo asks again, it leaves out those that had an error
+		return errors.New("Kafka gave only some of the group's offsets")
 	}
 	start, end := listOffsets(ctx, t.admin.ListStartOffsets), listOffsets(ctx, t.admin.ListCommittedOffsets)
 	for _, k := range t.tasks {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 
@@ -15,6 +16,14 @@ var (
 	errAborted = errors.New("Kafka aborted the transaction")
 	errSlow    = errors.New("the transaction timed out")
 	errSplit   = errors.New("the group gave partitions that belong together to different runners")
+
+	errFewerPartitions = errors.New(createAgain)
+)
+
+const (
+	createAgain = "create the processor again"
+	// doubts is the least number of times that a lasting error is tried again.
+	doubts = 3
 )
 
 var lastingErrors = []error{
@@ -22,6 +31,21 @@ var lastingErrors = []error{
 	kerr.ClusterAuthorizationFailed, kerr.UnknownTopicOrPartition, kerr.OffsetOutOfRange,
 	kerr.InvalidTransactionTimeout, kerr.InvalidSessionTimeout, kerr.InconsistentGroupProtocol,
 	kerr.InvalidGroupID, kerr.InvalidTopicException, kerr.UnsupportedVersion, kerr.UnsupportedForMessageFormat,
+	errFewerPartitions,
+}
+
+// doubt follows a run of lasting errors. A commit does not end it, as other partitions may be well.
+type doubt struct {
+	since time.Time
+	count int
+}
+
+// confirms counts one more, and reports whether they have come often enough for long enough.
+func (d *doubt) confirms(patience time.Duration) bool {
+	if d.count++; d.count == 1 {
+		d.since = time.Now()
+	}
+	return d.count > doubts && time.Since(d.since) >= patience
 }
 
 // lasting reports whether an error, if it keeps coming, needs a person.

@@ -86,6 +86,7 @@ func TestWhatCannotMendIsAFailure(t *testing.T) {
 	for want, spoil := range map[string]func(*rig, *stream.Topology){
 		"has no offset":       func(_ *rig, topology *stream.Topology) { topology.Group = "other" },
 		"in has 3 partitions": func(_ *rig, topology *stream.Topology) { topology.Stages[0].Partitions = 2 },
+		"and had 4 when":      func(_ *rig, topology *stream.Topology) { topology.Stages[0].Partitions = 4 },
 		"out of range":        func(r *rig, _ *stream.Topology) { must(0, r.cluster.DeleteRecords("in", 0, 2)) },
 		"find the topic out":  func(r *rig, _ *stream.Topology) { must(0, r.cluster.DeleteTopic("out")) },
 		"too large for out": func(_ *rig, topology *stream.Topology) {
@@ -98,6 +99,7 @@ func TestWhatCannotMendIsAFailure(t *testing.T) {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
 			r, topology := newRig(t), stateless(emit)
+			r.waits.Doubt = 0
 			r.feed(12)
 			spoil(r, &topology)
 			r.start("a", "", topology).awaitFailure(want)

@@ -64,6 +64,17 @@ func sizeOf(r *kgo.Record) int {
 	return size
 }
 
+// timestampOf gives the milliseconds that the record was written with. kgo turns them into
+// nanoseconds, which overflow after 2262, as a time in microseconds does. A million is 15625 << 6,
+// and multiplying by an odd number can be undone.
+func timestampOf(r *kgo.Record) int64 {
+	const inverseOf15625 = 0x10fb65668c26139 // modulo 1 << 58
+	if r.Timestamp.IsZero() {                // the oldest format has none
+		return -1
+	}
+	return r.Timestamp.UnixNano() * inverseOf15625 >> 6
+}
+
 // headers is an eval.Headers.
 type headers struct{ list []kgo.RecordHeader }
 

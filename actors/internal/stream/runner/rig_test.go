@@ -35,6 +35,7 @@ type rig struct {
 	client   *kgo.Client
 	admin    *kadm.Client
 	fed      int
+	waits    runner.Waits // for the runners that start from now on
 }
 
 func must[T any](v T, err error) T {
@@ -54,7 +55,7 @@ func newRig(t testing.TB, options ...kfake.Opt) *rig {
 
 // connect commits the start offsets, as a processor's creation does.
 func connect(t testing.TB, brokers []string) *rig {
-	r := &rig{TB: t, settings: message.KafkaSettings{Brokers: brokers}}
+	r := &rig{TB: t, settings: message.KafkaSettings{Brokers: brokers}, waits: runner.UsualWaits}
 	r.client = must(kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner())))
 	t.Cleanup(r.client.Close)
 	r.admin = kadm.NewClient(r.client)
@@ -222,14 +223,15 @@ type running struct {
 func (r *rig) start(instance, dir string, topology stream.Topology) *running {
 	ctx, cancel := context.WithCancel(context.Background())
 	run := &running{rig: r, cancel: cancel, done: make(chan struct{})}
+	config := runner.Config{Kafka: r.settings, Topology: topology, Instance: instance, Dir: dir, Report: func(s message.RunnerStatus) {
+		r.Logf("%s %+v", time.Now().Format("05.000"), s)
+		run.mu.Lock()
+		defer run.mu.Unlock()
+		run.statuses = append(run.statuses, s)
+	}}.Waiting(r.waits)
 	go func() {
 		defer close(run.done)
-		run.err = runner.Run(ctx, runner.Config{Kafka: r.settings, Topology: topology, Instance: instance, Dir: dir, Report: func(s message.RunnerStatus) {
-			r.Logf("%s %+v", time.Now().Format("05.000"), s)
-			run.mu.Lock()
-			defer run.mu.Unlock()
-			run.statuses = append(run.statuses, s)
-		}})
+		run.err = runner.Run(ctx, config)
 	}()
 	r.Cleanup(func() { cancel(); <-run.done })
 	return run

@@ -28,15 +28,9 @@ const (
 	stopGrace    = 5 * time.Second // for the last commit
 	firstBackoff = 100 * time.Millisecond
 	lastBackoff  = 10 * time.Second
-	// doubts is how often in a row a lasting error is tried again: a new topic or ACL takes a
-	// moment to reach every broker.
-	doubts = 5
-	// steadyAfter is how long a session must last for earlier errors to be forgotten.
-	steadyAfter = time.Minute
 
 	defaultCommitInterval = 100 * time.Millisecond
 	longestCommitInterval = 10 * time.Minute
-	transactionMargin     = 10 * time.Second
 	longestTransaction    = 15 * time.Minute // a broker's default limit
 )
 
@@ -52,7 +46,24 @@ type Config struct {
 	// Report is called on Run's goroutine when the status changes, and must not block. It may be nil.
 	Report func(message.RunnerStatus)
 	Log    *slog.Logger
+
+	waits waits // zero for the usual ones
 }
+
+// waits are the times that only a test would shorten.
+type waits struct {
+	// Doubt is how long a lasting error is tried again: a new topic or right takes a while to reach
+	// every broker, and so does the whole cluster's metadata to reach one that has restarted.
+	Doubt time.Duration
+	// Steady is how long a session must last for earlier errors to be forgotten.
+	Steady time.Duration
+	// Margin is how much longer than the commit interval a transaction may last at first.
+	Margin time.Duration
+	// MovedState is how long the state of another runner's task is kept, in case it comes back.
+	MovedState time.Duration
+}
+
+var usualWaits = waits{Doubt: 30 * time.Second, Steady: time.Minute, Margin: 10 * time.Second, MovedState: 10 * time.Minute}
 
 type runner struct {
 	Config
@@ -73,7 +84,8 @@ type runner struct {
 // *stream.Failure. It tries again after any other error. A task's panic passes through it.
 func Run(ctx context.Context, config Config) error {
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler)).With("runner", config.Instance)
-	r := &runner{Config: config, margin: transactionMargin}
+	config.waits = cmp.Or(config.waits, usualWaits)
+	r := &runner{Config: config, margin: config.waits.Margin}
 	r.interval = min(cmp.Or(max(config.Topology.CommitInterval, 0), defaultCommitInterval), longestCommitInterval)
 	r.report(message.RunnerStarting, 0, "")
 	if failure := r.run(ctx); failure != nil {
@@ -95,7 +107,8 @@ func (r *runner) run(stop context.Context) *stream.Failure {
 	defer r.closeStore()
 	defer r.leave()
 
-	for doubted := 0; stop.Err() == nil; {
+	var doubted doubt
+	for stop.Err() == nil {
 		began := time.Now()
 		err := r.runSession(ctx, stop)
 		if r.db != nil && r.db.Err() != nil {
@@ -110,17 +123,19 @@ func (r *runner) run(stop context.Context) *stream.Failure {
 			}
 			break
 		}
-		if time.Since(began) > steadyAfter+r.timeout() {
-			r.setbacks, r.margin = 0, transactionMargin
-		}
-		if r.setbacks == 0 || !lasting(err) {
-			doubted = 0
+		if time.Since(began) > r.waits.Steady+r.timeout() {
+			if r.setbacks == 0 { // it has committed, so its time did not all go on one slow transaction
+				r.margin = r.waits.Margin
+			}
+			r.setbacks, doubted = 0, doubt{}
+		} else if !lasting(err) {
+			doubted = doubt{}
 		}
 		reason, pause := r.access.Explain(err), min(firstBackoff<<min(r.setbacks, 10), lastBackoff)
 		r.setbacks++
 		switch {
 		case lasting(err):
-			if doubted++; doubted > doubts {
+			if doubted.confirms(r.waits.Doubt) {
 				return &stream.Failure{Reason: reason}
 			}
 		case errors.Is(err, errSlow):

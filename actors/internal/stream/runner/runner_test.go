@@ -2,6 +2,8 @@ package runner_test
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -148,12 +150,15 @@ func TestPartitionsWithoutAnOffsetStartAtTheirBeginning(t *testing.T) {
 	}
 }
 
-func TestItLogsIn(t *testing.T) {
+func TestItLogsInOverTLS(t *testing.T) {
 	t.Parallel()
+	certified := httptest.NewTLSServer(nil) // only for its certificate
+	certified.Close()
+	trust := certified.Client().Transport.(*http.Transport).TLSClientConfig
 	for _, mechanism := range []string{message.SASLPlain, message.SASLScramSHA256, message.SASLScramSHA512} {
-		cluster := must(kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "shuffle"), kfake.EnableSASL(), kfake.Superuser(mechanism, "user", "secret")))
+		cluster := must(kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, "shuffle"), kfake.TLS(certified.TLS), kfake.EnableSASL(), kfake.Superuser(mechanism, "user", "secret")))
 		t.Cleanup(cluster.Close)
-		r := &rig{TB: t, settings: message.KafkaSettings{Brokers: cluster.ListenAddrs(), SASL: message.SASL{Mechanism: mechanism, Username: "user", Password: "secret"}}}
+		r := &rig{TB: t, settings: message.KafkaSettings{Brokers: cluster.ListenAddrs(), TLS: trust, SASL: message.SASL{Mechanism: mechanism, Username: "user", Password: "secret"}}}
 		topology := stateless(emit)
 		topology.Stages[0].Inputs[0] = stream.Input{Topic: "shuffle", Repartition: true}
 		one := r.start("a", "", topology)

@@ -9,8 +9,9 @@ import (
 	"loupe/actors/internal/stream/store"
 )
 
-// inputPatience is how long a task waits for records that it knows to be on a broker.
-const inputPatience = 3 * time.Second
+// inputPatience is how long a task waits for records that it knows to be on a broker. It
+// outlasts a leader's election, because to go on without them can make them late.
+const inputPatience = time.Minute
 
 // task feeds a stream.Task.
 type task struct {
@@ -61,7 +62,7 @@ func (k *task) advance(now time.Time) (taken int, err error) {
 			k.headers.list = r.Headers
 			k.record = eval.Stored{
 				Partition: in.partition, LastOffset: in.highWatermark - 1, Offset: r.Offset,
-				Timestamp: r.Timestamp.UnixMilli(), Key: r.Key, Value: r.Value, Headers: &k.headers,
+				Timestamp: timestampOf(r), Key: r.Key, Value: r.Value, Headers: &k.headers,
 			}
 			if err := k.work.Process(in.index, &k.record); err != nil {
 				return taken, err
@@ -88,7 +89,7 @@ func (k *task) choose(now time.Time) (oldest *input) {
 			behind = behind || in.position < in.end
 		case in.head().Attrs.IsControl(): // its timestamp is not event time
 			return in
-		case oldest == nil || in.head().Timestamp.Before(oldest.head().Timestamp):
+		case oldest == nil || timestampOf(in.head()) < timestampOf(oldest.head()):
 			oldest = in
 		}
 	}

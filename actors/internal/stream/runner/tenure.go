@@ -19,8 +19,6 @@ const (
 	uncommittedBytes = 8 << 20
 	// queuedBytes is shared among the inputs. Each may pass its share by one fetch.
 	queuedBytes = 16 << 20
-	// keepMovedState is how long the state of another runner's task is kept, in case it comes back.
-	keepMovedState = 10 * time.Minute
 	// settledAfter is how long a runner with nothing to commit goes on showing its last error.
 	settledAfter = 5 * time.Second
 )
@@ -83,7 +81,7 @@ func (t *tenure) work(ctx context.Context) error {
 		if now.Sub(began) >= settledAfter && t.due.IsZero() {
 			t.report(message.RunnerRunning, len(t.tasks), "")
 		}
-		if !tidied && now.Sub(began) >= keepMovedState {
+		if !tidied && now.Sub(began) >= t.waits.MovedState {
 			if tidied = true; t.dropMovedState() != nil {
 				return t.db.Err()
 			}

@@ -64,9 +64,15 @@ func (s *session) checkTopics(ctx context.Context) (map[string]kmsg.MetadataResp
 	}
 	for _, stage := range s.Topology.Stages {
 		for _, input := range stage.Inputs {
-			if n := len(found[input.Topic].Partitions); stage.Partitions != 0 && n != int(stage.Partitions) {
-				return nil, failuref("%s has %d partitions, and had %d when the processor was created; create the processor again", input.Topic, n, stage.Partitions)
+			n := len(found[input.Topic].Partitions)
+			if stage.Partitions == 0 || n == int(stage.Partitions) {
+				continue
 			}
+			change := fmt.Sprintf("%s has %d partitions, and had %d when the processor was created", input.Topic, n, stage.Partitions)
+			if n < int(stage.Partitions) { // this broker may not have heard of the others yet
+				return nil, fmt.Errorf("%s; %w", change, errFewerPartitions)
+			}
+			return nil, failuref("%s; %s", change, createAgain)
 		}
 	}
 	return found, nil
@@ -79,6 +85,9 @@ func (s *session) setting(ctx context.Context, topic, name string, otherwise int
 		return 0, fmt.Errorf("read the settings of %s: %w", topic, err)
 	}
 	for _, resource := range described {
+		if kerr.IsRetriable(resource.Err) {
+			return 0, fmt.Errorf("read the settings of %s: %w", topic, resource.Err)
+		}
 		for _, config := range resource.Configs {
 			if config.Key != name {
 				continue
