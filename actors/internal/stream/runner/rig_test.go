@@ -45,17 +45,12 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// newRig commits the start offsets, as a processor's creation does.
 func newRig(t testing.TB, options ...kfake.Opt) *rig {
 	cluster := must(kfake.NewCluster(append(options, kfake.SeedTopics(partitions, "in", "table", "shuffle", "log", "out"))...))
 	t.Cleanup(cluster.Close)
-	r := connect(t, cluster.ListenAddrs())
-	r.cluster = cluster
-	return r
-}
-
-// connect commits the start offsets, as a processor's creation does.
-func connect(t testing.TB, brokers []string) *rig {
-	r := &rig{TB: t, settings: message.KafkaSettings{Brokers: brokers}, waits: runner.UsualWaits}
+	brokers := cluster.ListenAddrs()
+	r := &rig{TB: t, cluster: cluster, settings: message.KafkaSettings{Brokers: brokers}, waits: runner.UsualWaits}
 	r.client = must(kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner())))
 	t.Cleanup(r.client.Close)
 	r.admin = kadm.NewClient(r.client)
