@@ -20,7 +20,8 @@ test("a processor is created after a preview, paused, scaled and deleted", async
   await expect(dialog.getByRole("alert")).toContainText("Line 2, column 7");
   await expect(editor).toBeFocused();
   await page.keyboard.press("Escape"); // for the editor, and not for the dialog
-  await editor.fill(copying("large"));
+  await editor.press("Control+a");
+  await page.keyboard.insertText(copying("large"));
   await dialog.getByRole("button", { name: "Preview" }).click();
   await expect(dialog.getByRole("status", { name: "Dry run" })).toContainText("It will read payments and write large");
   await inspect("processor-new");
@@ -37,8 +38,8 @@ test("a processor is created after a preview, paused, scaled and deleted", async
   await expect(fact("Runners")).toHaveText("0 of 2");
   await page.getByRole("link", { name: "History" }).click();
   await expect(page.getByText("from 1 to 2 runners")).toBeVisible();
-  await page.getByRole("link", { name: "Logs" }).click();
-  await expect(page.getByRole("row").filter({ hasText: "-loupe-0" }).first()).toBeVisible();
+  await act("Resume");
+  await expect(page.getByText("Running", { exact: true })).toBeVisible();
 
   await act("Delete");
   await expect(dialog).toContainText("The output is kept, in large.");
@@ -49,7 +50,7 @@ test("a processor is created after a preview, paused, scaled and deleted", async
   expect((await loupe.api("GET", "/api/topics/large")).topicName).toBe("large");
 });
 
-test("the topology follows changes, and a reader finds no actions", async ({ page, open, inspect, loupe }) => {
+test("the topology follows changes, and a reader sees a failure and no actions", async ({ page, open, inspect, loupe }) => {
   await loupe.api("POST", "/api/v1/user", { username: "rita", password, groups: ["read"] });
   await open("topology", { user: "rita" });
   const graph = page.getByRole("group", { name: "Graph" });
@@ -71,8 +72,19 @@ test("the topology follows changes, and a reader finds no actions", async ({ pag
   await page.getByRole("navigation", { name: "Parts of copier" }).getByRole("link", { name: "Topology" }).click();
   await expect(graph.getByRole("listitem")).toHaveCount(3);
 
+  await loupe.api("POST", "/api/topics", { topicName: "broken", partitions: 1, replication: 1 });
+  await loupe.api("POST", "/api/metadata/topics/broken?keyType=STRING&valueType=STRING");
+  await loupe.sql("INSERT INTO broken(_key, _value) VALUES ('k', 'not JSON')");
+  await loupe.api("POST", "/api/metadata/topics/broken?keyType=STRING&valueType=JSON");
+  const sql = "SET defaults.topic.autocreate = true; INSERT INTO mended SELECT STREAM n FROM broken";
+  await loupe.api("POST", "/api/v1/streams", { name: "strict", sql });
   await page.getByRole("link", { name: "Processors" }).first().click();
-  await expect(page.getByRole("row").filter({ hasText: "copier" })).toContainText("Running");
+  await expect(page.getByRole("row").filter({ hasText: "strict" })).toContainText(/Failed.*offset 0/);
   await expect(page.getByRole("button", { name: /^(Actions|Create)/ })).toHaveCount(0);
   await inspect("processors");
+  await page.getByRole("link", { name: "Alerts", exact: true }).click();
+  await page.getByRole("link", { name: "strict", exact: true }).click();
+  await expect(page.getByRole("alert")).toContainText("It has failed");
+  await page.getByRole("link", { name: "Logs" }).click();
+  await expect(page.getByRole("row").filter({ hasText: "the processor has failed" })).toBeVisible();
 });

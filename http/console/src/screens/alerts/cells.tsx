@@ -18,7 +18,8 @@ const topicDeleted = 4001;
 export function About({ alertId, instance }: { alertId: Int; instance: string }): ReactNode {
   const { can } = useSession();
   if (!instance) return unknown;
-  const { group, topic, connector } = subjectOf(alertId, instance);
+  const { group, topic, connector, processor } = subjectOf(alertId, instance);
+  if (processor && can("ViewSQLProcessors")) return <a href={links.processor(processor)}>{instance}</a>;
   if (connector && can("ViewConnectors", connector[0])) return <a href={links.connector(...connector)}>{instance}</a>;
   if (!group && !topic) return instance;
   return (

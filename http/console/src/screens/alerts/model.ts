@@ -13,12 +13,15 @@ export const producedId = 5000;
 export const restartId = 6000;
 export const heartbeatId = 9000;
 
+const processorIds: Int[] = [7000, 7001];
+
 /** The least urgent first. */
 export const severities = ["INFO", "LOW", "MEDIUM", "HIGH", "CRITICAL"];
 
 export interface Subject {
   group?: string;
   topic?: string;
+  processor?: string;
   connector?: [cluster: string, name: string];
 }
 
@@ -40,6 +43,7 @@ export function subjectOf(alertId: Int, instance: string): Subject {
     const [cluster = "", ...name] = instance.split("/");
     return { connector: [unescaped(cluster), name.join("/")] };
   }
+  if (processorIds.includes(alertId)) return { processor: instance };
   return alertId >= 4000 && alertId <= producedId ? { topic: instance } : {};
 }
 
@@ -54,8 +58,8 @@ export function mayChangeSetting(can: Can, id: Int): boolean {
 }
 
 export function maySilence(can: Can, { alertId, labels }: Alert): boolean {
-  const { topic, connector } = subjectOf(alertId, labels.instance);
-  return mayChangeSetting(can, alertId) || (can("ManageAlertRules") && Boolean(topic ?? connector));
+  const { topic, connector, processor } = subjectOf(alertId, labels.instance);
+  return mayChangeSetting(can, alertId) || (can("ManageAlertRules") && Boolean(topic ?? connector ?? processor));
 }
 
 export function mayChangeChannels(can: Can, purpose: Purpose): boolean {
