@@ -39,11 +39,12 @@ type processorFacts struct {
 }
 
 type processorCounts struct {
-	Read    int64 `json:"read"`
-	Written int64 `json:"written"`
-	Late    int64 `json:"late"`
-	Bad     int64 `json:"bad"`
-	Keyless int64 `json:"keyless"`
+	Read       int64 `json:"read"`
+	Written    int64 `json:"written"`
+	Late       int64 `json:"late"`
+	Bad        int64 `json:"bad"`
+	Keyless    int64 `json:"keyless"`
+	Tombstones int64 `json:"tombstones"`
 }
 
 type processorThroughput struct {

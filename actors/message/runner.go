@@ -39,6 +39,8 @@ type ProcessorCounts struct {
 	Late    int64 `json:"late,omitempty"`    // dropped because a window had closed
 	Bad     int64 `json:"bad,omitempty"`     // skipped or sent to the dead letters
 	Keyless int64 `json:"keyless,omitempty"` // dropped because a group, a table or a join needed a key
+	// Tombstones are those of a stream that a group or a join skipped.
+	Tombstones int64 `json:"tombstones,omitempty"`
 }
 
 // Add adds other to c.
@@ -48,6 +50,7 @@ func (c *ProcessorCounts) Add(other ProcessorCounts) {
 	c.Late += other.Late
 	c.Bad += other.Bad
 	c.Keyless += other.Keyless
+	c.Tombstones += other.Tombstones
 }
 
 // WorkerReport is the body of a worker's call. The answer is an Assignment, which is held back for

@@ -29,6 +29,8 @@ func (c *creation) prepare(ctx context.Context) (err error) {
 	sources, err := c.describeSources(ctx)
 	if err != nil {
 		return err
+	} else if err := c.checkMasks(sources); err != nil {
+		return err
 	} else if err := c.describeTargets(ctx, sources); err != nil {
 		return err
 	} else if c.definition.Layout, err = flow.Lay(c.plan, c.definition.Layout); err != nil {
@@ -134,6 +136,20 @@ func (c *creation) describeSources(ctx context.Context) (described []shape.Topic
 		c.definition.Layout.Sources = append(c.definition.Layout.Sources, source)
 	}
 	return described, c.Client.RequireRead(ctx, event.TopicNames(c.definition.Layout.Sources))
+}
+
+// checkMasks refuses the keys that would fail the processor at its first record, and pins how groups are masked.
+func (c *creation) checkMasks(sources []shape.Topic) error {
+	masks := c.self.Masks()
+	for i, input := range c.plan.Sources() {
+		for _, field := range sources[i].Key.Fields {
+			if input.Table && masks.Topic(input.Topic.Text).Masks(mask.Key, field.Path...) {
+				return plan.MaskedTableKey(input.Topic)
+			}
+		}
+	}
+	c.definition.Layout.GroupMasks = c.plan.GroupMasks(masks)
+	return c.plan.CheckMasks(masks)
 }
 
 // pinOffsets notes where a source starts, and returns how far it loads first if it is a table.

@@ -81,15 +81,21 @@ func newFields(part Part, rules []rule) *Fields {
 }
 
 // Masks is [Topic.Masks] for one part.
-func (f *Fields) Masks(path ...string) bool {
+func (f *Fields) Masks(path ...string) bool { return f.ModeAt(path...) != None }
+
+// NamesFields reports whether a policy names a field, and not only the whole part.
+func (f *Fields) NamesFields() bool { return f != nil && f.named != nil }
+
+// ModeAt returns how the field at path is masked, apart from any fields inside it.
+func (f *Fields) ModeAt(path ...string) Mode {
 	if f == nil {
-		return false
+		return None
 	}
 	at, mode := trail{fields: f}, f.whole
 	for _, name := range path {
 		mode = mode.and(at.enter(name))
 	}
-	return mode != None
+	return mode
 }
 
 // MayName reports whether any name on a path is in a rule's. Unlike Masks, it is also true of an

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"loupe/actors/internal/serde/skip"
+	"loupe/actors/internal/serde/value"
 )
 
 // JSON in a string is hidden whole if it nests deeper than this, or lies in more strings.
@@ -27,6 +28,15 @@ func isPlain(s string) bool {
 		}
 	}
 	return true
+}
+
+// MayHoldFields is false only if no policy could name something inside v.
+func MayHoldFields(v value.Value) bool {
+	if kind := v.Kind(); kind != value.KindText && kind < value.KindObject || isPlain(v.Text()) {
+		return false
+	}
+	_, isTime := v.AsTime()
+	return !isTime
 }
 
 var marks = [256]bool{':': true, '=': true, '>': true, '{': true}

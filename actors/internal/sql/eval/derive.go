@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"loupe/actors/internal/mask"
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/serde/value"
 )
@@ -8,7 +9,7 @@ import (
 // Follow makes r a row of the same record as from, and keeps what has been decoded.
 func (r *Record) Follow(from *Record) {
 	r.Stored, r.Topic, r.Detecting = from.Stored, from.Topic, from.Detecting
-	r.KeyReader, r.ValueReader = from.KeyReader, from.ValueReader
+	r.KeyReader, r.ValueReader, r.Opened = from.KeyReader, from.ValueReader, from.Opened
 	r.key, r.value, r.sawMasked, r.bad, r.err, r.unread = from.key, from.value, from.sawMasked, from.bad, from.err, from.unread
 	r.With(nil)
 }
@@ -41,3 +42,13 @@ func (r *Record) Unread() error { return r.unread }
 
 // Retry forgets the error of one row, so that others can be made of the same record.
 func (r *Record) Retry() { r.err = nil }
+
+// Operand is for a value whose fields may come out under other names, or none, by which a later
+// data policy would not find them.
+func Operand(e Expr) Expr {
+	return func(r *Record) value.Value {
+		v := e(r)
+		r.Opened = r.Opened || mask.MayHoldFields(v)
+		return v
+	}
+}

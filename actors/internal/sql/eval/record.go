@@ -38,6 +38,8 @@ type Record struct {
 	Detecting              bool // the value's format is not declared
 	// ShowBad gives the bytes of a key or value that cannot be decoded.
 	ShowBad bool
+	// Opened is set once an [Operand] has given something that may hold fields.
+	Opened bool
 
 	key, value part
 	sawMasked  bool
@@ -68,7 +70,7 @@ type part struct {
 // Next moves on to the record that the caller has put in Stored.
 func (r *Record) Next() {
 	r.key.opened, r.value.opened, r.sawMasked, r.bad, r.err = false, false, false, nil, nil
-	r.key.given, r.value.given, r.unread = false, false, nil
+	r.key.given, r.value.given, r.unread, r.Opened = false, false, nil, false
 	r.With(nil)
 }
 

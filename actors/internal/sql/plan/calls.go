@@ -34,7 +34,7 @@ func (b *binder) call(c *syntax.Call) eval.Expr {
 	} else if strings.HasPrefix(scalar.Name, "REGEX") && !b.afford(patterns, 1, c.Span) {
 		return nil
 	}
-	arguments := bindAll(c.Arguments, b.expression)
+	arguments := bindAll(c.Arguments, b.operand)
 	call, err := scalar.Bind(b.env, b.constantArguments(c))
 	b.failInCall(c, err)
 	return eval.Call(call, arguments, b.env.MaxBytes)
@@ -108,5 +108,5 @@ func (b *binder) cast(c *syntax.Cast) eval.Expr {
 	if err != nil {
 		b.fail(c.Type.Errorf("%v", err))
 	}
-	return eval.Convert(b.expression(c.Operand), convert)
+	return eval.Convert(b.operand(c.Operand), convert)
 }

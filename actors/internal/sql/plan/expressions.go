@@ -35,6 +35,23 @@ func (b *binder) expression(e syntax.Expr) eval.Expr {
 	return b.node(e)
 }
 
+// operand binds a part of an expression that opens its parts.
+func (b *binder) operand(e syntax.Expr) eval.Expr {
+	if b.flow == nil || b.useOf(e) == 0 {
+		return b.expression(e)
+	}
+	return eval.Operand(b.expression(e))
+}
+
+// opens reports whether e's result may hold some of what is inside its parts.
+func opens(e syntax.Expr) bool {
+	switch e.(type) {
+	case *syntax.Access, *syntax.Array, *syntax.Case, *syntax.Cast, *syntax.Call:
+		return true
+	}
+	return false
+}
+
 // fold works a constant out once.
 func (b *binder) fold(e syntax.Expr) eval.Expr {
 	if folded, ok := b.constants[e]; ok {
@@ -67,7 +84,7 @@ func (b *binder) node(e syntax.Expr) eval.Expr {
 		}
 		return b.path(e)
 	case *syntax.Access:
-		return b.descend(b.expression(e.Operand), e.Steps)
+		return b.descend(b.operand(e.Operand), e.Steps)
 	case *syntax.Logical:
 		return connectives[e.Operator](bindAll(e.Operands, b.condition)...)
 	case *syntax.Not:
@@ -88,7 +105,7 @@ func (b *binder) node(e syntax.Expr) eval.Expr {
 	case *syntax.Case:
 		return b.choice(e)
 	case *syntax.Array:
-		return eval.Array(bindAll(e.Items, b.expression), b.env.MaxBytes)
+		return eval.Array(bindAll(e.Items, b.operand), b.env.MaxBytes)
 	case *syntax.Cast:
 		return b.cast(e)
 	case *syntax.Call:
@@ -99,9 +116,9 @@ func (b *binder) node(e syntax.Expr) eval.Expr {
 }
 
 func (b *binder) choice(e *syntax.Case) eval.Expr {
-	then, otherwise := bindAll(e.Then, b.expression), eval.Constant(value.Null())
+	then, otherwise := bindAll(e.Then, b.operand), eval.Constant(value.Null())
 	if e.Else != nil {
-		otherwise = b.expression(e.Else)
+		otherwise = b.operand(e.Else)
 	}
 	if e.Operand == nil {
 		return eval.Case(nil, bindAll(e.When, b.condition), then, otherwise)

@@ -2,10 +2,12 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
+	"loupe/actors/internal/sql/function"
 	"loupe/actors/internal/sql/syntax"
 )
 
@@ -39,6 +41,7 @@ func (c *processorCompiler) join(b *binder, s *syntax.Select, f *Flow) {
 		c.fail(s.Join.On.Where().Errorf("a full join of tables takes only the equality of their keys, or one key would need two rows"))
 	}
 	if pairs := b.joinKeys(on, s.Join, f); pairs != nil {
+		f.pairs = pairs
 		j.LeftKey, j.RightKey = b.joinKey(left, pairs), b.joinKey(right, pairs)
 		j.LeftByKey = len(pairs) == 1 && b.isKey(pairs[0][left], left)
 		j.RightByKey = len(pairs) == 1 && b.isKey(pairs[0][right], right)
@@ -61,6 +64,7 @@ func (b *binder) joinKeys(on []syntax.Expr, j *syntax.Join, f *Flow) (pairs []eq
 	if j.On != nil {
 		at = j.On.Where()
 	}
+	inRightKey := slices.DeleteFunc(slices.Clone(pairs), func(pair equality) bool { return !b.readsOnlyKey(pair[right]) })
 	switch i := slices.IndexFunc(pairs, byRightKey); {
 	case pairs == nil:
 		b.fail(at.Errorf("ON needs an equality between the sides, joined to the rest by AND, such as %s.id = %s._key", l, r))
@@ -70,13 +74,31 @@ func (b *binder) joinKeys(on []syntax.Expr, j *syntax.Join, f *Flow) (pairs []eq
 		return pairs
 	case i >= 0:
 		return pairs[i : i+1]
+	case len(inRightKey) > 0:
+		return inRightKey
 	default:
-		b.fail(at.Errorf("a table is joined by its whole key, %s._key; give it another key with GROUP BY in a WITH, or join two streams with WITHIN", r))
+		b.fail(at.Errorf("a table is joined by its key, %s._key, or by fields of that key; give it another key first, "+
+			"as in WITH t AS (SELECT TABLE MAX(name) AS name FROM %s GROUP BY id), or join two streams with WITHIN", r, syntax.Quote(f.Join.With.Topic.Text)))
 	}
 	return nil
 }
 
-// joinKey gives several parts as an array, or null if one of them is null, which equals nothing.
+// readsOnlyKey reports whether e is the same for every row of a key, and for its deletion.
+func (b *binder) readsOnlyKey(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Path:
+		if _, steps := b.canonical(e.Steps); steps[0].Text != "_key" {
+			return false
+		}
+	case *syntax.Call:
+		if _, ok := function.LookupScalar(strings.ToUpper(e.Function.Text)); !ok {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(syntax.Parts(e), func(part syntax.Expr) bool { return !b.readsOnlyKey(part) })
+}
+
+// joinKey gives the match keys of several parts as one text, or null if one of them is null, which equals nothing.
 func (b *binder) joinKey(side int, pairs []equality) eval.Expr {
 	parts := make([]eval.Expr, len(pairs))
 	for i, pair := range pairs {
@@ -86,12 +108,14 @@ func (b *binder) joinKey(side int, pairs []equality) eval.Expr {
 		return parts[0]
 	}
 	return func(r *eval.Record) value.Value {
-		values := make([]value.Value, len(parts))
-		for i, part := range parts {
-			if values[i] = part(r); values[i].IsNull() {
+		var key []byte
+		for _, part := range parts {
+			v := part(r)
+			if v.IsNull() {
 				return value.Null()
 			}
+			key = v.AppendMatchKey(key)
 		}
-		return value.Array(values)
+		return value.Text(string(key))
 	}
 }

@@ -18,6 +18,8 @@ type Origin struct {
 	// Unchanged is set if the value is that field, or an element of it, as it was read.
 	// It is then the only origin.
 	Unchanged bool
+	// Opened is set if the value may be something from inside the field. See [eval.Operand].
+	Opened bool
 }
 
 // Origins says what a field of the input's records derives from. An empty path is the whole part.
@@ -78,7 +80,7 @@ func (t *tracer) ofInput(in *Input, part mask.Part, path []string) []Origin {
 func everything(f *Flow) (origins []Origin) {
 	for _, source := range (&Processor{Outputs: []Output{{From: f}}}).Sources() {
 		for _, part := range []mask.Part{mask.Key, mask.Value, mask.Headers} {
-			origins = append(origins, Origin{Topic: source.Topic.Text, Part: part})
+			origins = append(origins, Origin{Topic: source.Topic.Text, Part: part, Opened: true})
 		}
 	}
 	return origins
@@ -161,7 +163,11 @@ func (t *tracer) ofExpr(f *Flow, e syntax.Expr, path []string) []Origin {
 			parts = append(parts, t.ofInput(&f.From, mask.Headers, name))
 		}
 	}
-	return t.mixed(parts...)
+	origins := t.mixed(parts...)
+	for i := range origins {
+		origins[i].Opened = origins[i].Opened || opens(e)
+	}
+	return origins
 }
 
 func (t *tracer) ofPath(f *Flow, at spelling, more []string) []Origin {
@@ -183,7 +189,7 @@ func (t *tracer) mixed(lists ...[]Origin) (origins []Origin) {
 	seen := make(map[string]bool)
 	for _, origin := range slices.Concat(lists...) {
 		t.traced += 1 + len(origin.Path)
-		if key := fmt.Sprintf("%q %v %q", origin.Topic, origin.Part, origin.Path); !seen[key] {
+		if key := fmt.Sprintf("%q %v %q %t", origin.Topic, origin.Part, origin.Path, origin.Opened); !seen[key] {
 			origin.Unchanged = false
 			seen[key], origins = true, append(origins, origin)
 		}

@@ -72,8 +72,9 @@ type Flow struct {
 	// The text with its names resolved, for what is worked out from a plan later.
 	binder     *binder // its groups, if any, hold the keys and the aggregates as written
 	query      *syntax.Select
-	columns    []column // their paths say where they go, as partOf reads them
-	everything []Origin // for a value that is too costly to trace
+	columns    []column   // their paths say where they go, as partOf reads them
+	pairs      []equality // by which a join finds partners
+	everything []Origin   // for a value that is too costly to trace
 }
 
 // Input is a topic or, if Flow is set, the result of a WITH. Several inputs may share one flow.
@@ -92,7 +93,8 @@ type FlowJoin struct {
 	At                    syntax.Span
 	With                  Input
 	KeepsLeft, KeepsRight bool // a record of that side gives a row even without a partner
-	// LeftKey and RightKey are evaluated on a record of their side, and must be equal in a pair.
+	// LeftKey and RightKey are evaluated on a record of their side, and have one match key in a pair.
+	// That of a table reads only its key.
 	LeftKey, RightKey eval.Expr
 	// LeftByKey and RightByKey are set if that expression is the side's whole key.
 	LeftByKey, RightByKey bool

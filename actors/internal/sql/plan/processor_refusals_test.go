@@ -2,10 +2,13 @@ package plan
 
 import (
 	"errors"
+	"maps"
 	"strings"
 	"testing"
 
+	"loupe/actors/internal/mask"
 	"loupe/actors/message"
+	"loupe/journal/event"
 )
 
 const (
@@ -77,7 +80,7 @@ var processorRefusals = map[string]string{
 	copying + " JOIN b «JOIN» c":                                "in a WITH",
 	copying + " WITHIN «1h»":                                    "no join",
 	copying + " «RIGHT JOIN» b":                                 "INNER or LEFT",
-	copying + " JOIN b ON «a.x = b.y»":                          "whole key",
+	copying + " JOIN b ON «a.x = b.y»":                          "SELECT TABLE MAX(name) AS name FROM b GROUP BY id",
 	copying + " JOIN b ON «a.x < b.y» WITHIN 1h":                "needs an equality",
 	copying + " JOIN b WITHIN 1h EVENTTIME BY «a.x»":            "each its EVENTTIME",
 	copying + " JOIN b WITHIN 1h GROUP BY «SLIDING(1,m)»":       "drop one",
@@ -92,6 +95,7 @@ var processorRefusals = map[string]string{
 	"SET «autocreat»=true;" + copying:                                "did you mean autocreate?",
 	"SET «defaults.topic.retention.m»=1;" + copying:                  "did you mean defaults.topic.retention.ms?",
 	"SET «topic.oo.partitions»=1;" + copying:                         `does not write to "oo"; did you mean topic.o.partitions?`,
+	"SET «topic.oo.vendor.flag»=1;" + copying:                        "no option",
 	"SET «max.time»=1;" + copying:                                    "no option",
 	"SET «group.id»=g;" + copying:                                    "no option",
 	"SET partitions=«0»;" + copying:                                  "from 1 up",
@@ -126,6 +130,43 @@ func TestQueriesKeepTheWordsOfProcessorsAsNames(t *testing.T) {
 	for _, text := range []string{copying, withStream + "SELECT * FROM s", "SELECT COUNT(*) FROM a GROUP BY tumble(1, m)", "SELECT * FROM a LATERAL x AS y"} {
 		if _, err := Compile(text, limits, false); err == nil || !strings.Contains(err.Error(), "only in a processor") {
 			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestAVendorsConfigIsLeftToTheBroker(t *testing.T) {
+	p, err := CompileProcessor("SET autocreate=true; SET defaults.topic.redpanda.remote.read=true; SET topic.o.confluent.tier.enable=true; "+
+		"SET topic.write.caching=false; SET topic.o.write.caching=true; "+copying, limits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{"redpanda.remote.read": "true", "confluent.tier.enable": "true", "write.caching": "true"}
+	if got := p.Outputs[0].Create.Configs; !maps.Equal(got, want) || len(p.Notes) != 4 {
+		t.Errorf("got %v, with the notes %v", got, p.Notes)
+	}
+}
+
+func TestAMaskedKeyOfAJoinOrATableIsRefused(t *testing.T) {
+	masks := mask.New([]event.DataPolicy{{Obfuscation: "First2", Datasets: []string{"a"}, Fields: []string{"_key", "email"}}})
+	for _, marked := range []string{
+		table + "* FROM «a»",
+		stream + "* FROM b «JOIN» a",
+		copying + " JOIN b ON «LOWER(a.email)» = b._key",
+		"WITH w AS (SELECT STREAM email AS _key, x FROM a); " + table + "COUNT(*) FROM «w»",
+		copying + " JOIN b ON a.id = b._key",
+		"WITH w AS (SELECT STREAM COUNT(*) AS n FROM a GROUP BY email); " + table + "SUM(n) FROM w",
+	} {
+		text := unmarked.Replace(marked)
+		p, err := CompileProcessor(text, limits)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if mistake, ok := errors.AsType[*message.SQLError](p.CheckMasks(masks)); ok {
+			from, to := mistake.From.Column-1, mistake.To.Column-1
+			text = text[:from] + "«" + text[from:to] + "»" + text[to:]
+		}
+		if text != marked {
+			t.Errorf("\n got %s\nwant %s", text, marked)
 		}
 	}
 }

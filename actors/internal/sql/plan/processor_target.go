@@ -29,6 +29,7 @@ var (
 		retention.bytes retention.ms segment.bytes segment.index.bytes segment.jitter.ms segment.ms
 		unclean.leader.election.enable`)
 
+	vendorConfig  = regexp.MustCompile(`^[a-z][a-z0-9_-]*(\.[a-z0-9_-]+)+$`)
 	avroName      = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	avroNamespace = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
 )
@@ -63,12 +64,40 @@ func (c *processorCompiler) targetSetting(option syntax.Name) (settingKey, bool)
 			}
 		}
 	}
+	if prefixed && targetOption(name) == "" {
+		return c.vendorSetting(option.Text)
+	}
 	name = targetOption(name)
 	return settingKey{ofTarget: true, name: name}, name != "" && (prefixed || slices.Contains(bareTargetOptions, name))
 }
 
+// vendorSetting leaves a config to the broker, unless it looks like a slip in a known one or in a target's name.
+func (c *processorCompiler) vendorSetting(option string) (key settingKey, ok bool) {
+	name, forEvery := cutPrefixFold(option, everyTarget)
+	if key = (settingKey{ofTarget: true, name: name}); !forEvery {
+		name, _ = cutPrefixFold(option, oneTarget)
+		key.name = name
+		for _, topic := range c.settings.written {
+			if rest, ok := strings.CutPrefix(name, topic+"."); ok && len(topic) > len(key.topic) {
+				key.topic, key.name = topic, rest
+			}
+		}
+	}
+	known := slices.Concat(targetOptions, topicConfigs)
+	if !forEvery && key.topic == "" {
+		first, _, _ := strings.Cut(name, ".")
+		endsInKnown := slices.ContainsFunc(known, func(config string) bool { return strings.HasSuffix(strings.ToLower(name), "."+config) })
+		if endsInKnown || len(c.settings.written) > 0 && suggest(first, c.settings.written) != "" {
+			return key, false
+		}
+	}
+	return key, vendorConfig.MatchString(key.name) && suggest(key.name, known) == ""
+}
+
 func (c *processorCompiler) checkTargetSetting(key settingKey, s *syntax.Set) {
 	switch v := s.Value; {
+	case targetOption(key.name) == "":
+		c.note(s.Key.Span, "%s is not a config of Apache Kafka, so the broker judges it when a target is created", key.name)
 	case key.name == "autocreate":
 		c.truth(v)
 	case key.name == "partitions", key.name == "replication":
@@ -116,9 +145,9 @@ func (c *processorCompiler) target(topic syntax.Name) Target {
 	if v, ok := c.setting(topic.Text, "replication"); ok {
 		create.Replication = new(c.count(v))
 	}
-	for _, name := range topicConfigs {
-		if v, ok := c.setting(topic.Text, name); ok {
-			create.Configs[name] = v.Text
+	for key := range c.settings.given {
+		if v, ok := c.setting(topic.Text, key.name); ok && !slices.Contains(targetOptions, key.name) {
+			create.Configs[key.name] = v.Text
 		}
 	}
 	return Target{Topic: topic, Create: create}

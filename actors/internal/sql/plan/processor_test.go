@@ -171,8 +171,9 @@ func TestLateSlotsFollowAllTheOthers(t *testing.T) {
 
 func TestKeyOfSeveralEqualities(t *testing.T) {
 	j := lastFlow(t, stream+"* FROM a JOIN b ON a.x = b.p AND b.q = a.y AND a.z < b.z WITHIN 1s").Join
-	same(t, "the left", jsonOf(j.LeftKey, rowWith(`{"x":1,"y":"k"}`)), `[1,"k"]`)
-	same(t, "the right", jsonOf(j.RightKey, rowWith(`{"q":"k","p":1}`)), `[1,"k"]`)
+	key := j.LeftKey(rowWith(`{"x":1,"y":"k"}`)).Text()
+	same(t, "an equal one", j.RightKey(rowWith(`{"q":"k","p":"1"}`)).Text(), key)
+	same(t, "another", j.RightKey(rowWith(`{"q":"l","p":1}`)).Text() == key, false)
 	same(t, "with a part missing", jsonOf(j.LeftKey, rowWith(`{"x":1}`)), "null")
 }
 

@@ -33,7 +33,7 @@ func TestARowBridgesTwoSessions(t *testing.T) {
 	h.add("k", 0, 131)
 	h.flush()
 	h.add("k", 0, 110)
-	if got, want := h.flush(), "{k 100 100} {k 100 120}[3]@120 {k 120 120}"; got != want {
+	if got, want := h.flush(), "{k 100 100} {k 120 120} {k 100 120}[3]@120"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

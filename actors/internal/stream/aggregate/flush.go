@@ -21,15 +21,18 @@ type Result struct {
 	Time       int64 // the greatest event time that the group has seen
 }
 
-// Flush stores and emits each changed group, in the order of their first changes, and then deletes
-// some closed windows. emit may use the store, but not the aggregator.
+// Flush emits the groups that are gone, so that none deletes a result that has taken its key. It then
+// stores and emits the others, in the order of their first changes, and deletes some closed windows.
+// emit may use the store, but not the aggregator.
 func (a *Aggregator) Flush(emit func(*Result) error) error {
-	for i, g := range a.changed {
+	for _, g := range a.changed {
 		if g.stored != nil && (g.rows == 0 || g.window != g.storedAs) {
 			if err := a.remove(g, emit); err != nil {
 				return err
 			}
 		}
+	}
+	for i, g := range a.changed {
 		if g.rows > 0 {
 			if err := a.update(g, emit); err != nil {
 				return err

@@ -142,6 +142,16 @@ func (d *driver) mask(topic, mode string, fields ...string) {
 	d.masks = mask.New([]event.DataPolicy{{Obfuscation: mode, Datasets: []string{topic}, Fields: fields}})
 }
 
+// createdNow pins the policies in force, as creation does.
+func (d *driver) createdNow() *driver {
+	p, err := plan.CompileProcessor(d.config.Processor.SQL, limits)
+	if err != nil {
+		d.Fatal(err)
+	}
+	d.config.Processor.Layout.GroupMasks = p.GroupMasks(d.masks)
+	return d
+}
+
 // start pins the sources' ends, as creation does.
 func (d *driver) start() (err error) {
 	for i, source := range d.config.Processor.Layout.Sources {

@@ -26,7 +26,7 @@ type grouper struct {
 	outlet *outlet
 	rows   *join.Table // what each row of a table gave: its group's identity, and its change
 
-	identity, change, rowKey, stored, both []byte
+	identity, values, change, rowKey, stored, both []byte
 }
 
 func (s *step) attachGroups() error {
@@ -44,16 +44,17 @@ func (s *step) attachGroups() error {
 
 func (g *grouper) add(r *eval.Record, at int64) error {
 	t, keyless := g.task, false
-	g.identity, g.change = g.identity[:0], binary.AppendVarint(append(g.change[:0], changeAdd), g.veils.tag)
+	g.identity, g.values = g.identity[:0], g.values[:0]
 	for _, key := range g.Groups.Keys {
 		v := key(r)
-		if g.change, keyless = v.AppendStored(g.change), v.IsNull() && len(g.Groups.Keys) == 1; g.groupMove != nil {
+		if g.values, keyless = v.AppendStored(g.values), v.IsNull() && len(g.Groups.Keys) == 1; g.groupMove != nil {
 			g.identity = v.AppendIdentity(g.identity)
 		}
 	}
 	for _, a := range g.Groups.Aggregates {
-		g.change = a.Argument(r).AppendStored(g.change)
+		g.values = a.Argument(r).AppendStored(g.values)
 	}
+	g.change = append(binary.AppendVarint(append(g.change[:0], changeAdd), g.veils.tagOf(r)), g.values...)
 	if g.groupMove == nil {
 		if err := t.trustKey(r); err != nil {
 			return err

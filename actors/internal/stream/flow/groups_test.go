@@ -32,7 +32,7 @@ func TestGroupsOfAStream(t *testing.T) {
 			d := newDriver(t, "INSERT INTO out SELECT STREAM SUM(n) AS s FROM src "+c.clauses).put("src", records...).run()
 			d.wantTable("out", c.want...)
 			d.wantShuffles(c.shuffles)
-			d.wantDropped(stream.Tally{Keyless: c.keyless})
+			d.wantDropped(stream.Tally{Keyless: c.keyless, Tombstones: 1})
 		})
 	}
 }
@@ -96,4 +96,10 @@ func TestGroupsOfATableEqualAFreshCount(t *testing.T) {
 		d.run().wantTable("out", want...)
 		d.wantTable("spread", spread...)
 	}
+}
+
+func TestAMergedSessionOutlivesTheDeletionOfItsParts(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT STREAM c AS _key, COUNT(*) AS n FROM src WINDOW BY SESSION 5s GROUP BY c",
+		on("out", func(t *event.ProcessorTopic) { t.Key.Type = "STRING" }))
+	d.put("src", `a@1000 {"c":"x"}`, `a@9000 {"c":"x"}`).run().put("src", `a@5000 {"c":"x"}`).run().wantTable("out", `x {"n":3}`)
 }

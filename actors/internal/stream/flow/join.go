@@ -2,7 +2,7 @@ package flow
 
 import (
 	"bytes"
-	"strconv"
+	"regexp"
 
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
@@ -55,6 +55,7 @@ func (j *joiner) sender(side join.Side, move *site) sink {
 	var match, key []byte
 	return func(r *eval.Record) (err error) {
 		if r.Value == nil && !isTable {
+			t.Tally.Tombstones++
 			return nil
 		} else if isTable || move == nil {
 			if err := t.trustKey(r); err != nil {
@@ -77,7 +78,7 @@ func (j *joiner) sender(side join.Side, move *site) sink {
 			key = v.AppendIdentity(key[:0])
 			p.key = key
 		case isTable && !j.From.Table:
-			key = v.AppendIdentity(appendBytes(key[:0], match))
+			key = eval.Key(r).AppendIdentity(appendBytes(key[:0], match))
 			p.key = key
 		}
 		if r.Value == nil {
@@ -91,11 +92,13 @@ func (j *joiner) sender(side join.Side, move *site) sink {
 	}
 }
 
-// isOddlySpelt is true of text, unless it is an integer as that is usually written. Other texts may
-// share a match key, as 1 and 1.0 do, and yet be two keys of a table.
+// usualNumber matches one spelling of each number.
+var usualNumber = regexp.MustCompile(`^(0|-?[1-9]\d*|-?(0|[1-9]\d*)\.\d*[1-9])$`)
+
+// isOddlySpelt is true of text, unless it is a number as that is usually written. Other
+// texts may share a match key, as 1 and 1.0 do, and yet be two keys of a table.
 func isOddlySpelt(v value.Value) bool {
-	n, isInt := v.AsInt()
-	return v.Kind() == value.KindText && (!isInt || strconv.FormatInt(n, 10) != v.Text())
+	return v.Kind() == value.KindText && !usualNumber.MatchString(v.Text())
 }
 
 func (j *joiner) receive(side join.Side, p *parcel) error {
@@ -133,7 +136,9 @@ func (j *joiner) open(pair join.Pair) (r *eval.Record, held []value.Value, err e
 	if !pair.Left.Present {
 		return j.right.alone(pair.Right.Time), held, nil
 	}
-	r, err = j.left.unpack(pair.Left.Data, pair.Left.Time)
+	if r, err = j.left.unpack(pair.Left.Data, pair.Left.Time); err == nil && pair.Right.Present {
+		r.Opened = r.Opened || j.right.record.Opened
+	}
 	return r, held, err
 }
 

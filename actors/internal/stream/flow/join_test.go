@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"loupe/actors/internal/stream"
+	"loupe/journal/event"
 )
 
 func TestATableLoadsBeforeItsStreamIsJoined(t *testing.T) {
@@ -48,7 +49,7 @@ func TestAStreamJoinsATableAsValuesCompare(t *testing.T) {
 	pairs := []string{`text {"v":"point"}`, `number {"v":"one"}`, `number {"v":"point"}`}
 	d.wantRecords("out", pairs...)
 	d.wantRecords("every", append(pairs, `gone {"v":null}`, `none {"v":null}`)...)
-	d.wantDropped(stream.Tally{Keyless: 1})
+	d.wantDropped(stream.Tally{Keyless: 1, Tombstones: 2})
 	d.put("t", `1 -`).run().put("s", `number {"id":1}`).run().wantRecords("out", `number {"v":"point"}`)
 }
 
@@ -89,4 +90,31 @@ func TestTwoStreams(t *testing.T) {
 func TestABadRecordIsNamedAfterAShuffle(t *testing.T) {
 	d := newDriver(t, "INSERT INTO out SELECT STREAM t.v FROM s JOIN t ON s.id = t._key EVENTTIME BY s.at", partitions("s", 1))
 	d.put("t", `k {"v":1}`).put("s", `a {"id":"k","at":1}`, `b {"id":"k"}`).wantFailure(false, `offset 1 in partition 0 of topic "s"`)
+}
+
+func jsonKeys(topic string) func(*event.ProcessorTopic) {
+	return on(topic, func(t *event.ProcessorTopic) { t.Key.Type = "JSON" })
+}
+
+func TestAStreamJoinsATableByFieldsOfItsKey(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT STREAM t.v FROM s JOIN t ON s.id = t._key.id; "+
+		"INSERT INTO exact SELECT STREAM t.v FROM s JOIN t ON s.id = t._key.id AND t._key.shop = s.shop", jsonKeys("t"))
+	d.put("t", `{"id":1,"shop":"x"} {"v":"old"}`, `{"id":1,"shop":"x"} {"v":"x"}`, `{"id":1,"shop":"y"} {"v":"y"}`, `{"id":2,"shop":"x"} {"v":"other"}`)
+	d.put("s", `k {"id":"1","shop":"y"}`).run().wantRecords("out", `k {"v":"x"}`, `k {"v":"y"}`)
+	d.wantRecords("exact", `k {"v":"y"}`)
+	d.put("t", `{"id":1,"shop":"y"} -`).run().put("s", `k {"id":1,"shop":"y"}`).run().wantRecords("out", `k {"v":"x"}`)
+	d.wantRecords("exact")
+}
+
+func TestSeveralEqualitiesCompareAsOneDoes(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT STREAM b.n FROM a JOIN b ON a.id = b.id AND a.c = b.c WITHIN 1h")
+	d.put("a", `k {"id":5,"c":"x"}`).put("b", `l {"id":"5","c":"x","n":1}`, `l {"id":5.0,"c":"x","n":2}`, `l {"id":5,"c":"y","n":3}`).run()
+	d.wantRecords("out", `k {"n":1}`, `k {"n":2}`)
+}
+
+func TestTwoTablesMatchANumberToItsText(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT TABLE b.n FROM a JOIN b", jsonKeys("b"))
+	for _, key := range []string{"-0.5", "18446744073709551616"} {
+		d.put("a", key+" {}").put("b", key+` {"n":1}`).run().wantRecords("out", key+` {"n":1}`)
+	}
 }

@@ -48,6 +48,7 @@ func (j *joiner) lookUp(match []byte, r *eval.Record) error {
 			return err
 		}
 		r.With(held)
+		r.Opened = r.Opened || j.right.record.Opened
 		if pairs := j.Join.On(r); spoilt(r) {
 			return j.task.reject(r, nil)
 		} else if pairs {

@@ -3,6 +3,7 @@ package flow
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
 
 	"loupe/actors/internal/kafka"
@@ -42,11 +43,48 @@ func TestAPolicyMasksWhatWasStoredBeforeIt(t *testing.T) {
 	}
 }
 
-func TestAGroupsKeyFromBeforeAPolicyIsMasked(t *testing.T) {
-	d := newDriver(t, "INSERT INTO out SELECT TABLE COUNT(*) AS n FROM a GROUP BY name").put("a", `k {"name":"secret"}`, `l {"name":"secret"}`).run()
-	d.written["out"] = nil
+func TestWhatAFunctionTookFromInsideAFieldIsHidden(t *testing.T) {
+	const extract = "JSON_EXTRACT_FIRST(p, '$.card')"
+	for _, c := range []struct{ sql, then, want string }{
+		{"WITH w AS (SELECT TABLE " + extract + " AS c, n FROM a); INSERT INTO out SELECT STREAM w.c, w.n FROM b JOIN w", "b", `k {"c":"*****","n":1}`},
+		{"WITH w AS (SELECT STREAM " + extract + " AS c, n FROM a); INSERT INTO out SELECT STREAM w.c, w.n FROM w JOIN b WITHIN 1h", "b", `k {"c":"*****","n":1}`},
+		{"INSERT INTO out SELECT STREAM MAX(" + extract + ") AS c, SUM(n) AS n FROM a GROUP BY _key", "a", `k {"c":"*****","n":3}`},
+		{"INSERT INTO out SELECT STREAM MAX(UPPER(shop)) AS c FROM a GROUP BY _key", "a", `k {"c":"MILL"}`},
+	} {
+		for _, p := range []string{`{"card":"secret"}`, `"{\"card\":\"secret\"}"`} {
+			t.Run(c.sql, func(t *testing.T) {
+				d := newDriver(t, c.sql).put("a", `k {"p":`+p+`,"shop":"mill","n":1}`)
+				d.run().written["out"] = nil
+				d.mask("a", "All", "card")
+				d.put(c.then, `k {"n":2}`).run().wantRecords("out", c.want)
+			})
+		}
+	}
+}
+
+func TestGroupsStopRatherThanSplit(t *testing.T) {
+	for _, kind := range []string{"STREAM", "TABLE"} {
+		d := newDriver(t, "INSERT INTO out SELECT "+kind+" COUNT(*) AS n FROM a GROUP BY name").put("a", `k {"name":"secret"}`).run()
+		d.mask("a", "First2", "name")
+		if failure := d.put("a", `l {"name":"secret"}`).wantStopped(d.try()); !strings.Contains(failure.Reason, "split its totals") {
+			t.Fatal(failure)
+		}
+		d.masks = nil
+		d.run().wantTable("out", `secret {"n":2}`)
+	}
+	for _, key := range []string{"p", "JSON_EXTRACT_FIRST(p, '$.name')"} {
+		d := newDriver(t, "INSERT INTO out SELECT STREAM COUNT(*) AS n FROM a GROUP BY "+key, partitions("a", 1)).put("a", `k {"p":{"name":"secret"}}`).run()
+		d.mask("a", "All", "name")
+		d.put("a", `k {"p":{"name":"secret"}}`).wantFailure(false, "split its totals")
+	}
+}
+
+func TestAnotherPolicyLeavesMaskedGroupsAndRetractionsAlone(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT TABLE COUNT(*) AS n, MAX(name) AS m, COUNT(DISTINCT card) AS c FROM a GROUP BY name")
 	d.mask("a", "First2", "name")
-	d.put("a", "k -").run().wantRecords("out", `se***** {"n":1}`)
+	d.createdNow().put("a", `k {"name":"secret","card":"one"}`, `l {"name":"second","card":"two"}`, `m {"name":"other"}`).run()
+	d.mask("a", "First2", "name", "card")
+	d.put("a", `k -`, `m {"name":"other"}`).run().wantTable("out", `se***** {"n":1,"m":"se*****","c":1}`, `ot***** {"n":1,"m":"ot*****","c":0}`)
 }
 
 func TestStateHoldsOnlyMaskedValues(t *testing.T) {
@@ -77,7 +115,7 @@ func TestAKeyThatBecomesMaskedStopsWorkThatTrustsIt(t *testing.T) {
 	}
 	d := newDriver(t, "INSERT INTO out SELECT STREAM COUNT(*) AS n FROM a GROUP BY _key", on("a", func(t *event.ProcessorTopic) { t.MaskedKey = true }))
 	d.mask("a", "First1", "_key")
-	d.put("a", `secret {}`, `second {}`, `several {}`, `some {}`).run().wantTable("out", `s***** {"n":4}`)
+	d.createdNow().put("a", `secret {}`, `second {}`, `several {}`, `some {}`).run().wantTable("out", `s***** {"n":4}`)
 }
 
 func TestNoFormatDodgesAPolicy(t *testing.T) {

@@ -79,7 +79,7 @@ func (t *task) newPacker(from plan.Input, at place) *packer {
 }
 
 func (p *packer) pack(r *eval.Record) ([]byte, error) {
-	p.packed = p.graph.appendStamp(p.packed[:0], p.veils.tag, r)
+	p.packed = p.graph.appendStamp(p.packed[:0], p.veils.tagOf(r), r)
 	if err := p.packPart(r, serde.Key, r.KeyReader, eval.Key); err != nil {
 		return nil, err
 	} else if err := p.packPart(r, serde.Value, r.ValueReader, eval.Value); err != nil {
@@ -108,6 +108,7 @@ func (p *packer) unpack(data []byte, at int64) (*eval.Record, error) {
 	from, r := value.Reader{Rest: data}, &p.view.record
 	tag := p.graph.readStamp(&from, r)
 	r.Next()
+	r.Opened = wasOpened(tag)
 	for i, which := range [...]serde.Part{serde.Key, serde.Value} {
 		switch stored := readBytes(&from); {
 		case stored == nil:
@@ -121,8 +122,8 @@ func (p *packer) unpack(data []byte, at int64) (*eval.Record, error) {
 	}
 	for p.headers = p.headers[:0]; len(from.Rest) > 0 && from.Err == nil; {
 		h := kafka.Header{Key: typed.View(readBytes(&from)), Value: readBytes(&from)}
-		if tag != p.veils.tag {
-			h.Value = p.veils.all[2].coverHeader(h)
+		if !p.veils.isCurrent(tag) {
+			h.Value = p.veils.all[2].coverHeader(h, r.Opened)
 		}
 		p.headers = append(p.headers, h)
 	}
@@ -157,7 +158,7 @@ func (t *task) newPartners(j *plan.FlowJoin) *partners {
 }
 
 func (p *partners) pack(r *eval.Record) ([]byte, error) {
-	p.packed = p.graph.appendStamp(p.packed[:0], p.veils.tag, r)
+	p.packed = p.graph.appendStamp(p.packed[:0], p.veils.tagOf(r), r)
 	for _, e := range p.kept {
 		p.packed = e(r).AppendStored(p.packed)
 	}
@@ -168,7 +169,7 @@ func (p *partners) pack(r *eval.Record) ([]byte, error) {
 func (p *partners) unpack(data []byte) ([]value.Value, error) {
 	from := value.Reader{Rest: data}
 	tag := p.graph.readStamp(&from, &p.record)
-	p.values = p.values[:0]
+	p.values, p.record.Opened = p.values[:0], wasOpened(tag)
 	for i := range p.kept {
 		p.values = append(p.values, p.veils.cover(tag, i, from.Value()))
 	}
@@ -180,8 +181,9 @@ func (p *partners) unpack(data []byte) ([]value.Value, error) {
 
 // alone gives the record of a row that has only the last partner unpacked.
 func (p *partners) alone(at int64) *eval.Record {
-	r := &p.record
+	r, opened := &p.record, p.record.Opened
 	r.Next()
+	r.Opened = opened
 	r.Give(serde.Key, p.values[p.held])
 	r.Give(serde.Value, value.Null())
 	r.Timestamp = at

@@ -3,7 +3,9 @@ package flow
 import (
 	"encoding/binary"
 	"strconv"
+	"strings"
 
+	"loupe/actors/internal/mask"
 	"loupe/actors/internal/serde/typed"
 	"loupe/actors/internal/serde/value"
 	"loupe/actors/internal/sql/eval"
@@ -11,8 +13,8 @@ import (
 	"loupe/actors/internal/stream/state"
 )
 
-// mixedTags stands for groups that were made under several sets of policies.
-const mixedTags = -1
+// mixedTags stands for groups that were made under several sets of policies. It leaves room for tagOpened.
+const mixedTags = -2
 
 // results keeps the groups and emits them. It is the half of GROUP BY after the shuffle.
 type results struct {
@@ -79,10 +81,13 @@ func (g *results) apply(p *parcel) (err error) {
 }
 
 func (g *results) noteTag(tag int64) error {
-	if g.tagged && (tag == g.tag || g.tag == mixedTags) {
-		return nil
-	} else if g.tagged {
-		tag = mixedTags
+	if g.tagged {
+		if (tag^g.tag)&^tagOpened != 0 {
+			tag = mixedTags | tag&tagOpened
+		}
+		if tag |= g.tag & tagOpened; tag == g.tag {
+			return nil
+		}
 	}
 	g.tag, g.tagged = tag, true
 	return g.task.Store.Put(g.tagKey, binary.AppendVarint([]byte{state.Version}, tag))
@@ -94,12 +99,26 @@ func (g *results) emitResult(result *aggregate.Result) error {
 	g.result, g.task.result = result, result
 	defer func() { g.task.result = nil }()
 	r.Partition, r.Offset, r.Timestamp = g.task.Partition, -1, result.Time
-	if r.Next(); result.Gone || !g.shows(result.Values) {
+	r.Next()
+	if r.Opened = wasOpened(g.tag); !g.veils.isCurrent(g.tag) && g.maySplit(result.Keys) {
+		return g.task.stop("%v; create the processor again", g.splitGroups())
+	} else if result.Gone || !g.shows(result.Values) {
 		if into = &g.deletion; !spoilt(r) && (!result.Existed || !g.shows(result.Previous)) {
 			return nil
 		}
 	}
 	return g.emit(r, into, result.Time)
+}
+
+// maySplit is for what checkKeys cannot see: a policy on a field inside a key, or inside what it was taken from.
+func (g *results) maySplit(keys []value.Value) bool {
+	for i, key := range keys {
+		v, opened := g.veils.all[i], wasOpened(g.tag)
+		if v.doubtful && opened || mask.MayHoldFields(key) && v.mode == mask.None && strings.Contains(v.cover(key, opened).Text(), mask.Hidden) {
+			return true
+		}
+	}
+	return false
 }
 
 // shows gives the record a group's slots, and tries HAVING.
@@ -108,8 +127,8 @@ func (g *results) shows(aggregates []value.Value) bool {
 	for len(g.values) < len(g.Groups.Keys)+len(g.Groups.Aggregates) {
 		g.values = append(g.values, value.Value{})
 	}
-	for i, v := range g.values {
-		g.values[i] = g.veils.cover(g.tag, i, v)
+	for i := len(g.Groups.Keys); i < len(g.values); i++ { // the keys are masked as they always were
+		g.values[i] = g.veils.cover(g.tag, i, g.values[i])
 	}
 	if g.Window != nil {
 		g.values = append(g.values, value.Timestamp(g.result.Start), value.Timestamp(g.result.End))

@@ -73,6 +73,7 @@ func (s *step) take(r *eval.Record) error {
 	case r.Value == nil && s.From.Table:
 		return s.remove(r, r.Timestamp)
 	case r.Value == nil && s.Groups != nil:
+		s.task.Tally.Tombstones++
 		return nil
 	}
 	return s.row(r, nil, r.Timestamp)

@@ -9,11 +9,15 @@ import (
 	"loupe/actors/internal/mask"
 	"loupe/actors/internal/serde"
 	"loupe/actors/internal/serde/value"
+	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/plan"
 )
 
 // mostVeils bounds what is remembered of a part's fields, whose names come from records.
 const mostVeils = 1024
+
+// tagOpened is the bit of a row's tag that says that functions have seen values with fields inside.
+const tagOpened = 1
 
 // veils masks what was stored or shuffled under other data policies than those in force.
 type veils struct {
@@ -30,10 +34,12 @@ type veil struct {
 	path   []string
 	fields map[string]*veil
 
-	masks   *mask.Set
-	maskers []*mask.Masker // of the origins' parts that a policy covers
-	at      *serde.Path    // set if the value is a field as it was read
-	hidden  bool           // it derives from a masked field
+	masks    *mask.Set
+	maskers  []*mask.Masker // of the origins' parts that a policy covers
+	at       *serde.Path    // set if the value is a field as it was read
+	mode     mask.Mode      // of that field
+	hidden   bool           // it derives from a masked field
+	doubtful bool           // a function may have taken it from a masked field inside an origin
 }
 
 func partVeil(of plan.Input, part mask.Part, path ...string) *veil {
@@ -71,44 +77,59 @@ func (vs *veils) follow(masks *mask.Set) {
 			tag = tag*31 + masks.Topic(origin.Topic).Fingerprint()
 		}
 	}
-	vs.tag = int64(tag & math.MaxInt64)
+	vs.tag = int64(tag & math.MaxInt64 &^ tagOpened)
 }
+
+// tagOf gives the tag of what has been made of r.
+func (vs *veils) tagOf(r *eval.Record) int64 {
+	if r.Opened {
+		return vs.tag | tagOpened
+	}
+	return vs.tag
+}
+
+func (vs *veils) isCurrent(tag int64) bool { return tag&^tagOpened == vs.tag }
+
+func wasOpened(tag int64) bool { return tag&tagOpened != 0 }
 
 // cover masks the value in one place of a row, unless the row's tag is today's.
 func (vs *veils) cover(tag int64, index int, v value.Value) value.Value {
-	if tag == vs.tag {
+	if vs.isCurrent(tag) {
 		return v
 	}
-	return vs.all[index].cover(v)
+	return vs.all[index].cover(v, wasOpened(tag))
 }
 
 func (v *veil) follow(masks *mask.Set) {
-	v.masks, v.maskers, v.at, v.hidden, v.fields = masks, nil, nil, false, nil
+	v.masks, v.maskers, v.at, v.hidden, v.doubtful, v.fields = masks, nil, nil, false, false, nil
 	for _, origin := range v.origins {
 		fields, path := masks.Topic(origin.Topic).Part(origin.Part), origin.Path
 		if fields == nil {
 			continue
 		} else if v.maskers = append(v.maskers, fields.Masker()); origin.Unchanged {
-			v.at = serde.NewPath(path...)
+			v.at, v.mode = serde.NewPath(path...), fields.ModeAt(path...)
 		}
+		v.doubtful = v.doubtful || origin.Opened && fields.NamesFields()
 		v.hidden = v.hidden || fields.Masks(path...) || len(path) == 0 && origin.Part != mask.Key || len(path) > 0 && fields.MayName(path[len(path)-1:])
 	}
 }
 
-func (v *veil) cover(x value.Value) value.Value {
+func (v *veil) cover(x value.Value, opened bool) value.Value {
 	switch {
 	case v.maskers == nil || x.IsNull():
 		return x
+	case v.at != nil && v.mode != mask.None && x.Kind() == value.KindText && strings.Contains(x.Text(), mask.Hidden) && v.mode.Show(x.Text()) == x.Text():
+		return x // masking it twice would hide the rest
 	case v.at != nil && len(v.at.Names) > 0:
 		x, _ = v.maskers[0].At(v.at, x)
 		return x
 	case v.at == nil && v.of != nil && x.Kind() == value.KindObject:
 		object := []byte{'{'}
 		for name, field := range x.Fields() {
-			object = value.AppendField(object, name, v.field(name).cover(field))
+			object = value.AppendField(object, name, v.field(name).cover(field, opened))
 		}
 		return value.FromJSON(string(append(object, '}')))
-	case v.at == nil && v.hidden:
+	case v.at == nil && (v.hidden || v.doubtful && opened):
 		return value.Text(mask.Hidden)
 	}
 	for _, masker := range v.maskers {
@@ -117,11 +138,11 @@ func (v *veil) cover(x value.Value) value.Value {
 	return x
 }
 
-func (v *veil) coverHeader(h kafka.Header) []byte {
+func (v *veil) coverHeader(h kafka.Header, opened bool) []byte {
 	text := serde.Text(h.Value)
 	if h.Value == nil || h.Key == "__key_schema_id" || h.Key == "__value_schema_id" {
 		return h.Value
-	} else if shown := v.field(h.Key).cover(text).Text(); shown == text.Text() {
+	} else if shown := v.field(h.Key).cover(text, opened).Text(); shown == text.Text() {
 		return h.Value
 	} else if !serde.IsBinary(h.Value) {
 		return []byte(shown)

@@ -52,6 +52,9 @@ func (t *task) checkMasks() error {
 func (t *task) followMasks() error {
 	for {
 		masks := t.config.Formats.Masks()
+		if err := t.checkKeys(masks); err != nil {
+			return err
+		}
 		for _, v := range t.views {
 			if err := t.prepare(v, masks.Topic(v.root.Topic.Text)); err != nil {
 				return err
@@ -64,6 +67,24 @@ func (t *task) followMasks() error {
 			return nil
 		}
 	}
+}
+
+// checkKeys stops every stage alike, before any record is filed under a key that means something else.
+func (t *task) checkKeys(masks *mask.Set) error {
+	if err := t.graph.CheckMasks(masks); err != nil {
+		return t.stop("%v; take the key out of the policy, and resume", err)
+	}
+	now := t.graph.GroupMasks(masks)
+	for _, n := range t.graph.nodes {
+		if now[n.Node] != t.graph.layout.GroupMasks[n.Node] {
+			return t.stop("%v; undo the change and resume, or create the processor again", n.splitGroups())
+		}
+	}
+	return nil
+}
+
+func (n *node) splitGroups() error {
+	return n.At.Errorf("a data policy masks the key of this GROUP BY otherwise than before, which would split its totals")
 }
 
 func (t *task) prepare(v *view, masks *mask.Topic) (err error) {
