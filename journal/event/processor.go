@@ -31,8 +31,8 @@ type ProcessorLayout struct {
 	// Targets has an entry for each INSERT, in order, and then one for the dead letters, if any.
 	Targets  []ProcessorTopic `json:"targets"`
 	Internal []InternalTopic  `json:"internal,omitempty"`
-	// GroupMasks says, by the number of the SELECT, how data policies masked the keys of a GROUP BY.
-	GroupMasks map[int]string `json:"groupMasks,omitempty"`
+	// GroupMasks says how data policies masked the keys of each SELECT's GROUP BY. It is nil if they masked none.
+	GroupMasks []string `json:"groupMasks,omitempty"`
 }
 
 // ProcessorTopic is a topic that a processor reads or writes.

@@ -46,13 +46,14 @@ func (in *Input) isGrouped() bool {
 
 // GroupMasks says how each GROUP BY's keys are masked, by Node. It is nil if none is. Groups that
 // were made under one answer cannot go on under another.
-func (p *Processor) GroupMasks(masks *mask.Set) (byNode map[int]string) {
-	for _, f := range p.Flows() {
+func (p *Processor) GroupMasks(masks *mask.Set) (byNode []string) {
+	flows := p.Flows()
+	for _, f := range flows {
 		if f.Groups == nil {
 			continue
 		} else if modes := masking(masks, slices.Concat(f.Groups.KeyOrigins...)); modes != "" {
 			if byNode == nil {
-				byNode = make(map[int]string)
+				byNode = make([]string, len(flows))
 			}
 			byNode[f.Node] = modes
 		}

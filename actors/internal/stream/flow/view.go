@@ -74,9 +74,10 @@ func (t *task) checkKeys(masks *mask.Set) error {
 	if err := t.graph.CheckMasks(masks); err != nil {
 		return t.stop("%v; take the key out of the policy, and resume", err)
 	}
-	now := t.graph.GroupMasks(masks)
+	none := make([]string, len(t.graph.nodes))
+	now, then := append(t.graph.GroupMasks(masks), none...), slices.Concat(t.graph.layout.GroupMasks, none)
 	for _, n := range t.graph.nodes {
-		if now[n.Node] != t.graph.layout.GroupMasks[n.Node] {
+		if now[n.Node] != then[n.Node] {
 			return t.stop("%v; undo the change and resume, or create the processor again", n.splitGroups())
 		}
 	}
