@@ -25,7 +25,7 @@ func (c *processorCompiler) join(b *binder, s *syntax.Select, f *Flow) {
 	case j.With.Table && within != nil:
 		c.fail(within.Errorf("a join by time is for two streams, and %.40q is a table", name.Text))
 	case !j.With.Table && within == nil:
-		c.fail(j.At.Errorf("a join of two streams needs WITHIN and a length of time, such as WITHIN 1h"))
+		c.fail(j.At.Errorf("a join of two streams needs WITHIN and a length of time, such as WITHIN 1h; to look records up instead, write SELECT TABLE in the WITH"))
 	case within != nil && s.Continuous.Within != nil && within != s.Continuous.Within:
 		c.fail(within.Errorf("SLIDING says what WITHIN says; drop one"))
 	case within != nil:
@@ -67,7 +67,7 @@ func (b *binder) joinKeys(on []syntax.Expr, j *syntax.Join, f *Flow) (pairs []eq
 	inRightKey := slices.DeleteFunc(slices.Clone(pairs), func(pair equality) bool { return !b.readsOnlyKey(pair[right]) })
 	switch i := slices.IndexFunc(pairs, byRightKey); {
 	case pairs == nil:
-		b.fail(at.Errorf("ON needs an equality between the sides, joined to the rest by AND, such as %s.id = %s._key", l, r))
+		b.fail(at.Errorf("ON needs an equality between the sides, joined to the rest by AND and with the side of each field, such as %s.id = %s._key", l, r))
 	case f.From.Table:
 		b.fail(at.Errorf("two tables are joined by their keys, %s._key = %s._key; a foreign-key join is not supported", l, r))
 	case !f.Join.With.Table:

@@ -155,7 +155,9 @@ func (b *binder) destination(columns []column) *Destination {
 		}
 		return b.shape(columns).Expr()
 	}
-	if byPart["_value"] == nil {
+	// A processor that only gives a new key keeps the value, unless a join or a group leaves it unclear which.
+	rekeys := b.flow != nil && b.groups == nil && len(b.qualifiers) == 1 && byPart["_key"] != nil && b.wholePart(byPart["_key"][0].item) != "_key"
+	if byPart["_value"] == nil && !rekeys {
 		b.fail(columns[0].at.Errorf("expected a column for the value; for a tombstone, give _value as NULL"))
 	}
 	return &Destination{Key: bind("_key"), Value: bind("_value"), Headers: bind("_headers"), Partition: bind("partition"), Timestamp: bind("timestamp")}

@@ -40,7 +40,8 @@ var processorRefusals = map[string]string{
 	into + "STORE AS JSON «KEY AS INT» SELECT":  "twice",
 	stream + "«1 AS _partition», x FROM a":      "by the key",
 	stream + "«x AS _meta.timestamp», x FROM a": "EVENTTIME",
-	stream + "«x AS _key» FROM a":               "a column for the value",
+	stream + "«a.x AS _key» FROM a JOIN b":      "a column for the value",
+	stream + "«x AS _key» FROM a GROUP BY x":    "a column for the value",
 
 	"WITH «s» AS (SELECT * FROM x); " + copying:                                   "nothing reads",
 	withStream + "WITH «s» AS (SELECT * FROM s); " + stream + "* FROM s":          "already",

@@ -32,19 +32,16 @@ func (p *parser) notInProcessor(at Span, what string) {
 // processorStatements reads up to the next semicolon, which a WITH may go without.
 func (p *parser) processorStatements() (statements []Statement) {
 	if p.current.is("WITH") {
-		statements = append(statements, p.with())
-		for p.current.is(",", "WITH") {
-			if p.current.is(",") && p.peek(1).is("WITH") {
-				p.advance()
-			}
-			statements = append(statements, p.with())
-		}
+		statements = p.withs()
 		if p.mayFollow = "a comma, INSERT"; !p.current.is("INSERT") {
 			return statements
 		}
 	}
 	switch first := p.current; {
-	case first.is("INSERT", "SET", "USE"):
+	case first.is("INSERT"):
+		insert := p.insert()
+		statements = append(append(statements, insert.withs...), insert)
+	case first.is("SET", "USE"):
 		if statement := p.statement(); statement != nil {
 			statements = append(statements, statement)
 		}
@@ -54,6 +51,18 @@ func (p *parser) processorStatements() (statements []Statement) {
 		p.notInProcessor(first.Span, strings.ToUpper(first.text))
 	default:
 		p.expected("INSERT, WITH or SET")
+	}
+	return statements
+}
+
+// withs reads one WITH or more, with or without commas.
+func (p *parser) withs() []Statement {
+	statements := []Statement{p.with()}
+	for p.current.is(",", "WITH") {
+		if p.current.is(",") && p.peek(1).is("WITH") {
+			p.advance()
+		}
+		statements = append(statements, p.with())
 	}
 	return statements
 }

@@ -81,6 +81,8 @@ type Insert struct {
 	Rows    [][]Expr
 	Query   *Select
 	Store   Store
+
+	withs []Statement // written before its SELECT; a script lists them before it
 }
 
 // Create is CREATE TABLE.

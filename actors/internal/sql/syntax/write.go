@@ -25,6 +25,9 @@ func (p *parser) insert() *Insert {
 	if p.processor && p.current.is("STORE") {
 		s.Store = p.store()
 	}
+	if p.processor && p.current.is("WITH") {
+		s.withs = p.withs()
+	}
 	switch {
 	case p.current.is("SELECT"):
 		s.Query = p.query()

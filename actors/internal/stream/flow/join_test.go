@@ -118,3 +118,8 @@ func TestTwoTablesMatchANumberToItsText(t *testing.T) {
 		d.put("a", key+" {}").put("b", key+` {"n":1}`).run().wantRecords("out", key+` {"n":1}`)
 	}
 }
+
+func TestAWithMayFollowItsInsert(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out WITH l AS (SELECT STREAM * FROM s), r AS (SELECT TABLE * FROM t) SELECT STREAM r.v FROM l JOIN r")
+	d.put("t", `k {"v":1}`).put("s", `k {}`).run().wantRecords("out", `k {"v":1}`)
+}

@@ -137,3 +137,8 @@ func TestOpenRefusesALayoutThatItWouldNotMake(t *testing.T) {
 		d.wantFailure(false, phrase)
 	}
 }
+
+func TestANewKeyAloneKeepsTheValue(t *testing.T) {
+	d := newDriver(t, "INSERT INTO out SELECT STREAM id AS _key FROM src")
+	d.put("src", `a {"id":"b", "n":1.0}`).run().wantRecords("out", `b {"id":"b", "n":1.0}`)
+}
