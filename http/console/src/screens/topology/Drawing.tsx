@@ -1,5 +1,6 @@
 import { Crosshair } from "lucide-react";
 import { type ReactNode, useId, useMemo, useState } from "react";
+import { parse, stringify } from "../../api/json";
 import { href } from "../../app/location";
 import { count } from "../../ui/format";
 import { box, lay, type Shape } from "./layout";
@@ -38,8 +39,8 @@ function Box({ node }: { node: Node }): ReactNode {
 
 export default function Drawing({ graph: { nodes, edges }, focus }: { graph: Graph; focus: string }): ReactNode {
   // Figures change at every sweep, and the layout only with the shape.
-  const shape = JSON.stringify([nodes.map(({ id }) => id), edges.map(({ from, to }) => [from, to])] satisfies Shape);
-  const { width, height, corners, paths } = useMemo(() => lay(JSON.parse(shape) as Shape), [shape]);
+  const shape = stringify([nodes.map(({ id }) => id), edges.map(({ from, to }) => [from, to])] satisfies Shape);
+  const { width, height, corners, paths } = useMemo(() => lay(parse(shape) as Shape), [shape]);
   const [lit, setLit] = useState<string>();
   const arrow = useId();
   // Tab follows the flow.
