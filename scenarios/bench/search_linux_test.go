@@ -135,10 +135,7 @@ func shell(b *testing.B, script string, lines int) cost {
 // BenchmarkSearch looks for one record in a hundred on Apache Kafka, beside kcat and jq.
 // It runs each measurement itself, so give it -benchtime 1x.
 func BenchmarkSearch(b *testing.B) {
-	kafka, err := stack.StartKafka(b.Context(), b.TempDir())
-	Check(b, err)
-	b.Cleanup(func() { Check(b, kafka.Close()) })
-	brokers, registry := kafka.Brokers(stack.Plaintext), srfake.New()
+	brokers, registry := startKafka(b, stack.StartKafka).Brokers(stack.Plaintext), srfake.New()
 	b.Cleanup(registry.Close)
 	id, _, err := registry.RegisterSchema("avro-value", sr.Schema{Schema: orderSchema})
 	Check(b, err)

@@ -51,11 +51,22 @@ func Run(t testing.TB, dir string, variables []string, args ...string) *Process 
 	return run(t, dir, nil, variables, args)
 }
 
+// RunBinary is Run for a loupe that was built apart from the tests.
+func RunBinary(t testing.TB, binary, dir string, variables []string, args ...string) *Process {
+	t.Helper()
+	return start(t, binary, dir, nil, variables, args)
+}
+
 func run(t testing.TB, dir string, stdout *os.File, variables, args []string) *Process {
 	t.Helper()
 	self, err := os.Executable()
 	Check(t, err)
-	p := &Process{t: t, cmd: exec.Command(self, args...), exited: make(chan struct{})}
+	return start(t, self, dir, stdout, variables, args)
+}
+
+func start(t testing.TB, binary, dir string, stdout *os.File, variables, args []string) *Process {
+	t.Helper()
+	p := &Process{t: t, cmd: exec.Command(binary, args...), exited: make(chan struct{})}
 	for _, variable := range os.Environ() {
 		if !strings.HasPrefix(variable, "LOUPE_") {
 			p.cmd.Env = append(p.cmd.Env, variable)
@@ -66,7 +77,7 @@ func run(t testing.TB, dir string, stdout *os.File, variables, args []string) *P
 	if stdout != nil {
 		p.cmd.Stdout = stdout
 	}
-	_, err = p.cmd.StdinPipe()
+	_, err := p.cmd.StdinPipe()
 	Check(t, errors.Join(err, p.cmd.Start()))
 	go func() {
 		_ = p.cmd.Wait() // ExitCode tells

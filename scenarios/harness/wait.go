@@ -35,8 +35,14 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 // Becomes waits until get returns want.
 func Becomes[T any](t testing.TB, what string, get func() T, want T) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
-	for ticks := time.Tick(25 * time.Millisecond); ; <-ticks {
+	BecomesWithin(t, patience, 25*time.Millisecond, what, get, want)
+}
+
+// BecomesWithin is Becomes for long work, which frequent looks would slow down.
+func BecomesWithin[T any](t testing.TB, limit, every time.Duration, what string, get func() T, want T) {
+	t.Helper()
+	deadline := time.Now().Add(limit)
+	for ticks := time.Tick(every); ; <-ticks {
 		if diff := cmp.Diff(want, get()); diff == "" {
 			return
 		} else if time.Now().After(deadline) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -19,23 +18,13 @@ var flakySource []byte
 // compileFlaky returns a cached directory for the class path.
 func compileFlaky(ctx context.Context, j jvm) (string, error) {
 	return cached(ctx, "classes", "flaky", append([]byte(j.jars), flakySource...), func(work, output string) error {
-		javac, err := findProgram("javac", "a JDK, 17 or later")
-		if err != nil {
-			return err
-		}
-		source, services := filepath.Join(work, "FlakyConnector.java"), filepath.Join(output, "META-INF", "services")
-		if err := os.WriteFile(source, flakySource, 0o600); err != nil {
-			return err
-		}
+		services := filepath.Join(output, "META-INF", "services")
 		if err := os.MkdirAll(services, 0o750); err != nil {
 			return err
 		}
 		if err := os.WriteFile(filepath.Join(services, "org.apache.kafka.connect.source.SourceConnector"), []byte(FlakyConnector), 0o600); err != nil {
 			return err
 		}
-		cmd := exec.CommandContext(ctx, javac, "--release", "17", "-proc:none", "-cp", filepath.Join(j.jars, "*"), "-d", output, source)
-		cmd.SysProcAttr = dieWithParent()
-		_, err = run(ctx, "javac", cmd)
-		return err
+		return j.compile(ctx, filepath.Join(work, "FlakyConnector.java"), flakySource, output)
 	})
 }

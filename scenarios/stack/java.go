@@ -2,6 +2,7 @@ package stack
 
 import (
 	"context"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -57,4 +58,19 @@ func (j jvm) command(ctx context.Context, options []string, mainClass string, ar
 	}
 	cmd.WaitDelay = stopGrace
 	return cmd
+}
+
+// compile writes source to file, and its classes to the directory output.
+func (j jvm) compile(ctx context.Context, file string, source []byte, output string) error {
+	javac, err := findProgram("javac", "a JDK, 17 or later")
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(file, source, 0o600); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, javac, "--release", "17", "-proc:none", "-cp", filepath.Join(j.jars, "*"), "-d", output, file)
+	cmd.SysProcAttr = dieWithParent()
+	_, err = run(ctx, "javac", cmd)
+	return err
 }
