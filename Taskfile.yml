@@ -29,13 +29,20 @@ tasks:
     cmd: go test -tags real -count 1 -p 1 -timeout 25m {{.CLI_ARGS}} ./scenarios/stack ./scenarios/directory ./scenarios
 
   test:long:
-    desc: Search millions of records on Apache Kafka, beside kcat and jq, and measure a journal of 5 million events and the console with 5,000 topics; run a processor on a Kubernetes control plane, which needs micromamba
+    desc: Search millions of records on Apache Kafka, beside kcat and jq, run processors through faults and beside Kafka Streams, and measure a journal of 5 million events and the console with 5,000 topics; run a processor on a Kubernetes control plane, which needs micromamba
     cmds:
       - go test -tags real -run '^$' -bench Search -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench
+      - task: test:long:processors
       - go test -run '^$' -bench Journal -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench -events 5000000
       - go test -tags real -count 1 -run Kubernetes {{.CLI_ARGS}} ./scenarios -kubernetes
       - task: console
       - npm --prefix http/console run --silent bench
+
+  test:long:processors:
+    desc: The part of test:long that runs processors
+    cmds:
+      - go test -tags real -run ProcessorFaults -count 1 -v -timeout 60m ./scenarios/bench {{.CLI_ARGS}}
+      - go test -tags real -run '^$' -bench 'Processor|ManyKeys' -benchtime 1x -timeout 60m ./scenarios/bench {{.CLI_ARGS}}
 
   lint:
     desc: Check the types, the formatting and the linter's rules

@@ -35,7 +35,9 @@ func TestProcessorFaults(t *testing.T) {
 	workers := map[string]*Process{}
 	start := func(names ...string) {
 		for _, name := range names {
-			workers[name] = trial.StartWorker(name)
+			worker := trial.StartWorker(name)
+			t.Cleanup(func() { t.Logf("worker %s said:\n%s", name, worker.Output()) })
+			workers[name] = worker
 		}
 	}
 	start("a")
@@ -44,8 +46,10 @@ func TestProcessorFaults(t *testing.T) {
 		workers["a"].Kill()
 		start("a")
 	})
-	trial.Suffer("from 1 worker to 3", func() { start("b", "c") })
-	trial.AwaitWorkers(3)
+	trial.Suffer("from 1 worker to 3", func() {
+		start("b", "c")
+		trial.AwaitWorkers(3)
+	})
 	trial.Suffer("kill -9 and a wiped disk for one of 3", func() {
 		workers["b"].Kill()
 		trial.Wipe("b")

@@ -1,12 +1,14 @@
 package drill
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sync/errgroup"
 
 	. "loupe/scenarios/harness"
 )
@@ -33,27 +35,44 @@ func (d *Drill) Begin(orders, faults int) *Trial {
 
 func (r *Trial) feed(n int) {
 	r.t.Helper()
+	Check(r.t, r.tryFeed(n))
+}
+
+func (r *Trial) tryFeed(n int) error {
 	var records []*kgo.Record
 	for _, in := range r.input[r.fed:min(r.fed+n, len(r.input))] {
 		records = append(records, &kgo.Record{Topic: r.Input(in.topic), Key: []byte(in.key), Value: in.value(), Timestamp: time.UnixMilli(in.time)})
 	}
-	Check(r.t, r.producer.ProduceSync(r.t.Context(), records...).FirstErr())
 	r.fed += len(records)
+	return r.producer.ProduceSync(r.t.Context(), records...).FirstErr()
 }
 
-// Suffer waits for the processor to catch up, and causes a fault while it has a transaction open.
+// trickle keeps records coming until stop is called, or the input's next record is until.
+func (r *Trial) trickle(until int) (stop func() error) {
+	ctx, cancel := context.WithCancel(r.t.Context())
+	var feeder errgroup.Group
+	feeder.Go(func() (err error) {
+		for ticks := time.Tick(lookEvery); err == nil && ctx.Err() == nil && r.fed < until; <-ticks {
+			err = r.tryFeed(min(r.step/1000+1, until-r.fed))
+		}
+		return err
+	})
+	return func() error { cancel(); return feeder.Wait() }
+}
+
+// Suffer waits for the processor to catch up, gives it more to do, and causes a fault while it has
+// a transaction open. Records keep coming for as long as the fault takes.
 func (r *Trial) Suffer(what string, fault func()) {
 	r.t.Helper()
 	r.AwaitRead(r.fed)
 	began, stepEnd := time.Now(), r.fed+r.step
 	r.feed(r.step / 2)
-	Eventually(r.t, "an open transaction", func() bool {
-		r.feed(r.step/500 + 1) // or the last might close between two looks
-		return r.uncommitted() > 0
-	})
+	stop := r.trickle(stepEnd)
+	Eventually(r.t, "an open transaction", func() bool { return r.uncommitted() > 0 })
 	fault()
+	Check(r.t, stop())
 	r.t.Logf("%s, after %d of %d records; [read,lag] is then %s", what, r.fed, len(r.input), r.Show("[counts.read,lag]"))
-	r.feed(max(0, stepEnd-r.fed))
+	r.feed(stepEnd - r.fed)
 	r.AwaitRead(r.fed)
 	r.t.Logf("caught up %.0f s after the step began", time.Since(began).Seconds())
 }
