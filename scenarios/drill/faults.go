@@ -100,6 +100,7 @@ func (r *Trial) Finish() map[string]Rows {
 		r.t.Logf("%s: %d rows, from %d records", mode.Name, len(result), records)
 		results[mode.Name], written = result, written+records
 	}
-	Equal(r.t, "the API's counts", r.Show("counts"), fmt.Sprintf(`{"read":%d,"written":%d,"late":0,"bad":0,"keyless":0}`, len(r.input), written))
+	Equal(r.t, "the API's counts", r.Show("counts.{read,written,late,bad,keyless}"),
+		fmt.Sprintf(`{"read":%d,"written":%d,"late":0,"bad":0,"keyless":0}`, len(r.input), written))
 	return results
 }
