@@ -17,7 +17,6 @@ import (
 
 var faultOrders = flag.Int("orders", 1_000_000, "how many orders the processor gets in the run with faults")
 
-// commitInterval is both engines'.
 const commitInterval = time.Second
 
 func startKafka(t testing.TB, start func(context.Context, string) (*stack.Kafka, error)) *stack.Kafka {
@@ -78,6 +77,7 @@ func TestProcessorFaults(t *testing.T) {
 	Equal(t, "whether the faults cut transactions short", aborted > 0, true)
 
 	began := time.Now()
+	trial.CommitInterval = 15 * time.Second // its commits are slow with so many stores, and only the end counts
 	trial.AwaitStreams(trial.StartStreams())
 	t.Logf("Kafka Streams took %.0f s", time.Since(began).Seconds())
 	for _, mode := range drill.Compared {
