@@ -88,7 +88,7 @@ func newTopicDataset(caller message.Caller, view *message.TopicView, extras topi
 	}
 	return dataset{
 		datasetFacts: datasetFacts{
-			SourceType: topicSource, Name: view.Name, ConnectionName: topicsConnection, IsSystemEntity: view.Internal || message.IsInternalTopic(view.Name),
+			SourceType: topicSource, Name: view.Name, ConnectionName: topicsConnection, IsSystemEntity: view.IsInternal(),
 			Permissions: (caller.Held(view.Name) & topicPermissions).Names(), datasetNotes: newDatasetNotes(extras.formats[view.Name].Notes),
 		},
 		Records: facts.TotalMessages, RecordsPerSecond: facts.MessagesPerSecond, Partitions: new(int64(facts.Partitions)),

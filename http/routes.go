@@ -279,6 +279,7 @@ func routes() []route {
 		{get, "/api/v1/streams/:id", message.ViewSQLProcessors, handle(getProcessor), "Describe a processor"},
 		{put, "/api/v1/streams/:id/stop", message.ManageSQLProcessors, handle(pauseProcessor), "Pause a processor"},
 		{put, "/api/v1/streams/:id/start", message.ManageSQLProcessors, handle(resumeProcessor), "Resume a processor that is paused or has failed"},
+		{put, "/api/v1/streams/:id/resume", message.ManageSQLProcessors, handle(resumeProcessor), "Resume a processor (the Python client's path)"},
 		{put, "/api/v1/streams/:id/scale/:runners", message.ManageSQLProcessors, handle(scaleProcessor), "Set the number of a processor's runners"},
 		{del, "/api/v1/streams/:id", message.ManageSQLProcessors, handle(deleteProcessor), "Delete a processor and its internal topics"},
 		{get, "/api/v1/streams/:id/logs", message.ViewSQLProcessors, handle(getProcessorLogs), "The recent log of a processor's runners"},

@@ -95,7 +95,7 @@ func newTopicFacts(view *message.TopicView, extras topicExtras) topicFacts {
 		}),
 	}
 	facts.Timestamp = facts.ObservedAt
-	facts.IsInternal = view.Internal || message.IsInternalTopic(view.Name)
+	facts.IsInternal = view.IsInternal()
 	facts.IsProtected = facts.IsInternal || message.AnyMatches(extras.protected, view.Name)
 	if view.Rate != nil {
 		facts.MessagesPerSecond = new(int64(math.Round(*view.Rate)))

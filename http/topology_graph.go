@@ -168,7 +168,7 @@ func (g *graph) finish() topology {
 		}
 	}
 	for _, topic := range g.topics {
-		if g.linked[topic.Name] || !topic.Internal && !message.IsInternalTopic(topic.Name) {
+		if g.linked[topic.Name] || !topic.IsInternal() {
 			g.Nodes = append(g.Nodes, topologyNode{ID: topicNodeID(topic.Name), Kind: "topic", Name: topic.Name, Rate: topic.Rate, Stale: topic.Stale()})
 		}
 		delete(g.linked, topic.Name)

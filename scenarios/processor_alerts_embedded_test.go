@@ -63,7 +63,8 @@ func TestProcessorsInTroubleShowInAlertsAndMetrics(t *testing.T) {
 	admin.Do(put, alertSettings+"7001", `{"threshold":0}`).Expect(200)
 	alerted(t, admin, "7001", "raised strict")
 	Equal(t, "its summary", summaryOf(admin, "7001"), "Processor strict is stuck: no runner is at work")
-	admin.Do(del, "/api/consumers/strict", "").Expect(200)
+	_, err := kafka.admin.DeleteGroup(t.Context(), "strict")
+	Check(t, err)
 	measures("PENDING", "1 0 0 0    ") // without its offsets, the figures are unknown
 	admin.Do(del, path, "").Expect(200)
 	alerted(t, admin, "7001", "raised strict", "resolved strict")

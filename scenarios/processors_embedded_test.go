@@ -4,6 +4,8 @@ package scenarios
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -101,6 +103,12 @@ func TestAWorkerFollowsItsProcessor(t *testing.T) {
 		return worker.Do(post, path+"/workers", fmt.Sprintf(`{"worker":"w","process":%q,"seen":%q,"runners":[{"id":"r","state":"RUNNING"}]%s}`, process, seen, more))
 	}
 	account("onlooker", "read").Do(post, path+"/workers", `{"worker":"w"}`).Expect(403)
+	blind := member(t, server, `{"namespaces":[{"wildcards":["*"],"permissions":["ShowTopic"]}],"scopedPermissions":["ViewSQLProcessors","ManageSQLProcessors"]}`)
+	for _, call := range [][3]string{{post, "/workers", `{"worker":"w"}`}, {get, "/logs"}, {put, "/start"}, {put, "/scale/1"}} {
+		blind.Do(call[0], path+call[1], call[2]).Refused(403, "QueryTopic")
+	}
+	Equal(t, "the SQL for one who may not query", blind.Get(path).Pick("sql")+blind.Get(olderStreams).Pick("streams.#.sql")+
+		blind.Do(put, path+"/stop?dryRun=true", "").Expect(200).Pick("[before.sql,after.sql]"), `""[""]["",""]`)
 	Equal(t, "without a worker", admin.Get(path).Pick("deploymentState"), `"PENDING"`)
 	first := report("1", "", "").Expect(200)
 	Equal(t, "the assignment", first.Pick("[processor.id,run,policies]"), `["`+id+`",true,[]]`)
@@ -126,4 +134,25 @@ func TestAWorkerFollowsItsProcessor(t *testing.T) {
 	Equal(t, "the note on a cycle", strings.Contains(admin.Get(streamsPath+"/back").Pick("notes"), "go round"), true)
 	admin.Do(del, path, "").Expect(200)
 	report("1", "", "").Refused(404, "does not exist")
+}
+
+func TestTheServersRunnersObeyPoliciesAndAReadOnlyEnvironment(t *testing.T) {
+	kafka := newCluster(t)
+	r := kafka.newRelay()
+	r.send("1111")
+	server, admin := kafka.serve()
+	admin.Do(post, streamsPath, r.definition(`"runners":1`)).Expect(200)
+	r.gives("1111")
+	protect(admin, r.source, "Last-1", "card")
+	r.send("2222")
+	r.gives("*****2")
+
+	server.Terminate()
+	r.send("3333")
+	Check(t, os.WriteFile(filepath.Join(server.Dir, "loupe.yaml"), []byte(kafka.config("readOnly: true")), 0o600))
+	admin = server.Restart().Admin()
+	shows(t, admin, r.path(), "[deploymentState,state.runnerStatus,counts.read,lag,throughput.read]", `["STOPPED",{},2,1,0]`)
+	Equal(t, "what a worker is told", admin.Do(post, r.path()+"/workers", `{"worker":"w"}`).Pick("run"), "false")
+	admin.Do(put, r.path()+"/scale/2", "").Refused(403, "readOnly")
+	admin.Do(del, r.path(), "").Refused(403, "readOnly")
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -67,6 +68,21 @@ func TestTheSpecsProcessorsRunAsWritten(t *testing.T) {
 			"INSERT INTO `cc_payments_1m_freq` SELECT STREAM COUNT(*) as `count` FROM cc_payments GROUP BY tumble(1, m)")).Expect(200)
 	const frequency = olderStreams + "/cc_payments_freq_1min"
 	shows(t, admin, frequency, "[deploymentState,topicValueDecoder,counts.read,lag]", `["RUNNING","LONG",0,0]`)
+
+	// It commits every two minutes, and when it is paused. Its second stage counts what the first has committed.
+	minute := time.Now().Truncate(time.Minute)
+	for range 3 {
+		kafka.produce(&kgo.Record{Topic: "cc_payments", Value: []byte(`{"n":3}`), Timestamp: minute})
+	}
+	Eventually(t, "the count", func() bool {
+		admin.Do(put, frequency+"/resume", "").Expect(200)
+		shows(t, admin, frequency, "runnerState.@values.#.state", `["RUNNING"]`)
+		admin.Get(frequency) // time for a fetch
+		admin.Do(put, frequency+"/pause", "").Expect(200)
+		return admin.Get(frequency).Value("counts.written").Int() > 0 && admin.Get(frequency).Pick("[counts.read,lag]") == "[3,0]"
+	})
+	written := int(admin.Get(frequency).Value("counts.written").Int())
+	Equal(t, "the last count, as a LONG", kafka.committedValues("cc_payments_1m_freq", written)[written-1], "\x00\x00\x00\x00\x00\x00\x00\x03")
 }
 
 func TestAProcessorIsPausedScaledRestartedAndDeleted(t *testing.T) {
@@ -89,7 +105,15 @@ func TestAProcessorIsPausedScaledRestartedAndDeleted(t *testing.T) {
 	for _, topic := range internal {
 		refuses(t, admin, "for its runners alone", "SELECT * FROM `%s`", topic.Str)
 		admin.Do(del, "/api/topics/"+topic.Str, "").Refused(403, "is internal")
+		admin.Do(put, "/api/v1/kafka/topics/"+topic.Str+"/partitions", `{"partitions":9}`).Refused(403, "a processor's own")
+		Equal(t, "its mark", admin.Get("/api/topics/"+topic.Str).Pick("isInternal"), "true")
 	}
+	lookalike := group + "-lsql-other-changelog"
+	wanda.Do(post, "/api/topics", creation(lookalike))
+	answers(t, wanda, "INSERT INTO `%s` (_key, n) VALUES ('k', 1)", lookalike)
+	Equal(t, "records in a topic that is only named like one", len(answers(t, wanda, "SELECT * FROM `%s`", lookalike)), 1)
+	Equal(t, "its mark", admin.Get("/api/topics/"+lookalike).Pick("isInternal"), "false")
+	admin.Do(del, "/api/topics/"+lookalike, "").Expect(200)
 
 	for range 2 {
 		wanda.Do(put, path+"/stop", "").Expect(200)
@@ -99,7 +123,15 @@ func TestAProcessorIsPausedScaledRestartedAndDeleted(t *testing.T) {
 	Equal(t, "paused", admin.Get(path).Pick("[deploymentState,runners,state.runnerStatus]"), `["STOPPED",2,{}]`)
 	kafka.produceLines(source, 0, `c|{"team":"x","n":4}`)
 
+	offsets := "/api/consumers/" + group + "/offsets/topics/" + source + "/partitions/0"
+	admin.Do(put, offsets, `{"type":"absolute","offset":0}`).Refused(409, "already holds these records")
+	admin.Do(del, consumerPath(group), "").Refused(409, "delete the processor instead")
+	application{admin, group, source}.poll("").Refused(409, "is a processor's")
+	revert(admin, admin.Journal("type=processor.paused")[0].Get("seq").Raw).Refused(422, "through its own routes")
+
 	server.Terminate()
+	_, err := kafka.admin.DeleteGroup(t.Context(), group) // as Kafka does after offsets.retention.minutes
+	Check(t, err)
 	server = server.Restart()
 	admin = server.Admin()
 	shows(t, admin, path, "[deploymentState,counts.read,lag,state.runnerStatus]", `["STOPPED",2,1,{}]`)
@@ -143,7 +175,27 @@ func TestABadRecordFailsAProcessorUntilItIsResumed(t *testing.T) {
 	Equal(t, "after a restart", admin.Get(path).Pick("[deploymentState,state.runnerStatus]"), `["FAILED",{}]`)
 	admin.Do(put, "/api/consumers/"+id+"/offsets/topics/"+source+"/partitions/0", `{"type":"absolute","offset":2}`).Expect(200)
 	admin.Do(put, path+"/start", "").Expect(200)
-	shows(t, admin, path, "[deploymentState,lag,lastError]", `["RUNNING",0]`)
+	shows(t, admin, path, "[deploymentState,lag,counts.read,lastError]", `["RUNNING",0,2]`)
 	Equal(t, "the output", kafka.committedValues(target, 2), []string{`{"n":1}`, `{"n":3}`})
 	tells(t, admin, "processor/strict", "processor.change_requested by admin", "processor.created by admin", "processor.failed by loupe", "processor.resumed by admin")
+
+	admin.Do(put, path+"/stop", "").Expect(200)
+	admin.Do(put, "/api/v1/kafka/topics/"+source+"/partitions", `{"partitions":2}`).Expect(200)
+	Check(t, kafka.newClient().ProduceSync(t.Context(), &kgo.Record{Topic: source, Partition: 1, Value: []byte(`{"n":4}`)}).FirstErr())
+	shows(t, admin, path, "[counts.read,lag]", "[2,1]") // with the partition that has no commit yet
+
+	// Its saved offsets are not for another topic of that name.
+	admin.Do(del, "/api/topics/"+source, "").Expect(200)
+	kafka.create(source, 1, 3)
+	for client, n := kafka.newClient(), 0; n < 5; n++ {
+		Check(t, client.ProduceSync(t.Context(), &kgo.Record{Topic: source, Value: []byte(`{"n":5}`)}).FirstErr())
+	}
+	admin.Do(put, path+"/start", "").Expect(200)
+	shows(t, admin, path, "[deploymentState,state.runnerStatus]", `["FAILED",{}]`)
+	if reason := admin.Get(path).Value("lastError").Str; !strings.Contains(reason, "has no offset in partition 0 of "+source) {
+		t.Errorf("the error is %q", reason)
+	}
+	admin.Do(put, "/api/consumers/"+id+"/offsets/topics/"+source+"/partitions/0", `{"type":"absolute","offset":0}`).Expect(200)
+	admin.Do(put, path+"/start", "").Expect(200)
+	shows(t, admin, path, "[deploymentState,lag,counts.read]", `["RUNNING",0,5]`)
 }

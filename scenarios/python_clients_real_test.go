@@ -34,6 +34,7 @@ func TestLensesPythonClientsWorkUnmodified(t *testing.T) {
 		for name, story := range map[string]func(pythonStory){
 			"topics": pythonStory.topics, "SQL": pythonStory.sql, "ACLs": pythonStory.acls,
 			"quotas": pythonStory.quotas, "connectors": pythonStory.connectors, "schemas": pythonStory.schemas,
+			"processors": pythonStory.processors,
 		} {
 			t.Run(string(client)+"/"+name, func(t *testing.T) {
 				kafka, registry := newClusterToBreak(t), newRegistry(t)
@@ -228,4 +229,32 @@ func (s pythonStory) schemas() {
 	s.gives("@this", "[2]", "ListVersionsSubj", subject)
 	s.call("DeleteSubj", subject)
 	Equal(s.t, "the subject", s.registry.SubjectExists(subject), false)
+}
+
+func (s pythonStory) processors() {
+	name, source, target := unique("python"), s.kafka.newTopic(2), unique("copies")
+	s.kafka.produceLines(source, 0, `a|{"n":1}`)
+	where := []any{"IN_PROC"}
+	if s.older {
+		where = []any{1, ""}
+	}
+	id := s.call("CreateProcessor", append([]any{name, fmt.Sprintf(copying, target, source)}, where...)...).Str
+	is := func(want string) {
+		s.t.Helper()
+		shows(s.t, s.loupe, olderStreams, "streams.0.[deploymentState,runners,runnerState.@values.#.state,counts.written]", want)
+	}
+	is(`["RUNNING",1,["RUNNING"],1]`)
+	if !s.older { // the older one cannot list
+		s.gives("streams.#.[name,state.deploymentStatus]", `[["`+name+`","RUNNING"]]`, "GetProcessors")
+		s.gives("@this", `["`+id+`"]`, "GetProcessorID", name)
+	}
+	s.call("PauseProcessor", id)
+	is(`["STOPPED",1,[],1]`)
+	s.kafka.produceLines(source, 1, `b|{"n":2}`)
+	s.call("UpdateProcessorRunners", id, "2")
+	s.call("ResumeProcessor", id)
+	is(`["RUNNING",2,["RUNNING","RUNNING"],2]`)
+	s.call("DeleteProcessor", id)
+	Equal(s.t, "the output", s.kafka.committedValues(target, 2), []string{`{"n":1}`, `{"n":2}`})
+	Equal(s.t, "the audit", s.loupe.Get("/api/audit").Pick(`#(type=="PROCESSOR")#.content.event`), `["deleted","resumed","scaled","paused","created"]`)
 }

@@ -112,7 +112,7 @@ func (e *estate) plant(name string) team {
 	do(del, devConnectors+"/TEAM.retired", "")
 	admin.Do(put, tm.own(devConnectors+"/TEAM.sink/config"), tm.own(`{"connector.class":"Plain","topics":"TEAM.orders","tasks.max":"many"}`)).Expect(400)
 
-	do(post, streamsPath, processorBody("TEAM.copier", `,"runners":0`, copying, "TEAM.copies", "TEAM.orders"))
+	do(post, streamsPath, processorBody("TEAM.copier", `,"runners":1`, copying, "TEAM.copies", "TEAM.orders"))
 	do(put, streamsPath+"/TEAM.copier/stop", "")
 
 	tm.rule = watch(admin, 2000, tm.own(`"lag >= 1 on group * and topic TEAM.*"`), `"channels":["ops"]`)

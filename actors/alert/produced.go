@@ -62,7 +62,7 @@ func (c *producedCheck) judge(f *facts) (v verdict) {
 	}
 	unsure := make(map[string]bool)
 	maps.DeleteFunc(c.topics, func(name string, _ *growth) bool { return f.Sweep.Topics[name] == nil })
-	for _, t := range c.matching(f.Sweep) {
+	for _, t := range c.matching(f) {
 		if errors.Is(t.Err, message.NotFound) {
 			delete(c.topics, t.Name)
 			continue
@@ -82,15 +82,15 @@ func (c *producedCheck) judge(f *facts) (v verdict) {
 }
 
 // matching leaves internal topics to a condition that names them.
-func (c *producedCheck) matching(s *sweep.Sweep) (topics []*sweep.Topic) {
-	wildcard := message.Wildcard(c.Topic)
+func (c *producedCheck) matching(f *facts) (topics []*sweep.Topic) {
+	s, wildcard := f.Sweep, message.Wildcard(c.Topic)
 	if t := s.Topics[c.Topic]; t != nil {
 		return []*sweep.Topic{t}
 	} else if wildcard.Exact() {
 		return nil
 	}
 	for name, t := range s.Topics {
-		if wildcard.Matches(name) && !t.Internal && !message.IsInternalTopic(name) {
+		if wildcard.Matches(name) && !t.Internal && !message.IsInternalTopic(name) && !f.isProcessorTopic(name) {
 			topics = append(topics, t)
 		}
 	}

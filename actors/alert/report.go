@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/undo"
 	"loupe/actors/message"
 	"loupe/journal"
 	"loupe/journal/event"
@@ -47,8 +48,16 @@ func topicReport(id int64, description, summary string, types ...string) kind {
 }
 
 // isHousekeeping tells the internal topics that come and go with their processor.
-func isHousekeeping(e event.Event) bool {
-	return e.Kind() == "topic" && e.User != event.External && message.IsProcessorTopic(e.Name())
+// It asks the events, since the processor may be gone by now.
+func (r *rule) isHousekeeping(ctx context.Context, e event.Event) bool {
+	if e.Kind() != "topic" || e.User == event.External || !message.IsProcessorTopic(e.Name()) {
+		return false
+	}
+	claim, _ := undo.First(ctx, r.self.Journal(), journal.Query{
+		Environment: e.Environment, Types: []string{event.CreateProcessor.Requested.Name}, SkipLost: true,
+		Visible: func(request event.Event) bool { return event.ClaimsTopic(request, e.Name()) },
+	})
+	return claim != nil
 }
 
 func withoutConnect(f *facts) string {
@@ -118,7 +127,7 @@ func (r *rule) note(ctx context.Context, by author, after uint64) (reached uint6
 	for cause, err := range r.self.Journal().Read(ctx, unseen) {
 		if err != nil {
 			return 0, err
-		} else if isHousekeeping(cause.Event) {
+		} else if r.isHousekeeping(ctx, cause.Event) {
 			continue
 		}
 		if add(by.kind.reports.describe(cause.Event), cause.Time, cause.Seq, by.kind.reports.merges); len(drafts) >= reportsPerSweep {

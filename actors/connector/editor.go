@@ -81,7 +81,7 @@ func (e editor) put(ctx context.Context, m *message.PutConnector) (none message.
 		return none, message.Invalid.Errorf("the config has no connector.class; send the whole config, which replaces the stored one")
 	} else if !slices.Contains([]string{"", running, paused, stopped}, m.InitialState) {
 		return none, message.Invalid.Errorf("initial_state is %.80q, and must be RUNNING, PAUSED or STOPPED", m.InitialState)
-	} else if err := mayRun(m.Caller, m.Config); err != nil {
+	} else if err := e.mayRun(m.Caller, m.Config); err != nil {
 		return none, err
 	}
 	stored, old, err := e.cluster.Stored(ctx, e.name)

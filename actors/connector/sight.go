@@ -78,7 +78,7 @@ func ifVisible[M any](e editor, caller message.Caller, edit func(context.Context
 var farReaching = regexp.MustCompile(`\.override\.(bootstrap\.servers|group\.id|interceptor\.classes)$`)
 
 // mayRun keeps a connector from reading or writing for a caller what they could not themselves.
-func mayRun(caller message.Caller, config connect.Config) error {
+func (e *editor) mayRun(caller message.Caller, config connect.Config) error {
 	const both = message.ShowTopic | message.QueryTopic | message.InsertData
 	if caller.Can(both) {
 		return nil
@@ -92,7 +92,7 @@ func mayRun(caller message.Caller, config connect.Config) error {
 		for _, topic := range topics {
 			if caller.Can(message.ShowTopic | p) {
 				break
-			} else if err := caller.RequireOnRecords(topic, message.ShowTopic|p); err != nil && topic == message.Everything {
+			} else if err := e.self.RequireOnRecords(caller, topic, message.ShowTopic|p); err != nil && topic == message.Everything {
 				return fmt.Errorf("the config does not limit which topics the connector may %s: %w", verb, err)
 			} else if err != nil {
 				return fmt.Errorf("the connector may %s %.249q: %w", verb, topic, err)

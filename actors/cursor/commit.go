@@ -31,7 +31,7 @@ func (s *cursors) commitGroup(m *message.CommitGroup) {
 	topics := slices.Sorted(maps.Keys(byTopic))
 	ask := func(ctx context.Context, topic string, dryRun bool) error {
 		_, err := message.Ask(ctx, m.Caller, &commitTopic{next: byTopic[topic], dryRun: dryRun}, func(asked message.Asked) {
-			s.self.Do(func() { s.pass(asked, name{m.Group, topic}, mayMove(m.Caller, topic), s.self.Writable()) })
+			s.self.Do(func() { s.pass(asked, name{m.Group, topic}, s.mayAdvance(m.Caller, name{m.Group, topic})) })
 		})
 		return err
 	}

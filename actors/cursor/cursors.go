@@ -3,6 +3,7 @@
 package cursor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -83,10 +84,10 @@ func (s *cursors) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.Poll:
 		n, err := s.resolve(m.Caller, m.Stream, message.QueryTopic)
-		s.pass(m, n, err, mayMove(m.Caller, n.topic), s.self.Writable())
+		s.pass(m, n, err, s.mayAdvance(m.Caller, n))
 	case *message.ReadStream:
 		n, err := s.resolve(m.Caller, m.Stream, message.QueryTopic)
-		s.pass(m, n, err, m.Caller.RequireOnRecords(n.topic, message.QueryTopic))
+		s.pass(m, n, err, s.self.RequireOnRecords(m.Caller, n.topic, message.QueryTopic))
 	case *message.MeasureStream:
 		needs := message.ShowTopic
 		if m.Lag {
@@ -96,9 +97,9 @@ func (s *cursors) Receive(msg any) {
 		s.pass(m, n, err)
 	case *message.CommitStream:
 		n, err := s.resolve(m.Caller, m.Stream, message.QueryTopic)
-		s.pass(m, n, err, mayMove(m.Caller, n.topic), s.self.Writable())
+		s.pass(m, n, err, s.mayAdvance(m.Caller, n))
 	case *message.GetCommits:
-		s.pass(m, name{m.Group, m.Topic}, m.Caller.RequireOnRecords(m.Topic, message.QueryTopic))
+		s.pass(m, name{m.Group, m.Topic}, s.self.RequireOnRecords(m.Caller, m.Topic, message.QueryTopic))
 	case *message.CommitGroup:
 		s.commitGroup(m)
 	default:
@@ -119,6 +120,16 @@ func (s *cursors) resolve(caller message.Caller, stream message.Stream, needs me
 		denied.On = stream.Object
 	}
 	return n, err
+}
+
+// mayAdvance is mayMove with all that the environment forbids.
+func (s *cursors) mayAdvance(caller message.Caller, n name) error {
+	if err := cmp.Or(mayMove(caller, n.topic), s.self.RequireOnRecords(caller, n.topic, message.QueryTopic)); err != nil {
+		return err
+	} else if _, taken := s.self.ProcessorOfGroup(n.group); taken {
+		return message.Conflict.Errorf("group %q is a processor's", n.group)
+	}
+	return s.self.Writable()
 }
 
 func mayMove(caller message.Caller, topic string) error {

@@ -52,7 +52,8 @@ func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]messa
 		}
 	}
 	group, err := e.client.Group(ctx, e.id)
-	if _, reverting := command.(*message.RevertOffsets); reverting && errors.Is(err, message.NotFound) {
+	owner, ofProcessor := e.self.ProcessorOfGroup(e.id)
+	if _, reverting := command.(*message.RevertOffsets); (reverting || ofProcessor) && errors.Is(err, message.NotFound) {
 		group = kafka.Group{ID: e.id} // a commit brings it back
 	} else if err != nil {
 		return nil, err
@@ -75,6 +76,9 @@ func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]messa
 		p, err = e.planRevert(ctx, own, c.Past)
 	default:
 		entity.Unexpected(c)
+	}
+	if err == nil && ofProcessor {
+		err = p.spares(owner)
 	}
 	if err != nil || on.DryRun {
 		return p.moves, err

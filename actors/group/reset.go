@@ -92,7 +92,7 @@ type locator func(kafka.TopicPartition) (message.OffsetMove, error)
 // planMoves finds every new offset before anything is committed, so that one partition which
 // cannot be read refuses the whole reset.
 func (e *editor) planMoves(ctx context.Context, group kafka.Group, topics []kafka.Topic, find locator) (plan, error) {
-	metadata, err := e.guestMark(ctx)
+	metadata, err := e.metadata(ctx)
 	if err != nil {
 		return plan{}, err
 	}
@@ -104,12 +104,13 @@ func (e *editor) planMoves(ctx context.Context, group kafka.Group, topics []kafk
 	for _, t := range topics {
 		commits := make(map[int32]kafka.Commit)
 		for _, partition := range t.Partitions {
-			move, err := find(kafka.TopicPartition{Topic: t.Name, Partition: partition.ID})
+			name := kafka.TopicPartition{Topic: t.Name, Partition: partition.ID}
+			move, err := find(name)
 			if err != nil {
 				return plan{}, err
 			}
 			if move.Old = commitIn(group.Commits, t.Name, partition.ID); move.Changes() {
-				commits[partition.ID] = kafka.Commit{Offset: *cmp.Or(move.New, new(int64(kafka.NoOffset))), Metadata: metadata}
+				commits[partition.ID] = kafka.Commit{Offset: *cmp.Or(move.New, new(int64(kafka.NoOffset))), Metadata: metadata(name)}
 			}
 			p.moves = append(p.moves, move)
 		}
@@ -121,21 +122,30 @@ func (e *editor) planMoves(ctx context.Context, group kafka.Group, topics []kafk
 	return p, e.client.RequireRead(ctx, changed)
 }
 
+// metadata says what goes with each new commit. A processor keeps its counts there.
+func (e *editor) metadata(ctx context.Context) (func(kafka.TopicPartition) string, error) {
+	commits, err := e.client.Commits(ctx, e.id)
+	if _, ofProcessor := e.self.ProcessorOfGroup(e.id); ofProcessor {
+		return func(name kafka.TopicPartition) string { return commits[name].Metadata }, err
+	}
+	mark := guestMark(commits)
+	return func(kafka.TopicPartition) string { return mark }, err
+}
+
 // guestMark is empty unless all the group's commits are one guest's. Without their mark, that user
 // could never commit to the group again.
-func (e *editor) guestMark(ctx context.Context) (string, error) {
-	commits, err := e.client.Commits(ctx, e.id)
+func guestMark(commits map[kafka.TopicPartition]kafka.Commit) string {
 	if len(commits) == 0 {
-		return "", err
+		return ""
 	}
 	var guest string
 	for _, commit := range commits {
 		mark, _ := kafka.ReadMark(commit.Metadata)
 		if guest = cmp.Or(guest, mark.User); !mark.Guest || mark.User != guest {
-			return "", nil
+			return ""
 		}
 	}
-	return kafka.Mark{At: time.Now(), User: guest, Guest: true}.String(), nil
+	return kafka.Mark{At: time.Now(), User: guest, Guest: true}.String()
 }
 
 // locate reads the logs, and returns the function that says where the target is in each.

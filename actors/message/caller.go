@@ -115,11 +115,8 @@ func (c Caller) RequireOnTopic(topic string, p Permission) error {
 
 // RequireOnRecords is Require for reading or writing a topic's records. Those of an internal
 // topic hold offsets, schemas and connectors' secrets, of every namespace, and are for admins alone.
-// A processor's are for nobody: no data policy can find its fields in them.
 func (c Caller) RequireOnRecords(topic string, p Permission) error {
-	if IsProcessorTopic(topic) {
-		return Forbidden.Errorf("topic %.249q is named like a processor's internal topics, whose records are for its runners alone", topic)
-	} else if IsInternalTopic(topic) {
+	if IsInternalTopic(topic) {
 		return c.Require(p | ManageKafkaSettings)
 	}
 	return c.Require(p, topic)

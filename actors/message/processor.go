@@ -8,7 +8,8 @@ import (
 	"loupe/journal/event"
 )
 
-// IsProcessorTopic tells a processor's changelogs and repartition topics by their names.
+// IsProcessorTopic reports whether a topic is named like a processor's changelog or repartition topic.
+// Only the journal knows whether it is one.
 func IsProcessorTopic(name string) bool {
 	return (strings.HasSuffix(name, "-changelog") || strings.HasSuffix(name, "-repartition")) && strings.Contains(name, "-lsql-")
 }
@@ -16,6 +17,11 @@ func IsProcessorTopic(name string) bool {
 // CanSeeProcessor reports whether the caller may see processors, and all that this one reads and writes.
 func (c Caller) CanSeeProcessor(p event.Processor) bool {
 	return c.WorksFor(p) || c.Can(ViewSQLProcessors|ShowTopic, p.Layout.Topics()...)
+}
+
+// RequireOnSources guards what goes with reading a processor's sources: its SQL, its log and making it run.
+func (c Caller) RequireOnSources(p event.Processor) error {
+	return c.Require(QueryTopic, event.TopicNames(p.Layout.Sources)...)
 }
 
 // WorksFor reports whether the caller is one of the processor's own pods.
@@ -54,6 +60,16 @@ type ProcessorView struct {
 	LastError string
 	Statuses  []RunnerStatus // its own runners and the workers', in order of ID
 	ProcessorProgress
+}
+
+// ShownTo leaves out the SQL, which may quote values, for a caller who may not read the sources.
+func (v *ProcessorView) ShownTo(caller Caller) *ProcessorView {
+	if caller.RequireOnSources(v.Processor) == nil {
+		return v
+	}
+	shown := *v
+	shown.SQL = ""
+	return &shown
 }
 
 // Working counts the runners that are processing or restoring.

@@ -7,9 +7,9 @@ import (
 	"loupe/journal/event"
 )
 
-// IsInternalTopic tells the topics of Kafka, Connect, the registry and the processors by their usual names.
+// IsInternalTopic tells the topics of Kafka, Connect and the registry by their usual names.
 func IsInternalTopic(name string) bool {
-	return strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_confluent") || IsProcessorTopic(name) ||
+	return strings.HasPrefix(name, "__") || strings.HasPrefix(name, "_confluent") ||
 		slices.Contains([]string{"_schemas", "connect-configs", "connect-offsets", "connect-status", "connect-statuses"}, name)
 }
 
@@ -134,7 +134,8 @@ type TopicView struct {
 	Freshness
 	Name        string
 	ID          string
-	Internal    bool
+	Internal    bool // Kafka's own mark
+	OfProcessor bool // a processor's changelog or repartition topic
 	Replication int16
 	Partitions  []PartitionView
 	Configs     []ConfigView
@@ -146,6 +147,9 @@ type TopicView struct {
 	// Rate is in offsets a second between the last two sweeps, or nil if that is unknown.
 	Rate *float64
 }
+
+// IsInternal reports whether the topic is Kafka's, Connect's, the registry's or a processor's own.
+func (v *TopicView) IsInternal() bool { return v.Internal || v.OfProcessor || IsInternalTopic(v.Name) }
 
 // PartitionView is a partition as last seen.
 type PartitionView struct {

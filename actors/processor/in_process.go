@@ -143,7 +143,8 @@ func (c *children) run(ctx context.Context, p state.Processor, n int, r *child) 
 		r.status = status
 		c.owner.self.Do(func() {}) // which publishes the view
 	}
-	defer report(message.RunnerStatus{ID: id, Worker: serverWorker, State: message.RunnerStopped})
+	last := message.RunnerStatus{ID: id, Worker: serverWorker, State: message.RunnerStarting, Error: "the runner crashed, and is being restarted"}
+	defer func() { report(last) }()
 	topology, err := c.owner.topology(c.owner.self, p.Processor)
 	if err == nil {
 		err = runner.Run(ctx, runner.Config{
@@ -151,6 +152,7 @@ func (c *children) run(ctx context.Context, p state.Processor, n int, r *child) 
 			Dir: c.dir(p), Report: report, Log: log,
 		})
 	}
+	last.State, last.Error = message.RunnerStopped, ""
 	if _, failed := errors.AsType[*stream.Failure](err); err == nil || !failed && ctx.Err() != nil {
 		return nil
 	}

@@ -55,7 +55,7 @@ func (c *creation) checkRights() error {
 	for _, need := range c.plan.Needs() {
 		if err := c.caller.Require(message.ManageSQLProcessors|message.ShowTopic, need.Topic.Text); err != nil {
 			return err
-		} else if err := c.caller.RequireOnRecords(need.Topic.Text, need.Permission&^ofNewTopic|message.ShowTopic); err != nil {
+		} else if err := c.self.RequireOnRecords(c.caller, need.Topic.Text, need.Permission&^ofNewTopic|message.ShowTopic); err != nil {
 			return err
 		}
 	}

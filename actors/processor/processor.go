@@ -54,13 +54,13 @@ func (p *processor) Receive(msg any) {
 		p.measure(m, func() {
 			if view, _ := p.View(); view != nil && view.ID == m.ID {
 				p.self.Publish()
-				m.Reply(view)
+				m.Reply(view.ShownTo(m.Caller))
 			} else {
 				m.Fail(message.NoSuchProcessor(m.ID))
 			}
 		})
 	case *message.GetProcessorLogs:
-		entity.Go(p.self, m, func(ctx context.Context) ([]message.ProcessorLogLine, error) { return p.logs(ctx, m.ID) }, m.Answer)
+		entity.Go(p.self, m, func(ctx context.Context) ([]message.ProcessorLogLine, error) { return p.logs(ctx, m) }, m.Answer)
 	case *message.ReportWorker:
 		p.hearWorker(m)
 	default:
@@ -108,9 +108,11 @@ func (p *processor) deploymentOf(stored state.Processor) (deployment, error) {
 	return nil, notConfigured(stored.Mode)
 }
 
-func (p *processor) logs(ctx context.Context, id string) ([]message.ProcessorLogLine, error) {
-	stored, err := p.storedAs(id)
+func (p *processor) logs(ctx context.Context, m *message.GetProcessorLogs) ([]message.ProcessorLogLine, error) {
+	stored, err := p.storedAs(m.ID)
 	if err != nil {
+		return nil, err
+	} else if err := m.Caller.RequireOnSources(stored.Processor); err != nil {
 		return nil, err
 	}
 	d, err := p.deploymentOf(stored)
@@ -189,6 +191,7 @@ func (p *processor) command(asked message.Asked, call *message.Call[message.Plan
 		plan, err := work(ctx)
 		if err == nil && !dryRun {
 			deployErr = p.deploy(ctx)
+			p.tendOffsets(ctx)
 		}
 		return plan, err
 	}, func(plan message.Plan[message.ProcessorView], err error) {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
 	"strings"
 
 	"loupe/actors/internal/entity"
@@ -84,9 +83,13 @@ type processors struct {
 func (s *processors) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ListProcessors:
-		m.Answer(slices.DeleteFunc(slices.Clone(s.family.All()), func(view *message.ProcessorView) bool {
-			return !m.Caller.CanSeeProcessor(view.Processor)
-		}), m.Caller.RequireOnSome(message.ViewSQLProcessors))
+		var shown []*message.ProcessorView
+		for _, view := range s.family.All() {
+			if m.Caller.CanSeeProcessor(view.Processor) {
+				shown = append(shown, view.ShownTo(m.Caller))
+			}
+		}
+		m.Answer(shown, m.Caller.RequireOnSome(message.ViewSQLProcessors))
 	case *message.ListDeploymentTargets:
 		entity.Go(s.self, m, func(ctx context.Context) ([]message.DeploymentTarget, error) {
 			platform, err := s.platform()

@@ -1,9 +1,11 @@
 package processor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -26,11 +28,16 @@ func (p *processor) measure(asked message.Asked, then func()) {
 		then()
 		return
 	}
+	var strayed bool // from the journal's copy of the offsets
 	entity.Go(p.self, asked, func(ctx context.Context) (message.ProcessorProgress, error) {
 		bounded, cancel := context.WithTimeout(ctx, measurePatience)
 		defer cancel()
 		progress := message.ProcessorProgress{MeasuredAt: time.Now()}
-		err := readProgress(bounded, p.Client, stored.Layout, &progress)
+		at, err := p.readPosition(bounded, stored.Layout, p.Client.Commits)
+		if err == nil {
+			strayed = isStopped(stored) && !at.agreesWith(stored.Offsets)
+			err = at.readProgress(bounded, p.Client, stored.Layout, &progress)
+		}
 		if d, absent := p.deploymentOf(stored); absent == nil {
 			err = errors.Join(err, d.observe(bounded, stored))
 		}
@@ -41,47 +48,59 @@ func (p *processor) measure(asked message.Asked, then func()) {
 	}, func(progress message.ProcessorProgress, abandoned error) {
 		if now, _ := p.current(); abandoned == nil && now.ID == stored.ID {
 			p.meter.take(progress)
+			if strayed && !p.self.Busy() {
+				entity.Turn(p.self, nil, func(ctx context.Context) (message.Done, error) {
+					p.tendOffsets(ctx)
+					return message.Done{}, nil
+				}, func(message.Done, error) {})
+			}
 		}
 		then()
 	})
 }
 
 // readProgress leaves out what it cannot know in full.
-func readProgress(ctx context.Context, client *kafka.Client, layout event.ProcessorLayout, progress *message.ProcessorProgress) error {
-	inputs := event.TopicNames(layout.Sources)
-	for _, internal := range layout.Internal {
-		if !internal.Changelog {
-			inputs = append(inputs, internal.Name)
-		}
-	}
-	metadata, err := client.Topics(ctx, inputs)
-	if err != nil {
-		return err
-	}
-	commits, err := client.Commits(ctx, layout.Group)
-	if err != nil {
-		return err
-	}
-	var counts message.ProcessorCounts
-	for _, topic := range metadata.Topics {
+func (at position) readProgress(ctx context.Context, client *kafka.Client, layout event.ProcessorLayout, progress *message.ProcessorProgress) error {
+	var (
+		counts message.ProcessorCounts
+		unread []kafka.Topic // the partitions that were added, and have no commit yet
+	)
+	for _, topic := range at.topics {
 		if topic.Err != nil {
 			return fmt.Errorf("topic %q: %w", topic.Name, topic.Err)
 		}
+		added := kafka.Topic{Name: topic.Name, ID: topic.ID}
 		for _, partition := range topic.Partitions {
-			commit, committed := commits[kafka.TopicPartition{Topic: topic.Name, Partition: partition.ID}]
-			if !committed {
+			commit, committed := at.commits[kafka.TopicPartition{Topic: topic.Name, Partition: partition.ID}]
+			isAdded := func(source event.ProcessorTopic) bool {
+				return source.Name == topic.Name && partition.ID >= source.Partitions
+			}
+			switch {
+			case committed:
+				counts.Add(stream.ParseTally(commit.Metadata))
+			case slices.ContainsFunc(layout.Sources, isAdded):
+				added.Partitions = append(added.Partitions, partition)
+			default:
 				return fmt.Errorf("the group has no offset in topic %q, partition %d", topic.Name, partition.ID)
 			}
-			counts.Add(stream.ParseTally(commit.Metadata))
+		}
+		if added.Partitions != nil {
+			unread = append(unread, added)
 		}
 	}
 	progress.Counts = &counts
-	var lag int64
-	for name, end := range client.Offsets(ctx, metadata.Topics, kafka.LastStable) { // after the commits, so never behind them
-		if end.Err != nil {
-			return fmt.Errorf("topic %q, partition %d: %w", name.Topic, name.Partition, end.Err)
+	var (
+		lag    int64
+		starts map[kafka.TopicPartition]kafka.Offset
+	)
+	if unread != nil {
+		starts = client.Offsets(ctx, unread, kafka.Earliest)
+	}
+	for name, end := range client.Offsets(ctx, at.topics, kafka.LastStable) { // after the commits, so never behind them
+		if err := cmp.Or(end.Err, starts[name].Err); err != nil {
+			return fmt.Errorf("topic %q, partition %d: %w", name.Topic, name.Partition, err)
 		}
-		lag += max(0, end.At-commits[name].Offset)
+		lag += max(0, end.At-max(at.commits[name].Offset, starts[name].At))
 	}
 	progress.Lag = &lag
 	return nil

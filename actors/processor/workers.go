@@ -34,7 +34,7 @@ func (p *processor) hearWorker(m *message.ReportWorker) {
 	stored, _ := p.current()
 	if stored.ID != m.ID || stored.Deleting {
 		m.Fail(message.NoSuchProcessor(m.ID))
-	} else if err := mayManage(m.Caller, stored.Processor); err != nil && !m.Caller.WorksFor(stored.Processor) {
+	} else if err := mayRun(m.Caller, stored.Processor); err != nil && !m.Caller.WorksFor(stored.Processor) {
 		m.Fail(err)
 	} else if err := p.noteWorker(m.Report); err != nil {
 		m.Fail(err)

@@ -63,7 +63,7 @@ func (s *schemas) get(m *message.GetFormats) {
 		}
 		s.findings[m.Topic] = found
 		formats := found.formats
-		if m.Caller.RequireOnRecords(m.Topic, message.QueryTopic) != nil {
+		if s.self.RequireOnRecords(m.Caller, m.Topic, message.QueryTopic) != nil {
 			formats = withSchemaFieldsOnly(formats)
 		}
 		m.Reply(formats)

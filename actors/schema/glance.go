@@ -97,7 +97,7 @@ func needsDetection(topic *message.TopicView, declared event.Formats, last *find
 		return f.Type != "" && (f.Schema != "" || !serde.Format(f.Type).Registered())
 	}
 	switch {
-	case topic.Stale(), message.IsInternalTopic(topic.Name), complete(declared.Key) && complete(declared.Value):
+	case topic.Stale(), message.IsInternalTopic(topic.Name), topic.OfProcessor, complete(declared.Key) && complete(declared.Value):
 		return false
 	case !last.concerns(topic.ID, declared):
 		return true

@@ -20,14 +20,14 @@ const (
 	mostTags           = 100
 )
 
-func mayAnnotate(m *message.SetNotes) error {
+func (s *schemas) mayAnnotate(m *message.SetNotes) error {
 	switch caller := m.Caller; {
 	case m.Subject != "":
 		return cmp.Or(caller.Require(message.UpdateMetadata|message.ViewSchemaRegistry|message.ShowTopic, message.SubjectTopic(m.Subject)), caller.RequireIntent())
 	case m.OfNewTopic:
 		return cmp.Or(caller.RequireOnRecords(m.Topic, message.CreateTopic), caller.RequireIntent())
 	}
-	return mayChange(m.Caller, m.Topic)
+	return s.mayChange(m.Caller, m.Topic)
 }
 
 // setNotes looks for the topic or subject outside a turn, as declare does.

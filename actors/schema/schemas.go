@@ -74,15 +74,15 @@ func (s *schemas) Receive(msg any) {
 			}, m.Answer)
 		}
 	case *message.DeclareFormats:
-		if allowed(m, mayChange(m.Caller, m.Topic)) {
+		if allowed(m, s.mayChange(m.Caller, m.Topic)) {
 			s.declare(m)
 		}
 	case *message.RemoveFormats:
-		if allowed(m, mayChange(m.Caller, m.Topic)) {
+		if allowed(m, s.mayChange(m.Caller, m.Topic)) {
 			s.remove(m)
 		}
 	case *message.SetNotes:
-		if allowed(m, mayAnnotate(m)) {
+		if allowed(m, s.mayAnnotate(m)) {
 			s.setNotes(m)
 		}
 	default:
@@ -99,8 +99,8 @@ func allowed(asked message.Asked, refusal error) bool {
 }
 
 // mayChange keeps an internal topic's formats for those who may read it.
-func mayChange(caller message.Caller, topic string) error {
-	if err := caller.RequireOnRecords(topic, message.UpdateMetadata); err != nil {
+func (s *schemas) mayChange(caller message.Caller, topic string) error {
+	if err := s.self.RequireOnRecords(caller, topic, message.UpdateMetadata); err != nil {
 		return err
 	}
 	return caller.RequireIntent()

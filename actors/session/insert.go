@@ -190,7 +190,7 @@ func (b *waiting) clear() {
 }
 
 func (a *agent) publish(ctx context.Context, m *message.Publish) error {
-	if err := cmp.Or(a.caller.RequireOnRecords(m.Topic, message.InsertData), a.sessions.Writable()); err != nil {
+	if err := cmp.Or(a.sessions.RequireOnRecords(a.caller, m.Topic, message.InsertData), a.sessions.Writable()); err != nil {
 		return err
 	}
 	var draft produce.Draft

@@ -34,7 +34,7 @@ func (a *agent) present(ctx context.Context, m *message.PresentQuery) message.Pr
 			return errors.Is(err, message.NotFound)
 		},
 		Formats: func(topic string) (formats message.TopicFormats) {
-			if a.caller.RequireOnRecords(topic, message.QueryTopic) == nil {
+			if a.sessions.RequireOnRecords(a.caller, topic, message.QueryTopic) == nil {
 				formats, _ = ask(ctx, a, &message.GetFormats{Topic: topic})
 			}
 			return formats

@@ -20,14 +20,14 @@ import (
 // linesBytes is how much of a raw read is handed over at once.
 const linesBytes = 128 << 10
 
-func rawJob(m *message.ReadRaw) (job, error) {
+func (s *sessions) rawJob(m *message.ReadRaw) (job, error) {
 	text := fmt.Sprintf("raw read of %s, partition %d, from offset %d", m.Topic, m.Partition, m.Offset)
 	return job{text: text, topics: []string{m.Topic}, answersLate: true, run: func(ctx context.Context, a *agent, emit run.Emit) (message.QuerySummary, error) {
 		r := &rawRead{agent: a, asked: m, emit: emit}
 		r.summary.Reason, r.summary.RowLimit = message.StopEnd, m.Most
 		err := r.read(ctx)
 		return r.summary, err
-	}}, m.Caller.RequireOnRecords(m.Topic, message.QueryTopic)
+	}}, s.self.RequireOnRecords(m.Caller, m.Topic, message.QueryTopic)
 }
 
 // rawRead turns one partition's values into lines.

@@ -32,7 +32,7 @@ func (s *sessions) scriptJob(m *message.StartQuery, script *plan.Script) (job, e
 		return j, message.Invalid.Errorf("expected one SELECT")
 	}
 	for _, need := range script.Needs() {
-		if err := m.Caller.RequireOnRecords(need.Topic.Text, need.Permission); err != nil {
+		if err := s.self.RequireOnRecords(m.Caller, need.Topic.Text, need.Permission); err != nil {
 			return j, err
 		} else if err := s.self.Erasable(need.Topic.Text, false); err != nil && need.Permission&message.DeleteData != 0 {
 			return j, err

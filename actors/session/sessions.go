@@ -109,7 +109,7 @@ func (s *sessions) Receive(msg any) {
 			s.start(&m.Call, m.Reader, job, err)
 		})
 	case *message.ReadRaw:
-		job, err := rawJob(m)
+		job, err := s.rawJob(m)
 		s.start(&m.Call, m.Reader, job, err)
 	case *message.Publish:
 		apart(s, m, func(ctx context.Context) (message.Done, error) {

@@ -90,7 +90,7 @@ func (a *agent) putVirtual(ctx context.Context, source plan.Source, yield yieldF
 		return put(yield, mapped(topics.Items, newTableRow)...)
 	}
 	for _, topic := range topics.Items {
-		if a.caller.RequireOnRecords(topic.Name, message.QueryTopic|message.ViewTopicMetadata) != nil {
+		if a.sessions.RequireOnRecords(a.caller, topic.Name, message.QueryTopic|message.ViewTopicMetadata) != nil {
 			continue
 		}
 		formats, err := ask(ctx, a, &message.GetFormats{Topic: topic.Name})
@@ -114,7 +114,7 @@ func mapped[T, U any](items []T, convert func(T) U) []U {
 
 func newTableRow(topic *message.TopicView) tableRow {
 	row := tableRow{Name: topic.Name, Type: "USER", Partitions: len(topic.Partitions), Replicas: topic.Replication}
-	if message.IsInternalTopic(topic.Name) {
+	if topic.IsInternal() {
 		row.Type = "SYSTEM"
 	}
 	return row

@@ -51,6 +51,8 @@ func (e *editor) addPartitions(ctx context.Context, c *message.AddPartitions) er
 	before, err := e.existing(ctx)
 	if err != nil {
 		return err
+	} else if e.self.IsProcessorTopic(e.name) {
+		return message.Forbidden.Errorf("topic %q is a processor's own, and its state depends on the number of partitions", e.name)
 	} else if c.Total <= int64(before.Partitions) || c.Total > math.MaxInt32 {
 		return message.Invalid.Errorf("topic %q has %d partitions and can only gain more, so partitions must be from %d to %d, not %d",
 			e.name, before.Partitions, before.Partitions+1, math.MaxInt32, c.Total)

@@ -85,7 +85,7 @@ func (m *monitor) Receive(msg any) {
 // toConfigure leaves an internal topic to admins: a short retention would erase the offsets or
 // schemas in it, and a new partition would hide them.
 func (m *monitor) toConfigure() message.Permission {
-	if message.IsInternalTopic(m.name) {
+	if message.IsInternalTopic(m.name) || m.self.IsProcessorTopic(m.name) {
 		return message.ConfigureTopic | message.ManageKafkaSettings
 	}
 	return message.ConfigureTopic
@@ -134,9 +134,9 @@ func (m *monitor) showOwn(seen *sweep.Topic) {
 	case journalled == nil:
 		m.view, m.meter = nil, meter{}
 	case seen != nil && seen.Err == nil && agree(journalled, shapeOf(seen.Topic, seen.Configs, journalled)):
-		m.view = observedView(seen, m.view, m.meter.current(seen))
+		m.view = marked(m.self, observedView(seen, m.view, m.meter.current(seen)))
 	case m.view == nil || m.lag.possible():
-		m.view = rememberedView(m.name, *journalled, errLagging)
+		m.view = marked(m.self, rememberedView(m.name, *journalled, errLagging))
 	}
 }
 
@@ -189,5 +189,11 @@ func (m *monitor) show(seen *sweep.Topic) {
 		m.view, m.meter = nil, meter{}
 		return
 	}
-	m.view = observedView(seen, m.view, m.meter.measure(seen))
+	m.view = marked(m.self, observedView(seen, m.view, m.meter.measure(seen)))
+}
+
+// marked adds what only the journal knows.
+func marked(self *entity.Self, view *message.TopicView) *message.TopicView {
+	view.OfProcessor = self.IsProcessorTopic(view.Name)
+	return view
 }

@@ -53,7 +53,7 @@ func (t *topics) recover() {
 	})
 	t.clusterID, t.informed = environment.Cluster.ID, environment.Cluster.Baselined
 	for name, known := range environment.Topics {
-		t.monitors.Seed(name, rememberedView(name, known, sweep.ErrNotYet))
+		t.monitors.Seed(name, marked(t.self, rememberedView(name, known, sweep.ErrNotYet)))
 	}
 }
 

@@ -39,7 +39,9 @@ func listProcessors(ctx context.Context, s *server) (processors []processor, _ e
 		}
 	}](ctx, s, processorsRoute, "processors")
 	for _, p := range listed.Streams {
-		if p.Cluster = p.ClusterName; p.Mode == message.InProcess {
+		if p.SQL == "" {
+			return nil, fmt.Errorf("the SQL of %s is shown only to those who may query its sources", p.title())
+		} else if p.Cluster = p.ClusterName; p.Mode == message.InProcess {
 			p.Cluster, p.Namespace = "", "" // they are only stand-ins
 		}
 		if p.DeploymentState != message.ProcessorDeleting {

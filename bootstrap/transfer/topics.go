@@ -67,7 +67,7 @@ func listTopics(ctx context.Context, s *server) (topics []topic, _ error) {
 	listed, err := client.Get[[]struct {
 		TopicName, Problem, ConfigProblem string
 		Partitions, Replication           document.Whole
-		IsControlTopic, Stale             bool
+		IsControlTopic, IsInternal, Stale bool
 		Config                            []struct {
 			Name      string
 			Value     topicValue
@@ -75,7 +75,7 @@ func listTopics(ctx context.Context, s *server) (topics []topic, _ error) {
 		}
 	}](ctx, s.Client, "/api/topics")
 	for _, t := range listed {
-		if t.IsControlTopic || message.IsInternalTopic(t.TopicName) {
+		if t.IsControlTopic || t.IsInternal || message.IsInternalTopic(t.TopicName) {
 			continue
 		} else if t.Stale || t.ConfigProblem != "" {
 			return nil, fmt.Errorf("what is known of topic %q may be out of date: %s", t.TopicName, cmp.Or(t.ConfigProblem, t.Problem, "Kafka has not answered yet"))

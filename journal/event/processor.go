@@ -65,6 +65,20 @@ func (l ProcessorLayout) Topics() []string {
 	return sortedSet(TopicNames(slices.Concat(l.Sources, l.Targets)))
 }
 
+// IsInternal reports whether a topic is one of its changelogs or repartition topics.
+func (l ProcessorLayout) IsInternal(topic string) bool {
+	return slices.ContainsFunc(l.Internal, func(internal InternalTopic) bool { return internal.Name == topic })
+}
+
+// ClaimsTopic reports whether an event is the request for a processor with this internal topic.
+func ClaimsTopic(e Event, topic string) bool {
+	if e.Type != CreateProcessor.Requested.Name {
+		return false
+	}
+	request, _ := CreateProcessor.Requested.Data(e)
+	return request.Intended != nil && request.Intended.Layout.IsInternal(topic)
+}
+
 // TopicNames names each topic once, in the order given.
 func TopicNames(topics []ProcessorTopic) []string {
 	names := []string{}
@@ -89,6 +103,21 @@ type ProcessorFailure struct {
 	Reason string `json:"reason"`
 }
 
+// ProcessorOffsets is a copy of a stopped processor's commits, which Kafka would let expire.
+type ProcessorOffsets struct {
+	ID      string            `json:"id"`
+	Offsets []ProcessorOffset `json:"offsets"` // in order of topic and partition
+}
+
+// ProcessorOffset is one commit.
+type ProcessorOffset struct {
+	Topic     string `json:"topic"`
+	TopicID   string `json:"topicId"`
+	Partition int32  `json:"partition"`
+	Offset    int64  `json:"offset"`
+	Counts    string `json:"counts,omitempty"` // the commit's metadata
+}
+
 // ProcessorToken replaces the token of a processor's pods.
 type ProcessorToken struct {
 	ID   string `json:"id"`
@@ -104,10 +133,16 @@ var (
 	ProcessorScaled  = define[Change[ProcessorRun]]("processor.scaled")
 	ProcessorFailed  = define[ProcessorFailure]("processor.failed")
 
-	ProcessorTokenIssued = define[ProcessorToken]("processor.token_issued")
+	ProcessorOffsetsSaved = define[ProcessorOffsets]("processor.offsets_saved")
+	ProcessorTokenIssued  = define[ProcessorToken]("processor.token_issued")
 )
 
 // ProcessorSubject names a processor's stream. Its topics are those of its layout.
 func ProcessorSubject(environment, name string, topics []string) Subject {
 	return Subject{Environment: environment, Stream: "processor/" + name, Topics: topics}
+}
+
+// ProcessorOffsetsSubject keeps the copies of a processor's offsets out of its own story.
+func ProcessorOffsetsSubject(environment, name string, topics []string) Subject {
+	return Subject{Environment: environment, Stream: "processor-offsets/" + name, Topics: topics}
 }

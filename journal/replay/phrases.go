@@ -80,7 +80,8 @@ var phrases = map[string]string{
 	"processor.scaled":  "scaled {thing} from {before.runners} to {#after.runners runner}",
 	"processor.failed":  "stopped {thing}, which had failed[: {reason}]",
 
-	"processor.token_issued": "issued a token to the pods of {thing}",
+	"processor.offsets_saved": "saved the offsets of {thing}",
+	"processor.token_issued":  "issued a token to the pods of {thing}",
 
 	"schema.baselined":         "found {thing}[ with {#after.versions.# version}][, at the level {after.compatibility}]",
 	"schema.registered":        "registered[ version {after.version} of] {thing}[, with the id {after.id}]",
@@ -168,6 +169,6 @@ var actions = map[string]string{
 }
 
 // nouns name a stream's sort, where its own word would not.
-var nouns = map[string]string{"offsets": "group", "schema": "subject", "quota": "the quota of", "acl": "an ACL on"}
+var nouns = map[string]string{"offsets": "group", "processor-offsets": "processor", "schema": "subject", "quota": "the quota of", "acl": "an ACL on"}
 
 var namedThings = map[string]string{"broker/default": "all brokers", "broker/leaders": "the preferred leaders"}

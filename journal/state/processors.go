@@ -21,6 +21,8 @@ type Processor struct {
 	LastAction string `json:"lastAction"` // such as paused
 	LastUser   string `json:"lastUser"`
 	TokenHash  string `json:"tokenHash,omitempty"` // of its pods' token
+	// Offsets is the copy of its commits, while it is stopped.
+	Offsets []event.ProcessorOffset `json:"offsets,omitempty"`
 }
 
 // Runs reports whether its runners should be at work.
@@ -50,6 +52,7 @@ func init() {
 	on(event.ProcessorResumed, func(s *State, e event.Event, _ processorRunChange) {
 		s.changeProcessor(e, "resumed", func(p *Processor) {
 			p.Paused, p.Failure, p.Attempt, p.StartedAt, p.StoppedAt = false, "", e.Seq, e.Time, time.Time{}
+			p.Offsets = nil
 		})
 	})
 	on(event.ProcessorScaled, func(s *State, e event.Event, change processorRunChange) {
@@ -60,6 +63,12 @@ func init() {
 	on(event.ProcessorTokenIssued, func(s *State, e event.Event, token event.ProcessorToken) {
 		if p := s.of(e).Processors[e.Name()]; p.ID == token.ID {
 			p.TokenHash = token.Hash
+			s.of(e).Processors[e.Name()] = p
+		}
+	})
+	on(event.ProcessorOffsetsSaved, func(s *State, e event.Event, saved event.ProcessorOffsets) {
+		if p := s.of(e).Processors[e.Name()]; p.ID == saved.ID {
+			p.Offsets = saved.Offsets
 			s.of(e).Processors[e.Name()] = p
 		}
 	})
@@ -78,4 +87,19 @@ func (s *State) changeProcessor(e event.Event, action string, change func(*Proce
 		p.StoppedAt = e.Time
 	}
 	s.of(e).Processors[e.Name()] = p
+}
+
+// IsProcessorTopic reports whether a topic is internal to a processor that exists, or is being created.
+func (s *State) IsProcessorTopic(environment, topic string) bool {
+	for _, p := range s.Environment(environment).Processors {
+		if p.Layout.IsInternal(topic) {
+			return true
+		}
+	}
+	for _, open := range s.Open {
+		if open.Environment == environment && event.ClaimsTopic(open, topic) {
+			return true
+		}
+	}
+	return false
 }

@@ -29,7 +29,7 @@ func (s *Self) WritableUnless(dryRun bool) error {
 // Erasable refuses the deletion of a topic, or of any of its records, if it is internal or
 // protected. flagged says that Kafka calls it internal.
 func (s *Self) Erasable(topic string, flagged bool) error {
-	if flagged || message.IsInternalTopic(topic) {
+	if flagged || message.IsInternalTopic(topic) || s.IsProcessorTopic(topic) {
 		return message.Forbidden.Errorf("topic %q is internal, so neither it nor its records can be deleted", topic)
 	} else if message.AnyMatches(s.guard.Protected, topic) {
 		return message.Forbidden.Errorf("topic %q is protected (protectedTopics), so neither it nor its records can be deleted", topic)

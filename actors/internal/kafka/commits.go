@@ -36,15 +36,16 @@ func newGroupCommits(code int16) groupCommits {
 }
 
 // commits fetches all the commits of groups that share a coordinator.
-func (c *Client) commits(ctx context.Context, coordinator int32, ids []string) map[string]groupCommits {
+func (c *Client) commits(ctx context.Context, coordinator int32, ids []string, stable bool) map[string]groupCommits {
 	if len(ids) == 0 {
 		return nil
 	}
 	fetched := make(map[string]groupCommits, len(ids))
 	request := kmsg.NewPtrOffsetFetchRequest()
+	request.RequireStable = stable
 	if !c.batches(ctx, coordinator, request, batchedOffsetFetch) {
 		for _, id := range ids {
-			fetched[id] = c.commitsOfOne(ctx, coordinator, id)
+			fetched[id] = c.commitsOfOne(ctx, coordinator, id, stable)
 		}
 		return fetched
 	}
@@ -72,9 +73,9 @@ func (c *Client) commits(ctx context.Context, coordinator int32, ids []string) m
 	return fetched
 }
 
-func (c *Client) commitsOfOne(ctx context.Context, coordinator int32, id string) groupCommits {
+func (c *Client) commitsOfOne(ctx context.Context, coordinator int32, id string, stable bool) groupCommits {
 	request := kmsg.NewPtrOffsetFetchRequest()
-	request.Group = id
+	request.Group, request.RequireStable = id, stable
 	response, err := ask[*kmsg.OffsetFetchResponse](ctx, c, coordinator, request)
 	if err != nil {
 		return groupCommits{err: err}

@@ -27,9 +27,18 @@ const NoOffset = -1
 
 // Commits returns all of one group's commits. A group that does not exist has none, and is not created.
 func (c *Client) Commits(ctx context.Context, group string) (map[TopicPartition]Commit, error) {
+	return c.readCommits(ctx, group, false)
+}
+
+// StableCommits is Commits, but fails while a transaction may still change one.
+func (c *Client) StableCommits(ctx context.Context, group string) (map[TopicPartition]Commit, error) {
+	return c.readCommits(ctx, group, true)
+}
+
+func (c *Client) readCommits(ctx context.Context, group string, stable bool) (map[TopicPartition]Commit, error) {
 	commits := make(map[TopicPartition]Commit)
 	err := c.atCoordinator(ctx, group, func(broker int32) error {
-		fetched := c.commits(ctx, broker, []string{group})[group]
+		fetched := c.commits(ctx, broker, []string{group}, stable)[group]
 		if errors.Is(fetched.err, kerr.GroupIDNotFound) {
 			return nil
 		} else if fetched.err == nil {

@@ -135,7 +135,7 @@ func (c *Client) groupsAt(ctx context.Context, broker int32, wanted func(id stri
 			committing = append(committing, ids...)
 		}
 	}
-	for id, fetched := range c.commits(ctx, broker, committing) {
+	for id, fetched := range c.commits(ctx, broker, committing, false) {
 		if group := groups[id]; group != nil && group.Err == nil {
 			group.Commits, group.CommitMetadata = fetched.offsets, fetched.metadata
 			// A type that we do not know may keep no offsets at all.

@@ -23,6 +23,7 @@ var reasons = map[string]string{
 	"connector":  "the journal does not keep a connector's secrets; change it through its own routes",
 	"connection": "the journal does not keep a connection's earlier secrets; change it through its own routes",
 	"channel":    "the journal does not keep a channel's earlier secrets; change it through its own routes",
+	"processor":  "what a processor wrote stays written, and its state goes with it; pause, resume, scale, create or delete it through its own routes",
 	"schema":     "the registry assigns ids and versions, and records may depend on them; change the subject through its own routes",
 }
 
