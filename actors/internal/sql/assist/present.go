@@ -23,17 +23,17 @@ type Catalog struct {
 
 // Present looks at a text that may be unfinished. caret counts characters from 0.
 func Present(text string, caret int, limits message.QueryLimits, catalog Catalog) message.Presentation {
-	return present(text, caret, limits, catalog, compileEither)
+	return presentWith(text, caret, limits, catalog, compileEither)
 }
 
 // PresentProcessor is Present for a text that is to run as a processor.
 func PresentProcessor(text string, caret int, limits message.QueryLimits, catalog Catalog) message.Presentation {
-	return present(text, caret, limits, catalog, compileProcessor)
+	return presentWith(text, caret, limits, catalog, compileProcessor)
 }
 
 type compiler func(text string, limits message.QueryLimits) ([]plan.Note, []plan.Need, error)
 
-func present(text string, caret int, limits message.QueryLimits, catalog Catalog, compile compiler) message.Presentation {
+func presentWith(text string, caret int, limits message.QueryLimits, catalog Catalog, compile compiler) message.Presentation {
 	p := message.Presentation{Lints: lints(text, limits, catalog, compile)}
 	if int64(len(text)) > limits.TextBytes {
 		return p
