@@ -76,8 +76,9 @@ export function EditPolicy({ policy }: { policy?: DataPolicy }): ReactNode {
         <NativeSelect label="Impact" data={impacts} {...form.text("impactType")} />
       </SimpleGrid>
       {topics.data && (
-        <Text c="dimmed" mih={40}>
-          Here it affects {some(matched)}. Saving ends any queries that are running on its topics.
+        // Its height is fixed, or leaving the field above would move the button from under the click.
+        <Text c="dimmed" h={40} lineClamp={2} title={some(matched)}>
+          Saving ends any queries that are running on its topics. Here it affects {some(matched)}.
         </Text>
       )}
     </FormDialog>
