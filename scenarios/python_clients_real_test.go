@@ -34,7 +34,6 @@ func TestLensesPythonClientsWorkUnmodified(t *testing.T) {
 		for name, story := range map[string]func(pythonStory){
 			"topics": pythonStory.topics, "SQL": pythonStory.sql, "ACLs": pythonStory.acls,
 			"quotas": pythonStory.quotas, "connectors": pythonStory.connectors, "schemas": pythonStory.schemas,
-			"processors": pythonStory.processors,
 		} {
 			t.Run(string(client)+"/"+name, func(t *testing.T) {
 				kafka, registry := newClusterToBreak(t), newRegistry(t)
@@ -229,6 +228,17 @@ func (s pythonStory) schemas() {
 	s.gives("@this", "[2]", "ListVersionsSubj", subject)
 	s.call("DeleteSubj", subject)
 	Equal(s.t, "the subject", s.registry.SubjectExists(subject), false)
+}
+
+func TestLensesPythonClientsRunAProcessor(t *testing.T) {
+	t.Parallel()
+	for _, client := range []stack.Packages{stack.LensesPython, stack.LensesIO} {
+		t.Run(string(client), func(t *testing.T) {
+			kafka := newCluster(t)
+			server, admin := kafka.serve()
+			pythonStory{pythonPeer: newPythonPeer(t, client, server), kafka: kafka, loupe: admin}.processors()
+		})
+	}
 }
 
 func (s pythonStory) processors() {
