@@ -26,8 +26,10 @@ func TestAStoreIsRebuiltOnlyIfItMayHaveMissedATombstone(t *testing.T) {
 		r.checkCounts()
 		return fetches.Hits() > 0
 	}
-	if restores() || restores() {
-		t.Error("a current store was rebuilt")
+	for range 2 {
+		if restores() {
+			t.Error("a current store was rebuilt")
+		}
 	}
 	must(r.admin.AlterTopicConfigs(t.Context(), []kadm.AlterConfig{{Name: "delete.retention.ms", Value: new("2")}}, "log"))
 	if !restores() {

@@ -46,8 +46,8 @@ func must[T any](v T, err error) T {
 }
 
 // newRig commits the start offsets, as a processor's creation does.
-func newRig(t testing.TB, options ...kfake.Opt) *rig {
-	cluster := must(kfake.NewCluster(append(options, kfake.SeedTopics(partitions, "in", "table", "shuffle", "log", "out"))...))
+func newRig(t testing.TB) *rig {
+	cluster := must(kfake.NewCluster(kfake.SeedTopics(partitions, "in", "table", "shuffle", "log", "out")))
 	t.Cleanup(cluster.Close)
 	brokers := cluster.ListenAddrs()
 	r := &rig{TB: t, cluster: cluster, settings: message.KafkaSettings{Brokers: brokers}, waits: runner.UsualWaits}

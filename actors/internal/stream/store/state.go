@@ -45,7 +45,7 @@ func (s *State) Get(key []byte) (_ []byte, err error) {
 		return s.changes[i].valueOrNil(), nil
 	}
 	s.key = append(s.key[:prefixBytes], key...)
-	found := false
+	var found bool
 	if s.value, found, err = s.db.get(s.value[:0], s.key); !found {
 		return nil, err
 	}

@@ -49,6 +49,7 @@ export function Summary({ of }: { of: Processor }): ReactNode {
           ["Late", count(of.counts?.late)],
           ["Bad", count(of.counts?.bad)],
           ["Without a key", count(of.counts?.keyless)],
+          ["Tombstones skipped", count(of.counts?.tombstones)],
           ["Runners", runnersText(of)],
         ]}
       />
