@@ -67,8 +67,9 @@ func (l *backlog) prepare(count int, record func(n int) *kgo.Record) {
 
 func (l *backlog) release() { Check(l.b, l.producer.EndTransaction(l.b.Context(), kgo.TryCommit)) }
 
-// measureEngine returns the cost of an engine's median round, with its peak memory over all of them.
-func measureEngine(b *testing.B, config drill.Config, engine drill.Engine) cost {
+// measureEngine returns the cost of an engine's median round, with its peak memory over all of them,
+// and the peak without mapped files.
+func measureEngine(b *testing.B, config drill.Config, engine drill.Engine) (median cost, anonymous float64) {
 	d, mode := drill.New(b, config), config.Modes[0]
 	input := newBacklog(b, d)
 	var pid int
@@ -108,10 +109,11 @@ func measureEngine(b *testing.B, config drill.Config, engine drill.Engine) cost 
 		b.Logf("%s: %.1f s, %.2f s of CPU, %.0f MB", engine, took.wall, took.cpu, took.megabytes)
 		return took
 	}
+	peak := watchMemory(b, pid)
 	for range warmUpRounds {
 		round()
 	}
-	median := medianOf(measuredRounds, round)
+	median, anonymous = medianOf(measuredRounds, round), peak()
 	stop()
 
 	if mode == drill.Tumbling {
@@ -119,7 +121,7 @@ func measureEngine(b *testing.B, config drill.Config, engine drill.Engine) cost 
 	}
 	got, _ := d.Rows(engine, mode)
 	drill.Same(b, "the output of "+string(engine), got, want)
-	return median
+	return median, anonymous
 }
 
 // BenchmarkProcessor runs a worker and then Kafka Streams on equal input, and checks both outputs.
@@ -131,9 +133,10 @@ func BenchmarkProcessor(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			measure := func(engine drill.Engine) cost {
 				name := fmt.Sprint(mode.Name, "-for-", engine)
-				c := measureEngine(b, drill.Config{Kafka: kafka, Name: name, Modes: []drill.Mode{mode}, CommitInterval: commitInterval, Binary: binary}, engine)
+				c, anonymous := measureEngine(b, drill.Config{Kafka: kafka, Name: name, Modes: []drill.Mode{mode}, CommitInterval: commitInterval, Binary: binary}, engine)
 				b.ReportMetric(float64(*roundRecords)/c.cpu, string(engine)+"-records/cpu-s")
 				b.ReportMetric(c.megabytes, string(engine)+"-peak-MB")
+				b.ReportMetric(anonymous, string(engine)+"-anonymous-MB")
 				return c
 			}
 			ours, theirs := measure(drill.Loupe), measure(drill.Streams)
