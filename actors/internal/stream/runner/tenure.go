@@ -106,10 +106,10 @@ func (t *tenure) drain(ctx context.Context) (wake time.Time, err error) {
 				break
 			}
 			t.uncommitted += k.growth()
-			if t.due.IsZero() {
+			// The interval starts after the last commit, or one slow commit would be followed by another.
+			if now = time.Now(); t.due.IsZero() {
 				t.due = now.Add(t.interval)
 			}
-			now = time.Now()
 			if err := t.commitIfDue(now); err != nil {
 				return wake, err
 			}
