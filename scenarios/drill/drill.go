@@ -92,7 +92,7 @@ func (d *Drill) CreateProcessor() {
 	d.server = Serve(d.t, "brokers: "+strings.Join(d.Kafka.Brokers(stack.Plaintext), ","))
 	d.api = d.server.Admin()
 	d.api.Do(http.MethodPost, "/api/v1/group", `{"name":"workers","scopedPermissions":["ManageSQLProcessors"],
-		"namespaces":[{"wildcards":["*"],"permissions":["ShowTopic"]}]}`).Expect(http.StatusOK)
+		"namespaces":[{"wildcards":["*"],"permissions":["ShowTopic","QueryTopic"]}]}`).Expect(http.StatusOK)
 	d.token = d.api.Do(http.MethodPost, "/api/v1/serviceaccount", `{"name":"worker","groups":["workers"]}`).Expect(http.StatusOK).Value("token").Str
 
 	sql := fmt.Sprintf("SET _ktype = 'STRING'; SET _vtype = 'JSON'; SET commit.interval.ms = %d;\n"+
@@ -121,15 +121,18 @@ func (d *Drill) AwaitRead(records int) {
 }
 
 // StartWorker starts loupe worker, on the disk that the last of its name left.
-func (d *Drill) StartWorker(name string) *Process {
+func (d *Drill) StartWorker(name string) (worker *Process) {
 	d.t.Helper()
 	variables := []string{"LOUPE_HOST=" + d.server.URL, "LOUPE_TOKEN=" + d.token}
 	args := []string{"worker", "--processor", d.Name, "--name", name, "--state-dir", filepath.Join(d.disks, name),
 		"--brokers", strings.Join(d.Kafka.Brokers(stack.Plaintext), ",")}
 	if d.Binary != "" {
-		return RunBinary(d.t, d.Binary, d.disks, variables, args...)
+		worker = RunBinary(d.t, d.Binary, d.disks, variables, args...)
+	} else {
+		worker = Run(d.t, d.disks, variables, args...)
 	}
-	return Run(d.t, d.disks, variables, args...)
+	worker.Printed("msg=working")
+	return worker
 }
 
 // Wipe removes the disk of a worker that has stopped.
