@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	roundRecords = flag.Int("round", 2_000_000, "how many records an engine gets in each round")
+	roundRecords = flag.Int("round", 1_000_000, "how many records an engine gets in each round")
 	manyKeys     = flag.Int("keys", 10_000_000, "how many keys the processor counts")
 )
 
