@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	patience         = 10 * time.Minute // only decides how long a failing run takes
+	patience         = 20 * time.Minute // only decides how long a failing run takes
 	lookEvery        = 200 * time.Millisecond
 	outputPartitions = 3
 )

@@ -40,7 +40,10 @@ func (r record) value() []byte {
 // Only the hour in which they fall depends on the clock: Kafka would delete old records.
 func generate(orders int) (customers, rest []record) {
 	random := rand.New(rand.NewPCG(9, uint64(orders)))
-	pick := func(prefix string, perKey int) string { return fmt.Sprint(prefix, random.IntN(orders/perKey+1)) }
+	// Keys have one length: Kafka Streams' window stores also scan every key that begins with the one sought.
+	pick := func(prefix string, perKey int) string {
+		return fmt.Sprintf("%s%06d", prefix, random.IntN(orders/perKey+1))
+	}
 	start := time.Now().Add(-2 * span).Truncate(time.Hour).UnixMilli()
 	for id := range orders / 20 { // some keys are changed, some deleted, and some never written
 		customers = append(customers, record{topic: "customers", key: pick("c", 50), time: start - 1, id: id, deleted: random.IntN(10) == 0})
