@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -20,6 +21,8 @@ import (
 const (
 	defaultWorkerStateDir = "./loupe-state"
 	mostRunners           = 64 // as the server allows
+	// A worker's heap is mostly buffers without pointers, which cost little to collect more often.
+	workerGCPercent = 50
 )
 
 // A worker's name is a part of Kafka's instance ids.
@@ -46,6 +49,9 @@ func workerCommand() *cobra.Command {
 			config, err := given.load()
 			if err != nil {
 				return usageError{err}
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(workerGCPercent)
 			}
 			return worker.Run(cmd.Context(), config)
 		},

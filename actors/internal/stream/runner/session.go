@@ -21,8 +21,8 @@ const (
 	heartbeatInterval = time.Second // also how soon a rebalance is noticed
 	partingPatience   = 2 * time.Second
 
-	fetchBytes          = 1 << 20 // from each broker
-	fetchPartitionBytes = 512 << 10
+	fetchBytes          = 512 << 10 // from each broker; decoded, it takes several times as much
+	fetchPartitionBytes = 256 << 10
 	fetchWait           = 500 * time.Millisecond
 	// joinFetchWait is shorter, as a resumed input waits for the fetch that was sent without it.
 	joinFetchWait = 100 * time.Millisecond
