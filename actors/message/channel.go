@@ -47,7 +47,7 @@ func (p Purpose) Hearing() Permission {
 			needs |= permission
 		}
 	}
-	return needs
+	return needs &^ ViewSQLProcessors // see asAuditor
 }
 
 // NoSuchChannel is the error for an id or a name that is not among this purpose's.

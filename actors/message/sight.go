@@ -42,6 +42,9 @@ var toSee = map[string]Permission{
 // CanSee reports whether the caller may see an event of this kind, and all that it may tell of.
 func (c Caller) CanSee(e event.Event) bool {
 	needs := toSee[e.Kind()]
+	if needs == ViewSQLProcessors {
+		c = c.asAuditor()
+	}
 	if onEveryName := needs | ShowTopic | ViewConnectors | ViewSQLProcessors; c.Grants&onEveryName == onEveryName {
 		return needs != 0 // so the built-in roles never look into the data
 	}
@@ -59,6 +62,9 @@ func (c Caller) CanSeeOutline(o event.Outline) bool {
 	if o.AlertsOfProcessor {
 		onTopics |= ViewSQLProcessors
 	}
+	if onTopics&ViewSQLProcessors != 0 {
+		c = c.asAuditor()
+	}
 	if len(o.ConnectClusters) > 0 {
 		onClusters |= ViewConnectors
 	}
@@ -69,7 +75,19 @@ func (c Caller) CanSeeOutline(o event.Outline) bool {
 
 // CanSeeKind reports whether the caller may see any event of a kind in an environment.
 func (c Caller) CanSeeKind(environment, kind string) bool {
+	if toSee[kind] == ViewSQLProcessors {
+		c = c.asAuditor()
+	}
 	return c.holdsFor(environment, toSee[kind])
+}
+
+// asAuditor lets whoever sees every other audit entry see processors' events too. A group that was
+// set up to see the whole journal must not lose that when a kind of event is added.
+func (c Caller) asAuditor() Caller {
+	if c.Grants&ViewSQLProcessors == 0 && c.Everywhere().Can(ForAudit.Hearing()) {
+		c.Grants |= ViewSQLProcessors
+	}
+	return c
 }
 
 // holdsFor judges what concerns the whole server, such as a channel, in the environment where the
@@ -85,6 +103,7 @@ func (c Caller) CanAudit(e event.Event) bool {
 
 // SeesEveryEvent reports whether no event is hidden from the caller.
 func (c Caller) SeesEveryEvent() bool {
+	c = c.asAuditor()
 	for _, p := range toSee {
 		if !c.Everywhere().Can(p) {
 			return false

@@ -136,3 +136,25 @@ func BenchmarkCanAudit(b *testing.B) {
 		})
 	}
 }
+
+func TestWhoeverSeesEveryOtherAuditEntrySeesProcessorsToo(t *testing.T) {
+	events := []event.Event{
+		stored("processor.created", "processor/p", `{}`, "a.x"),
+		stored("alert.raised", "alert/7000", `{"alertId":7000,"category":"Processors","instance":"p"}`, "a.x"),
+	}
+	everything := ForAudit.Hearing() | toSee["query"]
+	if everything&ViewSQLProcessors != 0 {
+		t.Fatal("an audit channel needs ViewSQLProcessors")
+	}
+	for grants, want := range map[Permission]bool{everything: true, everything &^ ViewUsers: false} {
+		c := Caller{Grants: LoggedIn | grants, Environment: "prod"}
+		if got := c.SeesEveryEvent(); got != want {
+			t.Errorf("with %v, SeesEveryEvent is %t", grants.Names(), got)
+		}
+		for _, e := range events {
+			if c.CanSee(e) != want || c.CanSeeOutline(e.Outline()) != want {
+				t.Errorf("with %v, whether %s is seen is not %t", grants.Names(), e.Type, want)
+			}
+		}
+	}
+}
