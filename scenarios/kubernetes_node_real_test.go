@@ -92,6 +92,7 @@ func (n *node) sync() int {
 		switch {
 		case pod.Get("metadata.deletionTimestamp").Exists():
 			if worker != nil {
+				worker.Printed("level=") // a signal kills a process that has not reached its main yet
 				Equal(n.t, "a pod's exit code", worker.Stop(), 0)
 			}
 			n.do(del, path+"?gracePeriodSeconds=0", "")
