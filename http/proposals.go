@@ -72,9 +72,6 @@ func getProposal(c *call, in proposalPath) (proposal, error) {
 
 func approveProposal(c *call, in proposalPath) (proposal, error) {
 	decided, err := ask(c, &message.DecideProposal{ID: in.ID, Status: event.Approved})
-	if err == nil {
-		err = describeNewTopic(c, decided.Topic.Name, decided.Topic.Description)
-	}
 	return newProposal(decided), err
 }
 

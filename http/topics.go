@@ -71,20 +71,7 @@ func createTopic(c *call, in createTopicRequest) (topicAnswer, error) {
 			return topicAnswer{}, err
 		}
 	}
-	answer, err := changeTopic(c, &message.NewTopic{OnTopic: on, TopicLayout: in.Body.layout()}, fmt.Sprintf("Topic '%s' was created.", on.Name))
-	if err == nil && !on.DryRun {
-		err = describeNewTopic(c, on.Name, in.Body.Description)
-	}
-	return answer, err
-}
-
-func describeNewTopic(c *call, name, description string) error {
-	if description == "" {
-		return nil
-	} else if _, err := ask(c, &message.SetNotes{Topic: name, Description: &description, OfNewTopic: true}); err != nil {
-		return fmt.Errorf("topic %q was created, but its description is not stored: %w", name, err)
-	}
-	return nil
+	return changeTopic(c, &message.NewTopic{OnTopic: on, TopicLayout: in.Body.layout(), Description: in.Body.Description}, fmt.Sprintf("Topic '%s' was created.", on.Name))
 }
 
 // topicChangePath is the input of a change to an existing topic.

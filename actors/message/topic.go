@@ -73,6 +73,7 @@ type NewTopic struct {
 	Call[TopicChange]
 	OnTopic
 	TopicLayout
+	Description string
 }
 
 // TopicLayout is what a new topic should be like.

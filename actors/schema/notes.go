@@ -83,7 +83,7 @@ func (s *schemas) recordNotes(m *message.SetNotes, after event.Notes) error {
 	}
 	var change event.Change[event.Notes]
 	var before event.Notes
-	if stored := entity.Slice(s.self, func(e state.Environment) *event.Notes { return entry(e.Notes, name) }); stored != nil && stored.TopicID == after.TopicID {
+	if stored := entity.Slice(s.self, func(e state.Environment) *event.Notes { return entry(e.Notes, name) }); stored != nil && cmp.Or(stored.TopicID, after.TopicID) == after.TopicID {
 		change.Before, before = stored, *stored
 	}
 	if m.Description == nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"strings"
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/message"
@@ -17,7 +18,7 @@ func (e *editor) create(ctx context.Context, c *message.NewTopic) error {
 	if err != nil {
 		return err
 	}
-	e.forProcessor = c.ForProcessor
+	e.forProcessor, wanted.Description = c.ForProcessor, strings.TrimSpace(c.Description)
 	return e.createAs(ctx, c.Caller, wanted)
 }
 
@@ -145,5 +146,7 @@ func wasCreated(request event.Request[event.Topic], now *event.Topic) finding {
 	} else if !fillsGaps(request.Intended, now) {
 		return unclear
 	}
-	return done(now)
+	described := *now
+	described.Description = request.Intended.Description
+	return done(&described)
 }

@@ -113,7 +113,9 @@ func (e *editor) decide(ctx context.Context, c *message.DecideProposal) error {
 	}
 	ended, reason := event.ProposalWithdrawn, strings.TrimSpace(c.Reason)
 	if wanted := proposal.Topic; c.Status == event.Approved {
-		return e.createAs(ctx, c.Caller, event.Topic{Partitions: wanted.Partitions, Replication: wanted.Replication, Configs: wanted.Configs, Proposal: c.ID})
+		return e.createAs(ctx, c.Caller, event.Topic{
+			Partitions: wanted.Partitions, Replication: wanted.Replication, Configs: wanted.Configs, Proposal: c.ID, Description: strings.TrimSpace(wanted.Description),
+		})
 	} else if c.Status == event.Rejected {
 		if ended = event.ProposalRejected; reason == "" {
 			return message.Invalid.Errorf("a rejection needs a reason")

@@ -143,7 +143,9 @@ func topicContent(e event.Event, content map[string]string) error {
 			return nil
 		}
 		fields := map[string]string{"partitions": strconv.Itoa(int(topic.Partitions)), "replication": strconv.Itoa(int(topic.Replication))}
-		maps.Copy(fields, topic.Configs)
+		if maps.Copy(fields, topic.Configs); topic.Description != "" {
+			fields["description"] = topic.Description
+		}
 		return fields
 	}
 	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)

@@ -10,6 +10,8 @@ type Topic struct {
 	Configs map[string]string `json:"configs"`
 	// Proposal is set in a request to create the topic that a proposal asked for.
 	Proposal string `json:"proposal,omitempty"`
+	// Description is set only in a creation and its request. The fold moves it to the topic's Notes.
+	Description string `json:"description,omitempty"`
 }
 
 // LogStart is the first offset that a partition still holds.

@@ -61,9 +61,13 @@ func foldTopic(s *State, e event.Event, change topicAfter) {
 	s.of(e).endNotes(e.Name(), change.After)
 	if change.After == nil {
 		delete(s.of(e).Topics, e.Name())
-	} else {
-		s.of(e).Topics[e.Name()] = *change.After
+		return
 	}
+	topic := *change.After
+	if topic.Description != "" {
+		s.of(e).Notes[e.Name()], topic.Description = event.Notes{TopicID: topic.ID, Description: topic.Description}, ""
+	}
+	s.of(e).Topics[e.Name()] = topic
 }
 
 func foldStatus(s *State, e event.Event, change event.StatusChange) {
