@@ -76,12 +76,14 @@ func TestQuotaLimitsAreMergedAndRemoved(t *testing.T) {
 	admin.Do(put, path, `{"producer_byte_rate":"100000000000","consumer_byte_rate":"","request_percentage":""}`).Expect(200)
 	admin.Do(put, path, `{"config":{"producer_byte_rate":1e11}}`).Expect(200) // no change
 	admin.Do(put, path, "\ufeff"+`{"Config":{"Request_Percentage":" 70.10","consumer_byte_rate":2048.0}}`).Expect(200)
+	Equal(t, "a large limit in short", admin.Do(put, path+"?dryRun=true", `{"producer_byte_rate":1e18}`).Pick("after.producer_byte_rate"), `"1000000000000000000"`)
 	for body, cause := range map[string]string{
 		`{"producer_byte_rate":"1","producer_rate":"1"}`: `no limit "producer_rate"`,
 		`{"producer_byte_rate":"10MB"}`:                  "a number above 0",
 		`{"request_percentage":"NaN"}`:                   "a number above 0",
 		`{"producer_byte_rate":1.5}`:                     "whole number",
 		`{"producer_byte_rate":9007199254740993}`:        "cannot hold exactly",
+		`{"producer_byte_rate":1e19}`:                    "too large",
 		`{"producer_byte_rate":""}`:                      "no limit is given",
 	} {
 		admin.Do(put, path, body).Refused(400, cause)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"maps"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,9 @@ import (
 
 // exactBelow is where the doubles in which Kafka keeps limits start to skip whole numbers.
 const exactBelow = 1 << 53
+
+// mostBytes is the greatest long, as a double.
+const mostBytes = 1 << 63
 
 var limitKeys = []string{"producer_byte_rate", "consumer_byte_rate", "request_percentage", "controller_mutation_rate"}
 
@@ -49,14 +53,23 @@ func parseLimits(typed map[string]string) (map[string]float64, error) {
 func parseLimit(key, typed string) (float64, error) {
 	limit, err := strconv.ParseFloat(typed, 64)
 	switch {
+	case limit > mostBytes && strings.HasSuffix(key, "_byte_rate"):
+		return 0, message.Invalid.Errorf("%s is %.80q, which is too large: Kafka takes a number that fits in 64 bits; to lift a limit, delete it", key, typed)
 	case err != nil || math.IsNaN(limit) || math.IsInf(limit, 0) || limit <= 0:
 		return 0, message.Invalid.Errorf("%s is %.80q, and must be a number above 0; to lift a limit, delete it", key, typed)
 	case strings.HasSuffix(key, "_byte_rate") && limit != math.Trunc(limit):
 		return 0, message.Invalid.Errorf("%s is %.80q, and must be a whole number of bytes a second", key, typed)
-	case limit >= exactBelow && kafka.FormatLimit(limit) != typed:
+	case limit >= exactBelow && !sameNumber(kafka.FormatLimit(limit), typed):
 		return 0, message.Invalid.Errorf("%s is %.80q, which Kafka cannot hold exactly; it would become %.80s", key, typed, kafka.FormatLimit(limit))
 	}
 	return limit, nil
+}
+
+// sameNumber ignores the spelling, so that 1e18 equals its digits.
+func sameNumber(a, b string) bool {
+	x, xOK := new(big.Rat).SetString(a)
+	y, yOK := new(big.Rat).SetString(b)
+	return xOK && yOK && x.Cmp(y) == 0
 }
 
 // resolve follows Kafka, which looks for each key on its own: a quota that limits only producing
