@@ -107,8 +107,8 @@ func requireAlike(t *testing.T, hidden, absent []answer) {
 		// One that does not name the thing, or that only reads the journal, changes as the walk goes on.
 		if twin.request == a.request || a.status < 400 && twin.status == a.status {
 			continue
-		} else if a.status == http.StatusConflict && strings.Contains(a.text, " is taken") {
-			continue // a client may choose a condition's random id, and two cannot share one
+		} else if a.status == http.StatusNotFound && strings.HasPrefix(a.operation, post) && strings.HasSuffix(a.operation, "{uuid}") {
+			continue // a client may add a condition under a random id of its own, and two cannot share one
 		} else if twin.status != a.status || plain(twin.text) != plain(a.text) {
 			t.Errorf("what is hidden can be told from what is absent:\n%s\n%s", a, twin)
 		}

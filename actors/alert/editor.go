@@ -106,14 +106,12 @@ func (e editor) condition(alertID int64, given string, mustExist bool) (string, 
 	stored, exists := e.rule(id.String())
 	hidden := exists && e.requireCondition(stored.Rule) != nil
 	switch {
-	case mustExist && (err != nil || stored.AlertID != alertID || hidden):
+	case hidden, mustExist && (err != nil || stored.AlertID != alertID):
 		return "", nil, message.NotFound.Errorf("setting %d has no condition %.80q", alertID, given)
 	case err != nil:
 		return "", nil, message.Invalid.Errorf("a condition's id must be a UUID, not %.80q", given)
 	case !exists:
 		return id.String(), nil, nil
-	case hidden:
-		return "", nil, message.Conflict.Errorf("the id %s is taken", id)
 	case stored.AlertID != alertID:
 		return "", nil, message.Conflict.Errorf("condition %s belongs to setting %d", id, stored.AlertID)
 	}
