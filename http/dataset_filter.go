@@ -68,6 +68,7 @@ var datasetOrders = map[string]datasetOrder{
 	"format":           byText(func(d *dataset) string { return d.Format }),
 	"version":          byNumber(func(d *dataset) *int64 { return d.Version }),
 	"records":          byNumber(func(d *dataset) *int64 { return d.Records }),
+	"sizeBytes":        byNumber(func(d *dataset) *int64 { return d.SizeBytes }),
 	"recordsPerSecond": byNumber(func(d *dataset) *int64 { return d.RecordsPerSecond }),
 	"partitions":       byNumber(func(d *dataset) *int64 { return d.Partitions }),
 	"replication":      byNumber(func(d *dataset) *int64 { return d.Replication }),

@@ -32,6 +32,7 @@ type datasetFacts struct {
 type dataset struct {
 	datasetFacts
 	Records             *int64 `json:"records,omitempty"`
+	SizeBytes           *int64 `json:"sizeBytes,omitempty"`
 	RecordsPerSecond    *int64 `json:"recordsPerSecond,omitempty"`
 	Partitions          *int64 `json:"partitions,omitempty"`
 	Replication         *int64 `json:"replication,omitempty"`

@@ -69,7 +69,17 @@ func topicDatasets(c *call) ([]*dataset, error) {
 		return nil, err
 	}
 	extras, err := extrasOf(c, topics.Items...)
-	return mapped(topics.Items, func(view *message.TopicView) *dataset { return new(newTopicDataset(c.caller(), view, extras)) }), err
+	var sizes map[message.TopicKey]int64
+	if gauges, err := ask(c, &message.GetGauges{}); err == nil { // or else the sizes are unknown
+		sizes = gauges.TopicBytes
+	}
+	return mapped(topics.Items, func(view *message.TopicView) *dataset {
+		d := newTopicDataset(c.caller(), view, extras)
+		if bytes, known := sizes[message.TopicKey{Name: view.Name, ID: view.ID}]; known {
+			d.SizeBytes = &bytes
+		}
+		return &d
+	}), err
 }
 
 // completeSubjects adds each subject's newest version, and drops those that have gone meanwhile.

@@ -33,7 +33,7 @@ type gauges struct {
 type meter struct {
 	every time.Duration
 	// read runs outside the actor, under its clients' time-outs, and returns the change to the view.
-	read func(context.Context, []message.Broker) func(*message.Gauges)
+	read func(context.Context, *sweep.Sweep) func(*message.Gauges)
 	due  time.Time
 	busy bool
 }
@@ -55,17 +55,23 @@ func gaugesSpec(config Config) entity.Spec {
 func kafkaMeters(config Config) []*meter {
 	client, poll := config.Client, config.Settings.PollInterval
 	return []*meter{
-		{read: func(ctx context.Context, _ []message.Broker) func(*message.Gauges) {
+		{read: func(ctx context.Context, _ *sweep.Sweep) func(*message.Gauges) {
 			led := message.Measured(client.HasController(ctx))
 			return func(view *message.Gauges) { view.Led = led }
 		}},
-		{every: protocolPolls * poll, read: func(ctx context.Context, _ []message.Broker) func(*message.Gauges) {
+		{every: protocolPolls * poll, read: func(ctx context.Context, _ *sweep.Sweep) func(*message.Gauges) {
 			protocols := client.Protocols(ctx)
 			return func(view *message.Gauges) { view.Protocols = protocols }
 		}},
-		{every: diskPolls * poll, read: func(ctx context.Context, _ []message.Broker) func(*message.Gauges) {
-			sizes := client.DiskBytes(ctx)
-			return func(view *message.Gauges) { view.DiskBytes = sizes }
+		{every: diskPolls * poll, read: func(ctx context.Context, s *sweep.Sweep) func(*message.Gauges) {
+			brokers, byName := client.DiskBytes(ctx)
+			topics := make(map[message.TopicKey]int64, len(byName))
+			for name, bytes := range byName {
+				if topic := s.Topics[name]; topic != nil {
+					topics[message.TopicKey{Name: name, ID: topic.ID.String()}] = bytes
+				}
+			}
+			return func(view *message.Gauges) { view.DiskBytes, view.TopicBytes = brokers, topics }
 		}},
 	}
 }
@@ -75,8 +81,8 @@ func jmxMeter(self *entity.Self, settings message.EnvironmentSettings) *meter {
 	self.OnEnd(reader.Close)
 	return &meter{
 		every: cmp.Or(settings.JMX.Interval, jmxPolls*settings.PollInterval),
-		read: func(ctx context.Context, brokers []message.Broker) func(*message.Gauges) {
-			metrics := reader.Read(ctx, brokers)
+		read: func(ctx context.Context, s *sweep.Sweep) func(*message.Gauges) {
+			metrics := reader.Read(ctx, s.Brokers)
 			return func(view *message.Gauges) { view.JMX = metrics }
 		},
 	}
@@ -112,7 +118,7 @@ func (g *gauges) take(s *sweep.Sweep) {
 func (g *gauges) start(m *meter, s *sweep.Sweep) {
 	m.busy, m.due = true, s.Began.Add(m.every)
 	entity.Go(g.self, nil, func(ctx context.Context) (func(*message.Gauges), error) {
-		return m.read(ctx, s.Brokers), nil
+		return m.read(ctx, s), nil
 	}, func(apply func(*message.Gauges), err error) {
 		if m.busy = false; err == nil && slices.Equal(g.brokers, s.Brokers) {
 			apply(&g.view)

@@ -55,7 +55,12 @@ type Gauges struct {
 	Protocols map[int32]Reading[string]
 	DiskBytes map[int32]Reading[int64]
 	JMX       map[int32]BrokerMetrics
+	// TopicBytes is the size of all the replicas on live brokers. It lacks a topic whose size is unknown.
+	TopicBytes map[TopicKey]int64
 }
+
+// TopicKey tells a topic from an earlier one of the same name.
+type TopicKey struct{ Name, ID string }
 
 // BrokerMetrics is what JMX says about one broker.
 type BrokerMetrics struct {

@@ -83,13 +83,22 @@ func (c *Client) protocol(ctx context.Context, b Broker) (string, error) {
 	return fmt.Sprint(newest), ErrorFor(accepted.ErrorCode, nil) // fmt sorts a map
 }
 
-// DiskBytes asks every live broker for the size of all its logs.
-func (c *Client) DiskBytes(ctx context.Context) map[int32]message.Reading[int64] {
-	sizes := make(map[int32]message.Reading[int64])
+// DiskBytes asks every live broker for the size of all its logs. It also sums them by topic,
+// unless some broker did not say.
+func (c *Client) DiskBytes(ctx context.Context) (brokers map[int32]message.Reading[int64], topics map[string]int64) {
+	brokers, topics = make(map[int32]message.Reading[int64]), make(map[string]int64)
+	whole := true
 	for id, dirs := range c.LogDirs(ctx, message.Server) {
-		sizes[id] = message.Measured(dirs.total())
+		brokers[id] = message.Measured(dirs.total())
+		whole = whole && brokers[id].Known()
+		for topic, bytes := range dirs.Topics {
+			topics[topic] += bytes
+		}
 	}
-	return sizes
+	if !whole {
+		return brokers, nil
+	}
+	return brokers, topics
 }
 
 func (l LogDirs) total() (bytes int64, err error) {

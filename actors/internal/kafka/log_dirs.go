@@ -13,7 +13,9 @@ import (
 // LogDirs is a broker's data directories, or the reason why they are unknown.
 type LogDirs struct {
 	Dirs []message.LogDir // in order of Path
-	Err  error
+	// Topics has the bytes of the broker's replicas, by topic.
+	Topics map[string]int64
+	Err    error
 }
 
 // LogDirs asks every live broker for the disk use of the topics that the viewer may see. The result
@@ -29,16 +31,17 @@ func (c *Client) LogDirs(ctx context.Context, viewer message.Caller) map[int32]L
 		if err != nil {
 			return map[int32]LogDirs{id: {Err: err}}
 		}
-		dirs := make([]message.LogDir, len(response.Dirs))
+		dirs, topics := make([]message.LogDir, len(response.Dirs)), make(map[string]int64)
 		for i, dir := range response.Dirs {
-			dirs[i] = readLogDir(dir, viewer)
+			dirs[i] = readLogDir(dir, viewer, topics)
 		}
 		slices.SortFunc(dirs, func(a, b message.LogDir) int { return cmp.Compare(a.Path, b.Path) })
-		return map[int32]LogDirs{id: {Dirs: dirs}}
+		return map[int32]LogDirs{id: {Dirs: dirs, Topics: topics}}
 	})
 }
 
-func readLogDir(dir kmsg.DescribeLogDirsResponseDir, viewer message.Caller) message.LogDir {
+// readLogDir also adds each topic's bytes to topics.
+func readLogDir(dir kmsg.DescribeLogDirsResponseDir, viewer message.Caller, topics map[string]int64) message.LogDir {
 	if err := ErrorFor(dir.ErrorCode, nil); err != nil {
 		return message.LogDir{Path: dir.Dir, Problem: err.Error()}
 	}
@@ -46,6 +49,7 @@ func readLogDir(dir kmsg.DescribeLogDirsResponseDir, viewer message.Caller) mess
 	for _, topic := range message.Permitted(viewer, message.ShowTopic, dir.Topics, func(t kmsg.DescribeLogDirsResponseDirTopic) string { return t.Topic }) {
 		for _, partition := range topic.Partitions {
 			used += partition.Size
+			topics[topic.Topic] += partition.Size
 		}
 	}
 	read := message.LogDir{Path: dir.Dir, UsedBytes: &used}
