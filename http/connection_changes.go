@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"net/http"
 
+	"github.com/labstack/echo/v4"
 	"github.com/tidwall/gjson"
 
 	"loupe/actors/message"
@@ -95,7 +97,7 @@ func (in connectionChange) save(c *call, target string, probe bool) (connectionA
 // question asks for the change to the connection named target, or for a new one.
 func (body connectionBody) question(target string) (*message.PutConnection, error) {
 	if isClusterTemplate(body.TemplateName) {
-		return nil, message.ErrConfigured
+		return nil, whyNotStored(body.TemplateName)
 	}
 	given := body.Configuration
 	if len(given) == 0 {
@@ -104,6 +106,14 @@ func (body connectionBody) question(target string) (*message.PutConnection, erro
 		return nil, message.Invalid.Errorf("configuration and configurationObject differ; give only one of them")
 	}
 	return &message.PutConnection{Target: target, Name: body.Name, Template: body.TemplateName, Tags: body.Tags, Properties: given.properties()}, nil
+}
+
+// whyNotStored refuses a change to a connection of a cluster's template.
+func whyNotStored(template string) error {
+	if message.SameName(template, "Kerberos") {
+		return echo.NewHTTPError(http.StatusNotImplemented, "Loupe has no Kerberos; use another SASL mechanism, or mutual TLS")
+	}
+	return message.ErrConfigured
 }
 
 func sameProperties(a, b givenProperties) bool {
@@ -170,7 +180,7 @@ func putConnectionOfTemplate(c *call, in putTemplateConnectionRequest) (connecti
 
 func deleteConnectionOfTemplate(c *call, in templateConnectionPath) (text, error) {
 	if isClusterTemplate(in.Template) {
-		return "", message.ErrConfigured
+		return "", whyNotStored(in.Template)
 	} else if _, err := getConnectionOfTemplate(c, in); err != nil {
 		return "", err
 	}

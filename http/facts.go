@@ -3,14 +3,11 @@ package http
 import (
 	"math"
 	"net"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 )
@@ -140,6 +137,4 @@ type favouritePath struct {
 	Value    string `path:"value"`
 }
 
-func refuseFavourite(*call, favouritePath) (text, error) {
-	return "", echo.NewHTTPError(http.StatusNotImplemented, "Loupe keeps no favourites")
-}
+var refuseFavourite = notImplemented[favouritePath]("Loupe keeps no favourites")

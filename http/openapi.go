@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -100,6 +101,9 @@ func describeRoute(r route) apiOperation {
 	}
 	operation.Responses = describeSuccess(r.handler)
 	operation.Responses["default"] = describeBody("An error, with its reason", echo.MIMEApplicationJSON, reflect.TypeFor[errorBody]())
+	if reason := r.handler.whyNot; reason != "" {
+		operation.Responses[strconv.Itoa(http.StatusNotImplemented)] = describeBody(reason, echo.MIMEApplicationJSON, reflect.TypeFor[errorBody]())
+	}
 	return operation
 }
 
@@ -143,6 +147,11 @@ func describeBody(description, contentType string, shapes ...reflect.Type) apiBo
 	schema := schemaOf(shapes[0])
 	if len(shapes) > 1 {
 		schema = &jsonschema.Schema{AnyOf: mapped(shapes, schemaOf)}
+		for _, shape := range schema.AnyOf {
+			if slices.Equal(shape.Types, []string{"null", "array"}) { // a whole answer is never null
+				shape.Type, shape.Types = "array", nil
+			}
+		}
 	}
 	return apiBody{Description: description, Content: map[string]map[string]*jsonschema.Schema{contentType: {"schema": schema}}}
 }

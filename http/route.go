@@ -34,6 +34,7 @@ type handler struct {
 
 	bodyIsOptional bool
 	admitsPods     bool
+	whyNot         string // set if it is not implemented
 }
 
 // handle adapts a typed function. In's fields are filled by their path and query tags, and
@@ -68,7 +69,9 @@ func (h handler) forPodsToo() handler {
 }
 
 func notImplemented[In any](reason string) handler {
-	return handle(func(*call, In) (text, error) { return "", echo.NewHTTPError(http.StatusNotImplemented, reason) })
+	h := handle(func(*call, In) (text, error) { return "", echo.NewHTTPError(http.StatusNotImplemented, reason) })
+	h.whyNot = reason
+	return h
 }
 
 // nothing is the input of a route that takes none.

@@ -188,8 +188,8 @@ func routes() []route {
 		{get, "/api/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits (older path)"},
 		{get, "/api/v1/license", message.LoggedIn, handle(getLicence), "Say that Loupe has no limits"},
 		{get, "/api/user/profile", message.LoggedIn, handle(getProfile), "The user's favourites, of which Loupe keeps none"},
-		{put, "/api/user/profile/:property/:value", message.LoggedIn, handle(refuseFavourite), "Not implemented: add a favourite"},
-		{del, "/api/user/profile/:property/:value", message.LoggedIn, handle(refuseFavourite), "Not implemented: remove a favourite"},
+		{put, "/api/user/profile/:property/:value", message.LoggedIn, refuseFavourite, "Not implemented: add a favourite"},
+		{del, "/api/user/profile/:property/:value", message.LoggedIn, refuseFavourite, "Not implemented: remove a favourite"},
 		{get, "/api/logs/:log", message.ViewLogs, handle(getLogs), "The latest lines of the log INFO or METRICS, oldest first"},
 
 		// Anybody may list them, because that is how clients find the Connect clusters.
@@ -283,6 +283,7 @@ func routes() []route {
 		{put, "/api/v1/streams/:id/scale/:runners", message.ManageSQLProcessors, handle(scaleProcessor), "Set the number of a processor's runners"},
 		{del, "/api/v1/streams/:id", message.ManageSQLProcessors, handle(deleteProcessor), "Delete a processor and its internal topics"},
 		{get, "/api/v1/streams/:id/logs", message.ViewSQLProcessors, handle(getProcessorLogs), "The recent log of a processor's runners"},
+		{get, "/api/sse/k8/logs/:cluster/:namespace/:pod", message.ViewSQLProcessors, handle(streamPodLog), "The recent log of one pod or runner; with follow, its new lines too"},
 		{post, "/api/v1/streams/:id/workers", message.ManageSQLProcessors, handle(reportWorker).forPodsToo(), "Report as a worker, and wait for news of the processor"},
 		{get, "/api/v1/deployment/targets", message.ViewSQLProcessors, handle(listDeploymentTargets), "List the clusters and namespaces where processors can run"},
 		{get, "/api/streams", message.ViewSQLProcessors, handle(listOlderProcessors), "List processors and deployment targets (older shape)"},

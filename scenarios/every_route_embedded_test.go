@@ -106,24 +106,30 @@ func (tr tour) paths(t *testing.T, o apiOperation) []string {
 	t.Helper()
 	paths := []string{o.path}
 	for _, at := range pathParameter.FindAllStringIndex(o.path, -1) {
-		var key string
-		for end := range tr.values {
-			if strings.HasSuffix(o.path[:at[1]], end) && len(end) > len(key) {
-				key = end
-			}
-		}
-		if key == "" {
+		values := tr.valuesAfter(o.path[:at[1]])
+		if values == nil {
 			t.Errorf("%s is not covered: the tour has no value for %s", o, o.path[at[0]:at[1]])
 		}
 		var filled []string
 		for _, path := range paths {
-			for _, value := range tr.values[key] {
+			for _, value := range values {
 				filled = append(filled, strings.Replace(path, o.path[at[0]:at[1]], url.PathEscape(value), 1))
 			}
 		}
 		paths = filled
 	}
 	return paths
+}
+
+// valuesAfter returns the values for the parameter with which a part of a path ends.
+func (tr tour) valuesAfter(path string) []string {
+	var key string
+	for end := range tr.values {
+		if strings.HasSuffix(path, end) && len(end) > len(key) {
+			key = end
+		}
+	}
+	return tr.values[key]
 }
 
 func (tr tour) inputsOf(t *testing.T, o apiOperation) (inputs []string) {

@@ -83,6 +83,7 @@ func TestKubernetesRunsAProcessorAsADeployment(t *testing.T) {
 	r.gives("1111")
 	pod := n.list("pods").Get("0.metadata.name").Raw
 	Equal(t, "the log", admin.Get(r.path()+"/logs").Pick(`#(message%"working*").[runner,level]`), "["+pod+`,"INFO"]`)
+	Equal(t, "whether the pod's own log has it", strings.Contains(admin.Get("/api/sse/k8/logs/test/sql/"+strings.Trim(pod, `"`)).Body, `"message":"working`), true)
 
 	token := fromBase64(t, n.list("secrets").Get("0.data.token").Str)
 	asPod := server.Holding(token)

@@ -29,6 +29,11 @@ func newEstate(t *testing.T, teams ...string) *estate {
 // unopenedEstate gives each team a topic, a subject, a connector and a group before Loupe first looks.
 func unopenedEstate(t *testing.T, teams ...string) *estate {
 	e := &estate{cluster: newCluster(t), registry: newRegistry(t), connect: newFakeConnect(), hook: newHook(t)}
+	e.stock(teams...)
+	return e
+}
+
+func (e *estate) stock(teams ...string) {
 	for _, name := range teams {
 		topic := name + ".orders"
 		e.create(topic, 1, 3)
@@ -38,7 +43,6 @@ func unopenedEstate(t *testing.T, teams ...string) *estate {
 		e.registry.register(name+".older-value", 0, `{"type":"fixed","size":1,"name":"n","doc":"`+name+`.secret"}`)
 		e.connect.configs[name+".older"] = map[string]string{"name": name + ".older", "connector.class": "Plain", "topics.regex": name + `\..*`}
 	}
-	return e
 }
 
 // open takes a server whose first environment has the estate's services.
@@ -166,6 +170,7 @@ func (e *estate) tourOf(tm team, user string) tour {
 			"settings/{id}": {"2000", "6000"}, "{uuid}": {tm.rule}, "alert/channels/{id}": {"ops"}, "audit/channels/{id}": {"siem"},
 			"connections/{name}": {"ops"}, "{template}": {"Webhook"}, "brokers/{id}": {"0"}, "{user}": {"ann"}, "{clientId}": {"app"},
 			"user/{name}": {tm.members}, "group/{name}": {tm.members}, "{newName}": {"copy"}, "serviceaccount/{name}": {"robot"}, "assets/{name}": {"index.js"},
+			"logs/{cluster}": {"IN-PROC"}, "{namespace}": {"Lenses"}, "{pod}": {"TEAM.copier"},
 			"policy/{id}": {tm.policy}, "streams/{id}": {"TEAM.copier"}, "topology/{id}": {"TEAM.copier", "dev:TEAM.sink"}, "{runners}": {"0"}, "{log}": {"INFO", "METRICS"}, "{property}": {"topics"}, "{value}": {"x"},
 		},
 		inputs: map[string][]string{
