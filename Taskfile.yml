@@ -33,6 +33,7 @@ tasks:
     cmds:
       - go test -tags real -run '^$' -bench Search -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench
       - task: test:long:processors
+      - task: test:long:api
       - go test -run '^$' -bench Journal -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench -events 5000000
       - go test -tags real -count 1 -run Kubernetes {{.CLI_ARGS}} ./scenarios -kubernetes
       - task: console
@@ -43,6 +44,10 @@ tasks:
     cmds:
       - go test -tags real -run ProcessorFaults -count 1 -v -timeout 60m ./scenarios/bench {{.CLI_ARGS}}
       - go test -tags real -run '^$' -bench 'Processor|ManyKeys' -benchtime 1x -timeout 60m ./scenarios/bench {{.CLI_ARGS}}
+
+  test:long:api:
+    desc: Send generated requests to every route with schemathesis, and fail on a 5xx; needs Python with venv
+    cmd: go test -run Schemathesis -count 1 -v -timeout 60m ./scenarios -api-examples 25 {{.CLI_ARGS}}
 
   lint:
     desc: Check the types, the formatting and the linter's rules

@@ -20,6 +20,7 @@ const (
 	Confluent    Packages = "confluent"     // Confluent's client, its serialisers and protoc
 	LensesPython Packages = "lenses-python" // Lenses' older client
 	LensesIO     Packages = "lensesio"      // Lenses' newer client
+	Schemathesis Packages = "schemathesis"  // generates requests from an OpenAPI document
 )
 
 // Python runs scripts that may import the packages of one list.
