@@ -18,6 +18,7 @@ type jvm struct {
 	java    string
 	jars    string
 	tempDir string // a killed JVM leaves its unpacked native libraries behind
+	archive string // of classes that are loaded already, if there is one
 }
 
 // newJVM finds Java and the dependencies of pom.
@@ -47,6 +48,9 @@ func (j jvm) command(ctx context.Context, options []string, mainClass string, ar
 		"-Djava.net.preferIPv4Stack=true",
 		"-Djava.io.tmpdir=" + j.tempDir,
 		"-cp", filepath.Join(j.jars, "*"),
+	}
+	if j.archive != "" {
+		common = append(common, "-XX:SharedArchiveFile="+j.archive)
 	}
 	cmd := exec.CommandContext(ctx, j.java, slices.Concat(common, options, []string{mainClass}, args)...)
 	cmd.SysProcAttr = dieWithParent()
