@@ -11,6 +11,8 @@ export default defineConfig({
   testDir: "e2e",
   // Those in e2e/real need Apache Kafka, and the Go scenarios run them.
   testMatch: process.env.LOUPE_URL ? "real/*.spec.js" : /e2e\/[^/]*\.spec\.js$/,
+  // A run empties its directory, and the two kinds may run at once.
+  outputDir: process.env.LOUPE_URL ? "test-results/real" : "test-results/demo",
   globalSetup: "./e2e/support/build.js",
   workers: 2,
   timeout: 120_000,
