@@ -73,6 +73,7 @@ func Start(settings message.Settings, j *journal.Journal, store *samples.Store, 
 	s.GeneratedPasswords = generated
 	children = append(children, access.Spec(settings.Access, s.Environments(), accounts), channel.Spec(settings.Environments))
 	s.runtime = entity.Start(j, log, entity.Supervising(rootName, event.Subject{Stream: "root/server"}, children...))
+	started(s.runtime)
 	return s, nil
 }
 

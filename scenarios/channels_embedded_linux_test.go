@@ -10,7 +10,7 @@ func TestEveryChannelHearsThatTheJournalCannotBeWritten(t *testing.T) {
 	first.channel(admin, "first")
 	second.channel(admin, "second")
 
-	mend := failWrites(t, server)
+	mend := server.LimitFiles(0)
 	admin.Do(post, "/api/topics", creation(unique("unwritten"))).Refused(503, "the journal cannot be written")
 	first.takes(t, "firing journal")
 	mend()

@@ -2,34 +2,12 @@ package scenarios
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 
-	"github.com/tidwall/gjson"
-
 	. "loupe/scenarios/harness"
 )
-
-// openRequests returns the requests that do not have exactly one outcome.
-func openRequests(events []gjson.Result) []string {
-	balance := make(map[string]int)
-	for _, e := range events {
-		if kind := e.Get("type").Str; strings.HasSuffix(kind, "_requested") || kind == "query.started" {
-			balance[e.Get("request").Str]++
-		} else if e.Get("request").Str != "" {
-			balance[e.Get("request").Str]--
-		}
-	}
-	open := []string{}
-	for request, n := range balance {
-		if n != 0 {
-			open = append(open, request)
-		}
-	}
-	return open
-}
 
 func TestKillDuringWritesLosesNothing(t *testing.T) {
 	kafka := newCluster(t)
@@ -78,7 +56,7 @@ func TestKillDuringWritesLosesNothing(t *testing.T) {
 		admin = server.Holding(admin.Token)
 	}
 
-	Becomes(t, "requests without one outcome", func() []string { return openRequests(admin.Journal("")) }, []string{})
+	Becomes(t, "requests without one outcome", func() []string { return OpenRequests(admin.Journal("")) }, []string{})
 	admin.AwaitSweeps(3)
 	events := admin.Journal("")
 	verifyChain(t, events)

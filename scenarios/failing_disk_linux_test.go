@@ -3,25 +3,15 @@ package scenarios
 import (
 	"testing"
 
-	"golang.org/x/sys/unix"
-
 	. "loupe/scenarios/harness"
 )
-
-// failWrites makes every write to a file fail in the server, until mend is called.
-func failWrites(t *testing.T, server *Server) (mend func()) {
-	var usual unix.Rlimit
-	Check(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, nil, &usual))
-	Check(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &unix.Rlimit{Max: usual.Max}, nil))
-	return func() { Check(t, unix.Prlimit(server.PID(), unix.RLIMIT_FSIZE, &usual, nil)) }
-}
 
 func TestWhatHappenedWhileTheDiskFailedIsJournalledAfterwards(t *testing.T) {
 	kafka := newCluster(t)
 	doomed, kept := kafka.newTopic(1), kafka.newTopic(1)
 	server, admin := kafka.serve(everyRole)
 
-	mend := failWrites(t, server)
+	mend := server.LimitFiles(0)
 	rita := server.Login("rita", Password)
 	rita.Query("SELECT * FROM " + kept)
 	admin.Do(del, "/api/topics/"+kept, "").Refused(503, "the journal cannot be written")

@@ -1,8 +1,6 @@
 package scenarios
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"strings"
 	"testing"
@@ -15,14 +13,7 @@ import (
 // verifyChain follows docs/journal.md, and uses nothing of Loupe's.
 func verifyChain(t *testing.T, events []gjson.Result) {
 	t.Helper()
-	previous, last := strings.Repeat("0", 64), ""
-	for i, e := range events {
-		sum := sha256.Sum256([]byte(previous + e.Raw[:strings.LastIndex(e.Raw, `,"hash":"`)]))
-		if previous = e.Get("hash").Str; previous != hex.EncodeToString(sum[:]) || e.Get("seq").Int() != int64(i+1) || e.Get("time").Str < last {
-			t.Fatalf("event %d does not follow the one before: %s", i+1, e.Raw)
-		}
-		last = e.Get("time").Str
-	}
+	Check(t, BrokenLink(events))
 }
 
 func TestJournalIsReadByPageAndByFilter(t *testing.T) {

@@ -22,10 +22,10 @@ var heartbeatKind = kind{
 func (r *rule) beat(by author, pollInterval time.Duration) {
 	every := time.Duration(whole(by.Threshold)) * time.Second
 	// Waiting for a sweep that comes just after the due time would make every beat late.
-	if !by.on || len(by.Channels) == 0 || by.now.Sub(r.beatAt) < every-pollInterval/2 {
+	if !by.on || len(by.Channels) == 0 || time.Since(r.beatAt) < every-pollInterval/2 {
 		return
 	}
-	r.beatAt, by.silences = by.now, nil
+	r.beatAt, by.silences = time.Now(), nil // not by.now, which a step of the clock moves
 	alert := by.alertFor(finding{instance: by.environment, level: event.Info, summary: "Loupe is watching " + by.environment})
 	alert.ID, alert.EndsAt = "heartbeat/"+by.environment, by.now.Add(beatsToLapse*max(every, pollInterval))
 	entity.Go(r.self, nil, func(ctx context.Context) (message.Done, error) {

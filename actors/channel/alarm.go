@@ -1,6 +1,7 @@
 package channel
 
 import (
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -20,15 +21,33 @@ const (
 
 // journalAlarm is the alert that the journal cannot hold: that it cannot be written.
 type journalAlarm struct {
-	open     atomic.Pointer[notify.Notice]
-	failedAt time.Time // only the channels actor touches it
+	open atomic.Pointer[notify.Notice]
+
+	// Only the channels actor touches the rest.
+	failedAt time.Time              // with its monotonic reading, which a step of the clock leaves alone
+	queues   map[string]*alarmQueue // by channel
+}
+
+// alarmQueue is what a channel has yet to take of the alarm. No journal has it, so it must outlive the actors.
+type alarmQueue struct {
+	waiting chan notify.Notice
+
+	mu      sync.Mutex     // held by the one courier that serves the queue
+	sending *notify.Notice // out of waiting, and not settled yet
+}
+
+func (a *journalAlarm) queue(channel string) *alarmQueue {
+	if a.queues[channel] == nil {
+		a.queues[channel] = &alarmQueue{waiting: make(chan notify.Notice, maxUnjournalled)}
+	}
+	return a.queues[channel]
 }
 
 // judge returns the notice that the journal's condition calls for, or nil.
-func (a *journalAlarm) judge(failure error, now time.Time) *notify.Notice {
-	open := a.open.Load()
+func (a *journalAlarm) judge(failure error, at time.Time) *notify.Notice {
+	open, now := a.open.Load(), at.UTC()
 	if failure != nil {
-		if a.failedAt = now; open != nil {
+		if a.failedAt = at; open != nil {
 			return nil
 		}
 		a.open.Store(&notify.Notice{Time: now, Phase: notify.Firing, Alert: event.Alert{
@@ -36,7 +55,7 @@ func (a *journalAlarm) judge(failure error, now time.Time) *notify.Notice {
 			Summary: "Loupe can raise no alerts and make no changes: " + failure.Error(), StartsAt: now,
 		}})
 		return a.open.Load()
-	} else if open == nil || now.Sub(a.failedAt) < journalCalm {
+	} else if open == nil || at.Sub(a.failedAt) < journalCalm {
 		return nil
 	}
 	a.open.Store(nil)
@@ -46,10 +65,10 @@ func (a *journalAlarm) judge(failure error, now time.Time) *notify.Notice {
 }
 
 func (c *channels) watchJournal() {
-	if notice := c.alarm.judge(c.self.Journal().Writable(), time.Now().UTC()); notice != nil {
+	if notice := c.alarm.judge(c.self.Journal().Writable(), time.Now()); notice != nil {
 		for _, o := range c.outboxes {
 			if !o.audit {
-				offer(o.alarms, *notice)
+				offer(o.alarms.waiting, *notice)
 			}
 		}
 	}

@@ -17,7 +17,7 @@ import (
 
 // Spec describes the channels actor.
 func Spec(environments []message.EnvironmentSettings) entity.Spec {
-	alarm := new(journalAlarm) // outlives a restart, which must not lose its resolve
+	alarm := &journalAlarm{queues: make(map[string]*alarmQueue)} // outlives a restart, which must not lose its resolve
 	return entity.Spec{
 		Name:    string(message.Channels),
 		Subject: event.Subject{Stream: "channels/server"},
@@ -112,6 +112,7 @@ func (c *channels) align() {
 		if _, exists := routes[id]; !exists {
 			c.self.Stop(o.deliverer)
 			delete(c.outboxes, id)
+			delete(c.alarm.queues, id)
 		}
 	}
 	for id, r := range routes {

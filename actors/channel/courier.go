@@ -102,12 +102,19 @@ func (c *courier) carryBeats(ctx context.Context) {
 
 // carryAlarms sends what the journal cannot hold, without waiting behind the backlog.
 func (c *courier) carryAlarms(ctx context.Context) {
-	for {
+	q := c.alarms
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for ctx.Err() == nil {
+		// A refusal shows on the channel.
+		if q.sending != nil && !settled(c.deliver(ctx, *q.sending, func(context.Context) {})) {
+			return
+		}
 		select {
 		case <-ctx.Done():
-			return
-		case alarm := <-c.alarms:
-			_ = c.deliver(ctx, alarm, func(context.Context) {}) // a refusal shows on the channel
+			q.sending = nil
+		case alarm := <-q.waiting:
+			q.sending = &alarm
 		}
 	}
 }

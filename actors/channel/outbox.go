@@ -26,8 +26,9 @@ type outbox struct {
 	alarm     *journalAlarm
 	deliverer entity.Ref
 
-	beats, alarms chan notify.Notice
-	done          atomic.Uint64 // the seq up to which alerts are dealt with, or zero before the bookmark is read
+	beats  chan notify.Notice
+	alarms *alarmQueue
+	done   atomic.Uint64 // the seq up to which alerts are dealt with, or zero before the bookmark is read
 
 	mu      sync.Mutex // guards the fields below
 	route   route
@@ -39,7 +40,7 @@ type outbox struct {
 func newOutbox(s store, id string, r route, alarm *journalAlarm) *outbox {
 	o := &outbox{
 		store: s, id: id, audit: r.channel.Audit, alarm: alarm, route: r,
-		beats: make(chan notify.Notice, maxUnjournalled), alarms: make(chan notify.Notice, maxUnjournalled),
+		beats: make(chan notify.Notice, maxUnjournalled), alarms: alarm.queue(id),
 	}
 	o.current, o.outdate = context.WithCancel(context.Background())
 	return o

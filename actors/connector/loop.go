@@ -54,7 +54,7 @@ func (l *loop) take(r reading) {
 
 // heal starts an attempt, if one is allowed and due.
 func (l *loop) heal(r reading, last state.Restart) message.RestartPhase {
-	graceLeft := min(r.began.Sub(last.At), r.began.Sub(l.attemptEnded)) < r.condition.Grace.Duration()
+	graceLeft := l.sinceAttempt(last, r.began) < r.condition.Grace.Duration()
 	switch {
 	case r.condition.Attempts == 0 || l.self.Writable() != nil:
 		return message.RestartBarred
@@ -65,6 +65,14 @@ func (l *loop) heal(r reading, last state.Restart) message.RestartPhase {
 		l.act(func(ctx context.Context) (bool, error) { return l.editor.attempt(ctx, r.condition, last.Number) })
 	}
 	return message.RestartUnderWay
+}
+
+// sinceAttempt reads the journal's time only once, since the clock may be stepped and that time may be ahead of it.
+func (l *loop) sinceAttempt(last state.Restart, now time.Time) time.Duration {
+	if l.attemptEnded.IsZero() && last.Number > 0 {
+		l.attemptEnded = now.Add(-max(now.Sub(last.At), 0))
+	}
+	return now.Sub(l.attemptEnded)
 }
 
 // reset calls a connector well only once the journal has its count at zero.

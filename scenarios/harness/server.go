@@ -24,6 +24,9 @@ const Password = "correct horse"
 
 const childVariable = "SCENARIO_IS_LOUPE"
 
+// sabotaged matches the log's line for a panic that a test asked for.
+var sabotaged = regexp.MustCompile(`(?m)^.* panic="unexpected message entity\.sabotage" .*\n`)
+
 // BecomeLoupeIfChild must come first in TestMain. The test binary doubles as the server, so
 // nothing has to be built, and -race covers the server too.
 func BecomeLoupeIfChild() {
@@ -85,7 +88,7 @@ func start(t testing.TB, binary, dir string, stdout *os.File, variables, args []
 	}()
 	t.Cleanup(func() {
 		p.Kill()
-		if output := p.Output(); regexp.MustCompile(`DATA RACE|crashed|panic|fatal error`).MatchString(output) {
+		if output := sabotaged.ReplaceAllString(p.Output(), ""); regexp.MustCompile(`DATA RACE|crashed|panic|fatal error`).MatchString(output) {
 			t.Errorf("the server broke:\n%s", output)
 		} else if t.Failed() {
 			t.Logf("the server's output:\n%s", output)
@@ -109,6 +112,16 @@ func (p *Process) ExitCode() int {
 		p.t.Fatal("the process did not exit")
 	}
 	return p.cmd.ProcessState.ExitCode()
+}
+
+// Exited reports whether the process has ended.
+func (p *Process) Exited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
 }
 
 // Kill is kill -9.
