@@ -34,6 +34,7 @@ tasks:
       - go test -tags real -run '^$' -bench Search -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench
       - task: test:long:processors
       - task: test:long:api
+      - task: chaos
       - go test -run '^$' -bench Journal -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench -events 5000000
       - go test -tags real -count 1 -run Kubernetes {{.CLI_ARGS}} ./scenarios -kubernetes
       - task: console
@@ -48,6 +49,10 @@ tasks:
   test:long:api:
     desc: Send generated requests to every route with schemathesis, and fail on a 5xx; needs Python with venv
     cmd: go test -run Schemathesis -count 1 -v -timeout 60m ./scenarios -api-examples 25 {{.CLI_ARGS}}
+
+  chaos:
+    desc: Put Loupe on Apache Kafka through every kind of fault, and kill it 200 times (to choose, add -- -seed 7 -rounds 1 -kills 30); needs Linux on amd64
+    cmd: go test -tags real -run LongChaos -count 1 -v -timeout 60m ./scenarios/chaos {{.CLI_ARGS}}
 
   lint:
     desc: Check the types, the formatting and the linter's rules

@@ -4,7 +4,6 @@ package chaos
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -24,17 +23,15 @@ var checks = []check{
 	{
 		examines: "acknowledged changes", make: func(e evidence) verdict { return storiesHold(e, false) },
 		spoil: func(e evidence) evidence {
-			first := slices.IndexFunc(e.events, func(event gjson.Result) bool {
-				return event.Get("type").Str == "quota.updated" && event.Get("user").Str == "admin"
-			})
-			e.events = append(slices.Clone(e.events), e.events[first])
+			e.events = append(slices.Clone(e.events), e.anAcknowledged(false))
 			return e
 		},
 	},
 	{
 		examines: "outside changes", make: func(e evidence) verdict { return storiesHold(e, true) },
 		spoil: func(e evidence) evidence {
-			return e.without(func(event gjson.Result) bool { return strings.Contains(thingIn(event), "outside-acl") })
+			lost := e.anAcknowledged(true)
+			return e.without(func(event gjson.Result) bool { return event.Raw == lost.Raw })
 		},
 	},
 	{

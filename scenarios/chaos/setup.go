@@ -105,9 +105,12 @@ func (r *run) tidy() {
 			_ = thing.tidy(ctx) // it may never have been made
 		}
 	}
-	groups, groupsErr := r.admin.ListGroups(ctx)
-	_, _ = r.admin.DeleteGroups(ctx, slices.DeleteFunc(groups.Groups(), others)...) // the processor's stays until its member expires
-	topics, topicsErr := r.admin.ListTopics(ctx)
-	_, err := r.admin.DeleteTopics(ctx, slices.DeleteFunc(topics.Names(), others)...)
-	Check(r.t, errors.Join(groupsErr, topicsErr, err))
+	Eventually(r.t, "the run's topics to go", func() bool {
+		groups, groupsErr := r.admin.ListGroups(ctx)
+		_, _ = r.admin.DeleteGroups(ctx, slices.DeleteFunc(groups.Groups(), others)...) // one may still have a member
+		topics, topicsErr := r.admin.ListTopics(ctx)
+		left := slices.DeleteFunc(topics.Names(), others)
+		_, err := r.admin.DeleteTopics(ctx, left...)
+		return len(left) == 0 && errors.Join(groupsErr, topicsErr, err) == nil
+	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	thingName = regexp.MustCompile(`chaos-\d+-[a-z-]+-\d+`)
+	thingName = regexp.MustCompile(`chaos-\d+-(outside-)?(topic|acl|quota|group|user|policy|rule)-\d+`)
 	// changeType matches the events that say that a thing has changed.
 	changeType = regexp.MustCompile(`^(topic|acl|quota|offsets|user|datapolicy|rule)\.(created|added|updated|changed|reconfigured|partitions_added|replication_changed|records_deleted|reset|deleted|removed|baselined)$`)
 )
@@ -110,4 +110,14 @@ func (e evidence) allAbout(t *thing) string {
 		}
 	}
 	return all.String()
+}
+
+// anAcknowledged returns an event of a thing that was never in doubt.
+func (e evidence) anAcknowledged(outside bool) gjson.Result {
+	for _, t := range e.things {
+		if t.outside == outside && t.acknowledged > 0 && t.doubt == "" {
+			return storiesIn(e.events)[t.name][0]
+		}
+	}
+	return gjson.Result{}
 }

@@ -85,7 +85,7 @@ func (r *run) judge(baseline, final usage) {
 	r.await("the processor to go on", r.processorWorks)
 
 	r.loupe.Load().Terminate()
-	verify := Run(r.t, r.dir, nil, "journal", "verify")
+	verify := Run(r.t, r.dir, nil, "journal", "verify", "--data-dir", "loupe-data")
 	Equal(r.t, "the exit code of loupe journal verify", verify.ExitCode(), 0)
 }
 
