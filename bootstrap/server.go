@@ -133,6 +133,7 @@ func (s *server) run(ctx context.Context, settings message.Settings, hooks runHo
 	measurements := slog.New(ringHandler{ring: metricsLog})
 	measuring, stopMeasuring := context.WithCancel(ctx)
 	defer stopMeasuring()
+	limitHeap(measuring, settings.Queries.TotalMemory)
 	go s.measureProcess(measuring, measurements, system)
 	for _, environment := range settings.Environments {
 		go measureSweeps(measuring, measurements, system, environment)
