@@ -82,6 +82,11 @@ func ResetPassword(j *journal.Journal, user string) (message.Secret, error) {
 	return access.ResetPassword(j, user)
 }
 
+// AlertmanagerProbe returns a probe of a journal's connections to Alertmanager, which outlives the journal.
+func AlertmanagerProbe(j *journal.Journal) func(context.Context) []message.ServiceNode {
+	return channel.AlertmanagerProbe(j)
+}
+
 // Stop stops all actors and waits for their work until ctx ends. A change that is still in
 // doubt then is settled at the next start.
 func (s *System) Stop(ctx context.Context) error {

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,6 +38,12 @@ func demoCommand() *cobra.Command {
 		Short: "Try Loupe on an embedded Kafka cluster with sample traffic",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			ctx := cmd.Context()
+			if !signal.Ignored(syscall.SIGHUP) { // a closed terminal ends the demo tidily, unless it runs under nohup
+				var release context.CancelFunc
+				ctx, release = signal.NotifyContext(ctx, syscall.SIGHUP)
+				defer release()
+			}
 			c := defaultConfig()
 			c.Name, c.DataDir, c.PollInterval = "demo", "", duration(demoPollInterval)
 			given.applyTo(&c)
@@ -53,7 +61,7 @@ func demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(runDemo(cmd.Context(), s, int(kafkaPort)), s.close())
+			return errors.Join(runDemo(ctx, s, int(kafkaPort)), s.close())
 		},
 	}
 	cmd.Flags().Uint16Var(&kafkaPort, "kafka-port", 0, "port of the first broker; the other two follow it (default: free ports)")

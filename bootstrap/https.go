@@ -8,6 +8,8 @@ import (
 	"loupe/bootstrap/document"
 )
 
+const httpsSetting = "https.certFile"
+
 type httpsConfig struct {
 	document.Place
 	CertFile document.Path
@@ -19,8 +21,7 @@ func (*httpsConfig) EvenIfEmpty() {}
 
 // certificate is what the server shows. Each handshake gets the pair that was read last.
 type certificate struct {
-	files httpsConfig
-	pair  atomic.Pointer[tls.Certificate]
+	pair atomic.Pointer[tls.Certificate]
 }
 
 // load returns nil for plain HTTP.
@@ -30,18 +31,13 @@ func (h *httpsConfig) load() (*certificate, error) {
 	} else if h.CertFile == "" || h.KeyFile == "" {
 		return nil, h.Errorf("HTTPS needs both https.certFile and https.keyFile, or --https-cert-file and --https-key-file")
 	}
-	c := &certificate{files: *h}
-	return c, c.read()
-}
-
-// read keeps the present pair if the files are bad.
-func (c *certificate) read() error {
-	pair, err := readKeyPair(c.files.CertFile, c.files.KeyFile)
+	pair, err := readKeyPair(h.CertFile, h.KeyFile)
 	if err != nil {
-		return c.files.Errorf("https: %w", err)
+		return nil, h.Errorf("https: %w", err)
 	}
+	c := new(certificate)
 	c.pair.Store(&pair)
-	return nil
+	return c, nil
 }
 
 func (c *certificate) secure(listener net.Listener) net.Listener {

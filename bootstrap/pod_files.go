@@ -58,7 +58,7 @@ func podFilesFor(e environmentConfig, loupeCAFile document.Path) (message.PodFil
 }
 
 func (p *podFiles) addTLS(to block, prefix string, t *tlsConfig) {
-	if t != nil && (t.Enabled == nil || *t.Enabled) {
+	if t.on() {
 		to["tls"] = block{"insecureSkipVerify": t.InsecureSkipVerify}.with(map[string]string{
 			"serverName": t.ServerName, "caFile": p.add(prefix+"-ca.pem", t.CAFile),
 			"certFile": p.add(prefix+"-cert.pem", t.CertFile), "keyFile": p.add(prefix+"-key.pem", t.KeyFile),

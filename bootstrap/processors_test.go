@@ -58,7 +58,7 @@ func TestPodReadsTheServersSettingsWithItsOwnAddresses(t *testing.T) {
 	if err := os.WriteFile(file, []byte(server.Processors.Kubernetes.Pods["default"].Files[message.PodConfigFile]), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	c, err := readConfig(file)
+	c, err := (&configFile{file}).read()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"loupe/actors/uplink"
 	"loupe/bootstrap/document"
 )
 
@@ -85,33 +86,49 @@ func (f clusterFlags) applyTo(e *environmentConfig) {
 	}
 }
 
-// readConfig reads the file, or else the default one if there is one.
-func readConfig(file string) (config, error) {
-	c := defaultConfig()
-	if err := c.readFile(cmp.Or(file, defaultConfigFile)); err != nil && (file != "" || !errors.Is(err, fs.ErrNotExist)) {
-		return c, err
+// configFile is the name that was given, or empty for the default.
+type configFile struct{ name string }
+
+// read lets the default file be missing, unless it has been read before.
+func (f *configFile) read() (config, error) {
+	c, name := defaultConfig(), cmp.Or(f.name, defaultConfigFile)
+	err := c.readFile(name)
+	if f.name == "" && errors.Is(err, fs.ErrNotExist) {
+		return c, nil
 	}
-	return c, nil
+	f.name = name
+	return c, err
 }
 
 func serveCommand() *cobra.Command {
 	var (
-		file  string
-		given overrides
+		file      configFile
+		given     overrides
+		onlyCheck bool
 	)
+	read := func() (config, error) {
+		c, err := file.read()
+		given.applyTo(&c)
+		return c, err
+	}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Watch Kafka and serve the API",
 		Long: "Watch Kafka and serve the API.\n\n" +
 			"Flags beat LOUPE_* variables (LOUPE_DATA_DIR for --data-dir), which beat the file.\n" +
-			"The user admin gets " + adminPasswordVar + ", or a password that is printed at the first start.",
+			"The user admin gets " + adminPasswordVar + ", or a password that is printed at the first start.\n" +
+			"SIGHUP reloads certificates and credentials.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			c, err := readConfig(file)
+			signals, release := catchHangUps()
+			defer release()
+			c, err := read()
 			if err != nil {
 				return usageError{err}
+			} else if onlyCheck {
+				release()
+				return check(cmd.Context(), c, cmd.OutOrStdout())
 			}
-			given.applyTo(&c)
 			settings, err := c.settings()
 			if err != nil {
 				return usageError{err}
@@ -120,10 +137,15 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(s.run(cmd.Context(), settings, runHooks{}), s.close())
+			r := &reloader{read: read, inForce: c, keyring: uplink.NewKeyring(&settings), certificate: s.certificate, log: s.log, record: s.journal.AppendEventually}
+			stopReloading := r.start(cmd.Context(), signals)
+			err = s.run(cmd.Context(), settings, runHooks{})
+			stopReloading()
+			return errors.Join(err, s.close())
 		},
 	}
-	cmd.Flags().StringVar(&file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
+	cmd.Flags().BoolVar(&onlyCheck, "check", false, "test the configuration and every connection, say what to fix, and exit")
+	cmd.Flags().StringVar(&file.name, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
 	cmd.Flags().Var(&given.cluster.brokers, "brokers", "brokers of the first environment, separated by commas")
 	cmd.Flags().Var(&given.cluster.registry, "schema-registry", "Schema Registry of the first environment; its nodes are separated by commas")
 	cmd.Flags().Var(&given.connect, "connect", "a Kafka Connect cluster of the first environment, and its workers; repeat it for each cluster")

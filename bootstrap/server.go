@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"loupe/actors"
@@ -132,8 +133,11 @@ func (s *server) run(ctx context.Context, settings message.Settings, hooks runHo
 	metricsLog := new(logRing)
 	measurements := slog.New(ringHandler{ring: metricsLog})
 	measuring, stopMeasuring := context.WithCancel(ctx)
+	var noting sync.WaitGroup
+	defer noting.Wait()
 	defer stopMeasuring()
 	limitHeap(measuring, settings.Queries.TotalMemory)
+	noting.Go(func() { s.keepNote(measuring, system) })
 	go s.measureProcess(measuring, measurements, system)
 	for _, environment := range settings.Environments {
 		go measureSweeps(measuring, measurements, system, environment)

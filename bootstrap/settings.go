@@ -64,41 +64,54 @@ func (c config) environments() (all []message.EnvironmentSettings, err error) {
 		return nil, top.Errorf("with a list of environments, name, brokers, tls, sasl, schemaRegistry, connect, zookeeper, jmx, readOnly, protectedTopics and streams belong inside one of them")
 	}
 	for _, e := range c.describedEnvironments() {
+		var mistake error
 		switch {
 		case !environmentName.MatchString(e.Name):
-			return nil, e.Errorf("an environment needs a name of up to 63 letters, digits, '.', '_' and '-', not %q", e.Name)
+			mistake = e.Errorf("an environment needs a name of up to 63 letters, digits, '.', '_' and '-', not %q", e.Name)
 		case slices.ContainsFunc(all, func(other message.EnvironmentSettings) bool { return strings.EqualFold(other.Name, e.Name) }):
-			return nil, e.Errorf("there are two environments named %q", e.Name)
-		case len(e.Brokers) == 0:
-			return nil, e.Errorf("environment %q has no brokers; give --brokers HOST:PORT or brokers in the file, or try 'loupe demo'", e.Name)
+			mistake = e.Errorf("there are two environments named %q", e.Name)
+		default:
+			var settings message.EnvironmentSettings
+			settings, mistake = e.withTimingsOf(c).load()
+			all = append(all, settings)
 		}
-		poll := time.Duration(cmp.Or(e.PollInterval, top.PollInterval))
-		settings := message.EnvironmentSettings{
-			Name: e.Name, PollInterval: poll, Streams: e.streams(), ReadOnly: e.ReadOnly, Protected: e.ProtectedTopics, ZooKeeper: e.ZooKeeper,
-			StatusWindow: cmp.Or(time.Duration(cmp.Or(e.StatusWindow, top.StatusWindow)), max(windowSweeps*poll, minWindow)),
-			Kafka:        message.KafkaSettings{Brokers: e.Brokers, Timeout: time.Duration(cmp.Or(e.Timeout, top.Timeout))},
-		}
-		if settings.StatusWindow < 2*poll {
-			return nil, e.Errorf("statusWindow is %v, and must span at least two poll intervals of %v", settings.StatusWindow, poll)
-		}
-		if settings.Kafka.TLS, err = e.TLS.load(); err != nil {
-			return nil, err
-		}
-		if settings.Registry, err = e.SchemaRegistry.load("the schema registry"); err != nil {
-			return nil, err
-		}
-		if settings.Connect, err = e.connect(); err != nil {
-			return nil, err
-		}
-		if settings.JMX, err = e.JMX.load(); err != nil {
-			return nil, err
-		}
-		if settings.Kafka.SASL, err = e.SASL.load(settings.Kafka.TLS != nil); err != nil {
-			return nil, err
-		}
-		all = append(all, settings)
+		err = errors.Join(err, mistake)
 	}
-	return all, nil
+	return all, err
+}
+
+// load reports every connection that has a mistake, and leaves those out.
+func (e environmentConfig) load() (settings message.EnvironmentSettings, mistakes error) {
+	poll := time.Duration(e.PollInterval)
+	settings = message.EnvironmentSettings{
+		Name: e.Name, PollInterval: poll, Streams: e.streams(), ReadOnly: e.ReadOnly, Protected: e.ProtectedTopics, ZooKeeper: e.ZooKeeper,
+		StatusWindow: cmp.Or(time.Duration(e.StatusWindow), max(windowSweeps*poll, minWindow)),
+	}
+	sound := func(err error) bool { mistakes = errors.Join(mistakes, err); return err == nil }
+	if len(e.Brokers) == 0 {
+		sound(e.Errorf("environment %q has no brokers; give --brokers HOST:PORT or brokers in the file, or try 'loupe demo'", e.Name))
+	}
+	if settings.StatusWindow < 2*poll {
+		sound(e.Errorf("statusWindow is %v, and must span at least two poll intervals of %v", settings.StatusWindow, poll))
+	}
+	secured, tlsErr := e.TLS.load()
+	if login, err := e.SASL.load(e.TLS.on()); sound(errors.Join(tlsErr, err)) {
+		settings.Kafka = message.KafkaSettings{Brokers: e.Brokers, TLS: secured, SASL: login, Timeout: time.Duration(e.Timeout)}
+	}
+	if registry, err := e.SchemaRegistry.load("the schema registry"); sound(err) {
+		settings.Registry = registry
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Connect)) {
+		if name == "" {
+			sound(errors.New("--connect must be NAME=URL, as in dev=http://localhost:8083"))
+		} else if reach, err := new(e.Connect[name]).load(fmt.Sprintf("the Connect cluster %q", name)); sound(err) {
+			settings.Connect = append(settings.Connect, message.ConnectSettings{Name: name, RegistrySettings: reach})
+		}
+	}
+	if agents, err := e.JMX.load(); sound(err) {
+		settings.JMX = agents
+	}
+	return settings, mistakes
 }
 
 func (e environmentConfig) streams() message.StreamSettings {
@@ -110,21 +123,6 @@ func (e environmentConfig) streams() message.StreamSettings {
 		}
 	}
 	return streams
-}
-
-func (e environmentConfig) connect() (clusters []message.ConnectSettings, err error) {
-	for _, name := range slices.Sorted(maps.Keys(e.Connect)) {
-		cluster := e.Connect[name]
-		if name == "" {
-			return nil, errors.New("--connect must be NAME=URL, as in dev=http://localhost:8083")
-		}
-		reach, err := cluster.load(fmt.Sprintf("the Connect cluster %q", name))
-		if err != nil {
-			return nil, err
-		}
-		clusters = append(clusters, message.ConnectSettings{Name: name, RegistrySettings: reach})
-	}
-	return clusters, nil
 }
 
 func (r *serviceConfig) load(service string) (settings message.RegistrySettings, err error) {
@@ -158,8 +156,10 @@ func (r *serviceConfig) load(service string) (settings message.RegistrySettings,
 	return settings, nil
 }
 
+func (t *tlsConfig) on() bool { return t != nil && (t.Enabled == nil || *t.Enabled) }
+
 func (t *tlsConfig) load() (*tls.Config, error) {
-	if t == nil || t.Enabled != nil && !*t.Enabled {
+	if !t.on() {
 		return nil, nil
 	}
 	loaded := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify}

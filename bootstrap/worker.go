@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"loupe/actors/message"
+	"loupe/actors/uplink"
 	"loupe/actors/worker"
 	"loupe/bootstrap/document"
 )
@@ -29,11 +29,12 @@ const (
 var workerName = regexp.MustCompile(`^[A-Za-z0-9._-]{1,100}$`)
 
 type workerFlags struct {
-	server                           remote
-	cluster                          clusterFlags
-	processor, name, tokenFile, file string
-	stateDir                         string
-	runners                          document.Whole
+	server                     remote
+	cluster                    clusterFlags
+	processor, name, tokenFile string
+	file                       configFile
+	stateDir                   string
+	runners                    document.Whole
 }
 
 func workerCommand() *cobra.Command {
@@ -46,10 +47,13 @@ func workerCommand() *cobra.Command {
 			"Kafka and the schema registry by itself, with the same flags and file as 'loupe serve'.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			config, err := given.load()
+			signals, release := catchHangUps()
+			defer release()
+			config, r, err := given.load()
 			if err != nil {
 				return usageError{err}
 			}
+			defer r.start(cmd.Context(), signals)()
 			if os.Getenv("GOGC") == "" {
 				debug.SetGCPercent(workerGCPercent)
 			}
@@ -64,13 +68,13 @@ func workerCommand() *cobra.Command {
 	flags.Var(&given.runners, "runners", "how many runners to run here")
 	flags.StringVar(&given.name, "name", "", "this worker's name, which no other worker of the processor may have (default: the host's name)")
 	flags.StringVar(&given.stateDir, "state-dir", "", "directory for local state, which is only a cache (default "+defaultWorkerStateDir+")")
-	flags.StringVar(&given.file, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
+	flags.StringVar(&given.file.name, "config", "", "configuration file (default "+defaultConfigFile+", if there is one)")
 	flags.Var(&given.cluster.brokers, "brokers", "Kafka's brokers, separated by commas")
 	flags.Var(&given.cluster.registry, "schema-registry", "the Schema Registry; its nodes are separated by commas")
 	return cmd
 }
 
-func (f *workerFlags) load() (config worker.Config, err error) {
+func (f *workerFlags) load() (config worker.Config, _ *reloader, err error) {
 	config = worker.Config{
 		Name: strings.TrimSpace(f.name), Processor: strings.TrimSpace(f.processor), Runners: int(f.runners),
 		Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
@@ -80,39 +84,45 @@ func (f *workerFlags) load() (config worker.Config, err error) {
 	}
 	switch {
 	case config.Processor == "":
-		return config, errors.New("give --processor, the id or the name of the processor to run")
+		return config, nil, errors.New("give --processor, the id or the name of the processor to run")
 	case f.runners < 1 || f.runners > mostRunners:
-		return config, fmt.Errorf("--runners must be from 1 to %d", mostRunners)
+		return config, nil, fmt.Errorf("--runners must be from 1 to %d", mostRunners)
 	case !workerName.MatchString(config.Name):
-		return config, fmt.Errorf("the worker's name is %q; give --name with up to 100 ASCII letters, digits, '.', '_' and '-'", config.Name)
+		return config, nil, fmt.Errorf("the worker's name is %q; give --name with up to 100 ASCII letters, digits, '.', '_' and '-'", config.Name)
 	}
-	c, err := readConfig(f.file)
+	c, err := f.readConfig()
 	if err != nil {
-		return config, err
+		return config, nil, err
 	}
-	environment, err := f.environmentIn(c)
+	settings, err := c.settings()
 	if err != nil {
-		return config, err
+		return config, nil, err
 	}
-	config.Kafka, config.Registry = environment.Kafka, environment.Registry
+	r := &reloader{read: f.readConfig, inForce: c, keyring: uplink.NewKeyring(&settings), log: config.Log}
+	config.Kafka, config.Registry = settings.Environments[0].Kafka, settings.Environments[0].Registry
 	config.StateDir = cmp.Or(f.stateDir, string(c.Processors.StateDir), defaultWorkerStateDir)
 	line, err := newWorkerLine(&f.server, f.tokenFile)
 	if err != nil {
-		return config, err
+		return config, nil, err
 	}
 	config.Call = line.call
-	return config, nil
+	return config, r, nil
 }
 
-// environmentIn loads only the worker's own environment, since the others' files may not be here.
-func (f *workerFlags) environmentIn(c config) (none message.EnvironmentSettings, err error) {
+// readConfig keeps only what a worker uses of its own environment, since other files may not be here.
+func (f *workerFlags) readConfig() (config, error) {
+	whole, err := f.file.read()
+	if err != nil {
+		return whole, err
+	}
+	c := config{environmentConfig: whole.environmentConfig, Environments: whole.Environments, Processors: processorsConfig{StateDir: whole.Processors.StateDir}}
 	own := &c.environmentConfig
 	if len(c.Environments) > 0 {
 		i := slices.IndexFunc(c.Environments, func(e environmentConfig) bool {
 			return f.server.environment == "" || strings.EqualFold(e.Name, f.server.environment)
 		})
 		if i < 0 {
-			return none, fmt.Errorf("the configuration has no environment %q", f.server.environment)
+			return c, fmt.Errorf("the configuration has no environment %q", f.server.environment)
 		}
 		c.Environments = c.Environments[i : i+1]
 		own = &c.Environments[0]
@@ -120,9 +130,5 @@ func (f *workerFlags) environmentIn(c config) (none message.EnvironmentSettings,
 	}
 	own.Connect, own.JMX = nil, nil
 	f.cluster.applyTo(own)
-	all, err := c.environments()
-	if err != nil {
-		return none, err
-	}
-	return all[0], nil
+	return c, nil
 }

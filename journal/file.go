@@ -139,8 +139,8 @@ func checkFormat(tx *bolt.Tx) error {
 		return fmt.Errorf("%w: it is not a Loupe journal", ErrDamaged)
 	}
 	format := number(meta.Get(formatKey))
-	if format > formatVersion {
-		return fmt.Errorf("%w: its format is %d, and this build reads up to %d", ErrNewer, format, formatVersion)
+	if err := CanRead(format); err != nil {
+		return err
 	}
 	if tx.Bucket(eventsBucket) == nil || tx.Bucket(secretsBucket) == nil || format == archivedFormat && tx.Bucket(blocksBucket) == nil {
 		return fmt.Errorf("%w: a bucket is missing", ErrDamaged)

@@ -7,6 +7,7 @@ import (
 
 	"loupe/actors/internal/notify"
 	"loupe/actors/message"
+	"loupe/journal"
 	"loupe/journal/event"
 )
 
@@ -31,29 +32,42 @@ func probeAll(ctx context.Context, kind notify.Kind, connection notify.Values) e
 }
 
 func (s store) checkAlertmanagers(ctx context.Context) ([]message.ServiceNode, error) {
-	connections := s.sortedConnections()
-	nodes := make([][]message.ServiceNode, len(connections))
-	var probes sync.WaitGroup
-	for i, connection := range connections {
-		if kind, err := kindOf(connection.Template, connectionSide); err == nil && describe(kind.Connection).Is(alertmanagerTemplate) {
-			probes.Go(func() { nodes[i] = s.nodesOf(ctx, kind, connection.Connection) })
-		}
-	}
-	probes.Wait()
-	return slices.Concat(nodes...), nil
+	return AlertmanagerProbe(s.journal)(ctx), nil
 }
 
-func (s store) nodesOf(ctx context.Context, kind notify.Kind, connection event.Connection) (nodes []message.ServiceNode) {
-	values, err := s.values(kind.Connection, connection.Configuration)
-	if err != nil {
-		return []message.ServiceNode{{Service: connection.Name, Problem: err.Error()}}
-	}
-	for _, endpoint := range probe(ctx, kind, values) {
-		node := message.ServiceNode{Service: connection.Name, Address: endpoint.Address}
-		if endpoint.Err != nil {
-			node.Problem = endpoint.Err.Error()
+// AlertmanagerProbe reads the connections to Alertmanager. What it returns probes them, and needs no journal.
+func AlertmanagerProbe(j *journal.Journal) func(context.Context) []message.ServiceNode {
+	var all []func(context.Context) []message.ServiceNode
+	s := store{journal: j}
+	for _, connection := range s.sortedConnections() {
+		if kind, err := kindOf(connection.Template, connectionSide); err == nil && describe(kind.Connection).Is(alertmanagerTemplate) {
+			all = append(all, s.probeOf(kind, connection.Connection))
 		}
-		nodes = append(nodes, node)
 	}
-	return nodes
+	return func(ctx context.Context) []message.ServiceNode {
+		nodes := make([][]message.ServiceNode, len(all))
+		var probes sync.WaitGroup
+		for i, one := range all {
+			probes.Go(func() { nodes[i] = one(ctx) })
+		}
+		probes.Wait()
+		return slices.Concat(nodes...)
+	}
+}
+
+func (s store) probeOf(kind notify.Kind, connection event.Connection) func(context.Context) []message.ServiceNode {
+	values, err := s.values(kind.Connection, connection.Configuration)
+	return func(ctx context.Context) (nodes []message.ServiceNode) {
+		if err != nil {
+			return []message.ServiceNode{{Service: connection.Name, Problem: err.Error()}}
+		}
+		for _, endpoint := range probe(ctx, kind, values) {
+			node := message.ServiceNode{Service: connection.Name, Address: endpoint.Address}
+			if endpoint.Err != nil {
+				node.Problem = endpoint.Err.Error()
+			}
+			nodes = append(nodes, node)
+		}
+		return nodes
+	}
 }

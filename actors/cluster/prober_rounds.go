@@ -27,21 +27,19 @@ func zooKeeperRound(addresses []string) round {
 	}
 }
 
-// connectRound lists the connectors, which unlike the root page needs a worker that is at work.
 func connectRound(clusters []message.ConnectSettings) round {
 	var probes []hostsProbe
 	for _, c := range clusters {
-		probes = append(probes, newHostsProbe(c.Name, fmt.Sprintf("the Connect cluster %q", c.Name), c.RegistrySettings, "connectors"))
+		probes = append(probes, newHostsProbe(c.Name, fmt.Sprintf("the Connect cluster %q", c.Name), c.RegistrySettings, upstream.ConnectProbe))
 	}
 	return hostsRound(probes...)
 }
 
-// registryRound reads the compatibility level, which is small and which every make of registry serves.
 func registryRound(settings message.RegistrySettings) round {
 	if len(settings.URLs) == 0 {
 		return hostsRound()
 	}
-	return hostsRound(newHostsProbe("", "the schema registry", settings, "config"))
+	return hostsRound(newHostsProbe("", "the schema registry", settings, upstream.RegistryProbe))
 }
 
 // hostsProbe probes the hosts of one HTTP service.

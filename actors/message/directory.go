@@ -12,6 +12,7 @@ type LDAPSettings struct {
 	TLS          *tls.Config
 	BindDN       string
 	BindPassword Secret
+	Renewal      *Renewal[Credentials]
 
 	UserBase, UserFilter          string
 	NameAttribute, EmailAttribute string
@@ -33,6 +34,7 @@ type OIDCSettings struct {
 	RedirectURL  *url.URL // its path ends in SSOCallbackPath
 	Scopes       []string
 	Label        string
+	Renewal      *Renewal[Credentials]
 
 	NameClaim, GroupsClaim string
 	Groups                 map[string][]string // Loupe's, by the provider's

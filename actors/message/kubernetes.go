@@ -13,6 +13,7 @@ type KubernetesSettings struct {
 
 	LoupeURL string              // at which pods reach the server
 	Pods     map[string]PodFiles // by environment
+	Renewal  *Renewal[map[string]PodFiles]
 }
 
 // PodFiles is what a pod needs to reach an environment and the server.

@@ -12,4 +12,5 @@ type RegistrySettings struct {
 	Password Secret
 	TLS      *tls.Config   // nil to trust the system's authorities
 	Timeout  time.Duration // for one request; zero means ten seconds
+	Renewal  *Renewal[Credentials]
 }

@@ -36,6 +36,7 @@ type KafkaSettings struct {
 	TLS     *tls.Config // nil for plaintext
 	SASL    SASL
 	Timeout time.Duration // for one request; zero means ten seconds
+	Renewal *Renewal[Credentials]
 }
 
 // SASL holds credentials for Kafka. An empty Mechanism means no authentication.

@@ -34,6 +34,7 @@ var toSee = map[string]Permission{
 	"usergroup":      ViewUsers,
 	"serviceaccount": ViewUsers,
 	"list":           ViewAuditLogs,
+	"server":         ViewKafkaSettings,
 	"cluster":        InEnvironment,
 	"actor":          LoggedIn,
 	"journal":        LoggedIn,

@@ -16,8 +16,24 @@ type WriteFailure struct {
 	Reason string    `json:"reason"`
 }
 
+// Reload is a reading of the configuration by a running server. It names settings, and never has their values.
+type Reload struct {
+	Renewed      []string `json:"renewed"`
+	NeedsRestart []string `json:"needsRestart"` // these have changed, and keep their old values until then
+}
+
+// ReloadFailure is a configuration of which nothing was taken.
+type ReloadFailure struct {
+	Reason string `json:"reason"`
+}
+
+// ConfigSubject is what reloads are about.
+func ConfigSubject() Subject { return Subject{Stream: "server/config"} }
+
 // The events of the server itself.
 var (
 	ActorRestarted   = define[Restart]("actor.restarted")
 	JournalRecovered = define[WriteFailure]("journal.recovered")
+	ServerReloaded   = define[Reload]("server.reloaded")
+	ReloadFailed     = define[ReloadFailure]("server.reload_failed")
 )

@@ -150,6 +150,8 @@ var phrases = map[string]string{
 	"cluster.recovered":  "reached {thing} again",
 
 	"actor.restarted":        "restarted its actor {actor} after a crash[: {reason}]",
+	"server.reloaded":        "read its configuration again[, and renewed {renewed}][; a restart is needed for {needsRestart}]",
+	"server.reload_failed":   "kept its old settings, because the new ones are bad[: {reason}]",
 	"journal.recovered":      "could write its journal again, for the first time since {since}[: {reason}]",
 	"journal.archived":       "moved events {first} to {last} into the archive file {file}",
 	"journal.backup_started": "began a backup of the journal",

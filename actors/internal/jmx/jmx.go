@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
 )
 
@@ -24,15 +25,13 @@ const defaultTimeout = 10 * time.Second
 // one Read at a time.
 type Reader struct {
 	settings  message.JMXSettings
-	transport *http.Transport // unlike an http.Client, it follows no redirect
+	transport upstream.Transport
 	past      map[int32]history
 }
 
 // NewReader does not connect.
 func NewReader(settings message.JMXSettings) *Reader {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig = settings.TLS.Clone()
-	return &Reader{settings: settings, transport: transport}
+	return &Reader{settings: settings, transport: upstream.NewTransport(settings.Renewal, settings.Credentials(), func(*http.Transport) {})}
 }
 
 // Close drops the idle connections.
@@ -124,8 +123,8 @@ func (r *Reader) fetch(ctx context.Context, s source, method, accept string, bod
 	request.Header = http.Header{"Accept": {accept}, "Content-Type": {accept}, "User-Agent": {"loupe"}}
 	if password, given := s.address.User.Password(); given {
 		request.SetBasicAuth(s.address.User.Username(), password)
-	} else if r.settings.Username != "" {
-		request.SetBasicAuth(r.settings.Username, string(r.settings.Password))
+	} else if login := r.settings.Renewal.Or(r.settings.Credentials()); login.Username != "" {
+		request.SetBasicAuth(login.Username, string(login.Password))
 	}
 	response, err := r.transport.RoundTrip(request)
 	if err != nil {

@@ -3,6 +3,7 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"slices"
@@ -30,18 +31,26 @@ type Access struct {
 // NewAccess calls nobody yet.
 func NewAccess(settings message.KafkaSettings, clientID string) (*Access, error) {
 	timeout := cmp.Or(settings.Timeout, defaultTimeout)
-	mechanism, err := newLogin(settings, timeout)
+	latest, err := diallers(settings, clientID)
 	if err != nil {
 		return nil, err
 	}
-	a := &Access{login: &adaptedLogin{Mechanism: mechanism}, options: []kgo.Opt{
+	a := &Access{login: &adaptedLogin{name: settings.SASL.Mechanism, dialler: latest}, options: []kgo.Opt{
 		kgo.SeedBrokers(settings.Brokers...), kgo.ClientID(clientID), kgo.DisableClientMetrics(),
-		kgo.DialTimeout(timeout), kgo.RetryTimeout(timeout),
+		kgo.RetryTimeout(timeout), kgo.Dialer(func(ctx context.Context, network, address string) (net.Conn, error) {
+			ctx, cancel := context.WithTimeout(ctx, timeout)
+			defer cancel()
+			conn, err := latest().connect(ctx, new(net.Dialer), network, address)
+			if secured, ok := conn.(*tls.Conn); ok {
+				if err := secured.HandshakeContext(ctx); err != nil {
+					_ = conn.Close() // it has failed already
+					return nil, err
+				}
+			}
+			return conn, err
+		}),
 	}}
-	if settings.TLS != nil {
-		a.options = append(a.options, kgo.DialTLSConfig(settings.TLS))
-	}
-	if mechanism != nil {
+	if settings.SASL.Mechanism != "" {
 		a.options = append(a.options, kgo.SASL(a.login))
 	}
 	return a, nil
@@ -67,16 +76,24 @@ func (a *Access) Explain(err error) string {
 
 // adaptedLogin is a mechanism of kafka-go as one of franz-go.
 type adaptedLogin struct {
-	sasl.Mechanism
+	name    string
+	dialler func() *dialler
+
 	mu     sync.Mutex
 	recent []login.Explainer
 }
 
+func (l *adaptedLogin) Name() string { return l.name }
+
 func (l *adaptedLogin) Authenticate(ctx context.Context, address string) (kgosasl.Session, []byte, error) {
+	d := l.dialler()
+	if d.unusable != nil {
+		return nil, nil, d.unusable
+	}
 	host, written, _ := net.SplitHostPort(address) // it was good enough to dial
 	port, _ := strconv.Atoi(written)
 	ctx = sasl.WithMetadata(ctx, &sasl.Metadata{Host: host, Port: port})
-	attempt, proof, err := l.Start(ctx)
+	attempt, proof, err := d.mechanism.Start(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,9 +8,9 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -18,10 +18,8 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
-	"github.com/segmentio/kafka-go/sasl"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"loupe/actors/internal/kafka/login"
 	"loupe/actors/message"
 )
 
@@ -42,6 +40,7 @@ type Client struct {
 
 // cluster is what all the clients of one cluster share.
 type cluster struct {
+	dialler      func() *dialler // for the latest credentials
 	newTransport func() *kafkago.Transport
 	// transports has one per address, so that one which is stuck can be dropped alone.
 	transports sync.Map
@@ -59,17 +58,20 @@ type cluster struct {
 // New returns a client. It connects on first use.
 func New(settings message.KafkaSettings, clientID string) (*Client, error) {
 	timeout := cmp.Or(settings.Timeout, defaultTimeout)
-	mechanism, err := newLogin(settings, timeout)
+	latest, err := diallers(settings, clientID)
 	if err != nil {
 		return nil, err
 	}
 	return &Client{id: clientID, cluster: &cluster{
 		seeds:   settings.Brokers,
 		timeout: timeout,
+		dialler: latest,
 		newTransport: func() *kafkago.Transport {
 			return &kafkago.Transport{
-				ClientID:    clientID,
-				Dial:        dialler{clientID: clientID, tls: settings.TLS, mechanism: mechanism}.dial,
+				ClientID: clientID,
+				Dial: func(ctx context.Context, network, address string) (net.Conn, error) {
+					return latest().dial(ctx, network, address)
+				},
 				DialTimeout: timeout,
 				// We choose the broker for each request, so the Transport's own metadata is
 				// never used. Keep its refreshes rare and empty.
@@ -78,13 +80,6 @@ func New(settings message.KafkaSettings, clientID string) (*Client, error) {
 			}
 		},
 	}}, nil
-}
-
-func newLogin(settings message.KafkaSettings, timeout time.Duration) (sasl.Mechanism, error) {
-	if len(settings.Brokers) == 0 {
-		return nil, errors.New("no brokers given")
-	}
-	return login.New(settings, timeout/3) // sooner, or Kafka would get the blame for a slow issuer
 }
 
 // Close drops the connections.

@@ -23,7 +23,8 @@ import (
 // A broker may limit a SASL session, and then hangs up on the first request that comes after its
 // end. kafka-go's Transport drops the limit that the broker states, so we log in ourselves, and
 // stop using a connection halfway through its session. A new one is safer than logging in again
-// on the old, which Kafka refuses if the principal has changed.
+// on the old, which Kafka refuses if the principal has changed. Renewed credentials retire the
+// connections in the same way.
 
 const (
 	connectTimeout = 3 * time.Second
@@ -32,39 +33,48 @@ const (
 )
 
 // errRetired closes a connection before anything is sent on it.
-var errRetired = errors.New("the connection's SASL session is near its end")
+var errRetired = errors.New("the connection's login is outdated, or near its end")
 
-// dialler makes the Transport's connections.
+// dialler makes connections with one set of credentials.
 type dialler struct {
 	clientID  string
 	tls       *tls.Config    // nil for plaintext
 	mechanism sasl.Mechanism // nil for no login
+	unusable  error          // why the credentials make no mechanism
+	outdated  func() bool    // whether they have been renewed
+}
+
+// connect does not log in.
+func (d dialler) connect(ctx context.Context, plain *net.Dialer, network, address string) (net.Conn, error) {
+	if d.unusable != nil {
+		return nil, loginError{d.unusable}
+	}
+	conn, err := plain.DialContext(ctx, network, address)
+	if err != nil || d.tls == nil {
+		return conn, err
+	}
+	host, _, _ := net.SplitHostPort(address) // it was good enough to dial
+	config := d.tls.Clone()
+	config.ServerName = cmp.Or(config.ServerName, host)
+	return tls.Client(conn, config), nil
 }
 
 // dial needs a deadline on ctx, which the Transport sets.
 func (d dialler) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
+	conn, err := d.connect(ctx, &net.Dialer{Timeout: connectTimeout}, network, address)
 	if err != nil {
 		return nil, err
+	} else if d.mechanism == nil {
+		return limitedConn{conn, limitedAddr{Addr: conn.LocalAddr(), outdated: d.outdated}}, nil
 	}
 	host, written, _ := net.SplitHostPort(address) // it was good enough to dial
-	if d.tls != nil {
-		config := d.tls.Clone()
-		config.ServerName = cmp.Or(config.ServerName, host)
-		conn = tls.Client(conn, config)
-	}
-	if d.mechanism == nil {
-		return conn, nil
-	}
 	port, _ := strconv.Atoi(written)
 	retirement, err := d.logIn(sasl.WithMetadata(ctx, &sasl.Metadata{Host: host, Port: port}), protocol.NewConn(conn, d.clientID))
 	if err != nil {
 		_ = conn.Close() // it has failed already
 		return nil, loginError{err}
-	} else if retirement.IsZero() {
-		return conn, nil
 	}
-	return limitedConn{conn, limitedAddr{conn.LocalAddr(), retirement}}, nil
+	return limitedConn{conn, limitedAddr{conn.LocalAddr(), retirement, d.outdated}}, nil
 }
 
 // logIn returns when to stop using the connection, which is zero for never.
@@ -133,12 +143,13 @@ type limitedConn struct {
 
 type limitedAddr struct {
 	net.Addr
-	retirement time.Time
+	retirement time.Time // zero for never
+	outdated   func() bool
 }
 
 func (c limitedConn) LocalAddr() net.Addr { return c.local }
 
 func retired(conn net.Conn) bool {
 	local, limited := conn.LocalAddr().(limitedAddr)
-	return limited && time.Now().After(local.retirement)
+	return limited && (local.outdated() || !local.retirement.IsZero() && time.Now().After(local.retirement))
 }

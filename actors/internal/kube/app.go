@@ -28,7 +28,9 @@ func (c *Clusters) App(environment string, p event.Processor) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &App{api: cluster.api, settings: c.settings, environment: environment, processor: p, name: nameOf(p)}, nil
+	settings := c.settings
+	settings.Pods = settings.Renewal.Or(settings.Pods)
+	return &App{api: cluster.api, settings: settings, environment: environment, processor: p, name: nameOf(p)}, nil
 }
 
 func (a *App) core(resource string) string {

@@ -18,8 +18,9 @@ import (
 // connection is encrypted, and bound as the service.
 type connection struct {
 	*Directory
-	socket net.Conn
-	ldap   *goldap.Conn
+	service message.Credentials
+	socket  net.Conn
+	ldap    *goldap.Conn
 }
 
 // with runs work on the first server that can finish it, starting with the one that last did.
@@ -62,9 +63,9 @@ func (d *Directory) try(ctx context.Context, server *url.URL, work func(*connect
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
 
-	config := d.settings.TLS.Clone()
+	c := &connection{Directory: d, socket: socket, service: d.settings.Renewal.Or(d.settings.Credentials())}
+	config := c.service.TLS.Clone()
 	config.ServerName = cmp.Or(config.ServerName, server.Hostname())
-	c := &connection{Directory: d, socket: socket}
 	c.allowTime()
 	if server.Scheme == "ldaps" {
 		secured := tls.Client(socket, config)
@@ -100,7 +101,7 @@ func (c *connection) bind(dn string, password message.Secret) error {
 }
 
 func (c *connection) bindAsService() error {
-	if err := c.bind(c.settings.BindDN, c.settings.BindPassword); err != nil {
+	if err := c.bind(c.service.Username, c.service.Password); err != nil {
 		return serverFailure{fmt.Errorf("bind as ldap.bindDN: %w", err)}
 	}
 	return nil

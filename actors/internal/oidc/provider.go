@@ -15,6 +15,7 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/sync/singleflight"
 
+	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
 )
 
@@ -38,8 +39,7 @@ type endpoints struct {
 
 // New does not connect: the first login does, and each one after it until the provider has answered.
 func New(settings message.OIDCSettings) *Provider {
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.TLSClientConfig, transport.MaxConnsPerHost = settings.TLS.Clone(), maxConnections
+	transport := upstream.NewTransport(settings.Renewal, settings.Credentials(), func(t *http.Transport) { t.MaxConnsPerHost = maxConnections })
 	return &Provider{settings: settings, tickets: newTickets(), client: &http.Client{Transport: transport, Timeout: settings.Timeout}}
 }
 
@@ -66,13 +66,20 @@ func (p *Provider) readEndpoints(ctx context.Context) error {
 		return fmt.Errorf("discover the provider: %.300s", err.Error()) // it may quote a whole page
 	}
 	found := &endpoints{provider, oauth2.Config{
-		ClientID: s.ClientID, ClientSecret: string(s.ClientSecret), Endpoint: provider.Endpoint(), RedirectURL: s.RedirectURL.String(), Scopes: s.Scopes,
+		ClientID: s.ClientID, Endpoint: provider.Endpoint(), RedirectURL: s.RedirectURL.String(), Scopes: s.Scopes,
 	}}
 	if s.ClientSecret == "" {
 		found.oauth.Endpoint.AuthStyle = oauth2.AuthStyleInParams
 	}
 	p.discovered.Store(found)
 	return nil
+}
+
+// withSecret is for the token endpoint.
+func (p *Provider) withSecret(e *endpoints) *oauth2.Config {
+	config := e.oauth
+	config.ClientSecret = string(p.settings.Renewal.Or(p.settings.Credentials()).Password)
+	return &config
 }
 
 // Issued reports whether a person's Subject is from this provider.
@@ -112,7 +119,7 @@ func (p *Provider) Finish(ctx context.Context, m *message.FinishSSO) (person mes
 		return person, "", err
 	}
 	ctx = gooidc.ClientContext(ctx, p.client)
-	token, err := e.oauth.Exchange(ctx, string(m.Code), oauth2.VerifierOption(a.verifier))
+	token, err := p.withSecret(e).Exchange(ctx, string(m.Code), oauth2.VerifierOption(a.verifier))
 	// Only the code is passed on, because a description may quote the client's secret.
 	if answer, ok := errors.AsType[*oauth2.RetrieveError](err); ok && answer.ErrorCode != "" && answer.Response.StatusCode < http.StatusInternalServerError {
 		return person, "", refusal(answer.ErrorCode)

@@ -28,14 +28,13 @@ type Client struct {
 	timeout   time.Duration
 	// Each write gets a new connection. On a used one net/http may send a request again, and a
 	// host that has died would leave the write in doubt instead of refusing the connection.
-	// Neither follows redirects, as an http.Client would.
-	reads, writes *http.Transport
+	reads, writes Transport
 }
 
 type host struct {
-	name           string // for errors: the service and the address
-	base           string
-	user, password string
+	name        string // for errors: the service and the address
+	base        string
+	credentials func() message.Credentials
 }
 
 // New does not connect. The service's name begins a phrase, as in "the schema registry".
@@ -43,10 +42,11 @@ func New(service string, settings message.RegistrySettings) (*Client, error) {
 	if len(settings.URLs) == 0 {
 		return nil, message.Invalid.Errorf("%s has no address", service)
 	}
-	c := &Client{timeout: cmp.Or(settings.Timeout, defaultTimeout), reads: http.DefaultTransport.(*http.Transport).Clone()}
-	c.reads.TLSClientConfig, c.reads.MaxIdleConnsPerHost = settings.TLS.Clone(), 16
-	c.writes = c.reads.Clone()
-	c.writes.DisableKeepAlives = true
+	c := &Client{
+		timeout: cmp.Or(settings.Timeout, defaultTimeout),
+		reads:   NewTransport(settings.Renewal, settings.Credentials(), func(t *http.Transport) { t.MaxIdleConnsPerHost = 16 }),
+		writes:  NewTransport(settings.Renewal, settings.Credentials(), func(t *http.Transport) { t.DisableKeepAlives = true }),
+	}
 	for i, address := range settings.URLs {
 		if address = strings.TrimSpace(address); !strings.Contains(address, "://") {
 			address = "http://" + address
@@ -58,16 +58,21 @@ func New(service string, settings message.RegistrySettings) (*Client, error) {
 		}
 		h := host{
 			name: service + " at " + u.Host, base: u.Scheme + "://" + u.Host + strings.TrimRight(u.EscapedPath(), "/"),
-			user: settings.Username, password: string(settings.Password),
 		}
-		if h.user == "" {
-			h.user = u.User.Username()
-			h.password, _ = u.User.Password()
+		h.credentials = func() message.Credentials {
+			if latest := settings.Renewal.Or(settings.Credentials()); latest.Username != "" {
+				return latest
+			}
+			password, _ := u.User.Password()
+			return message.Credentials{Username: u.User.Username(), Password: message.Secret(password)}
 		}
 		c.hosts = append(c.hosts, h)
 	}
 	return c, nil
 }
+
+// Close drops the idle connections.
+func (c *Client) Close() { c.reads.CloseIdleConnections() }
 
 // Read makes a call that is safe to repeat, whatever its method. It tries each host until one
 // answers.
@@ -97,7 +102,7 @@ func Decode[T any](reply message.Reply, err error) (T, error) {
 	return value, err
 }
 
-func (c *Client) try(ctx context.Context, transport *http.Transport, request Request, mayRepeat func(error) bool) (reply message.Reply, err error) {
+func (c *Client) try(ctx context.Context, transport Transport, request Request, mayRepeat func(error) bool) (reply message.Reply, err error) {
 	target, err := request.target()
 	if err != nil {
 		return reply, err

@@ -10,6 +10,13 @@ import (
 	"loupe/actors/message"
 )
 
+// The paths with which to probe. Unlike Connect's root page, its list needs a worker that is at
+// work. The compatibility level is small, and every make of registry serves it.
+const (
+	ConnectProbe  = "connectors"
+	RegistryProbe = "config"
+)
+
 // Probe reads a path from every host at once, and returns them in the order of the settings,
 // without a Service.
 func (c *Client) Probe(ctx context.Context, path ...string) []message.ServiceNode {

@@ -43,7 +43,7 @@ func (r Request) target() (string, error) {
 }
 
 // send makes one call to one host.
-func (c *Client) send(caller context.Context, transport *http.Transport, h host, target string, r Request) (message.Reply, error) {
+func (c *Client) send(caller context.Context, transport Transport, h host, target string, r Request) (message.Reply, error) {
 	ctx, cancel := context.WithTimeout(caller, c.timeout)
 	defer cancel()
 	var connected atomic.Bool
@@ -61,14 +61,14 @@ func (c *Client) send(caller context.Context, transport *http.Transport, h host,
 	return message.Reply{}, failure
 }
 
-func (h host) exchange(ctx context.Context, transport *http.Transport, target string, r Request) (message.Reply, error) {
+func (h host) exchange(ctx context.Context, transport Transport, target string, r Request) (message.Reply, error) {
 	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), h.base+target, bytes.NewReader(r.Body))
 	if err != nil {
 		return message.Reply{}, err
 	}
 	request.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {"loupe"}}
-	if h.user != "" {
-		request.SetBasicAuth(h.user, h.password)
+	if login := h.credentials(); login.Username != "" {
+		request.SetBasicAuth(login.Username, string(login.Password))
 	}
 	response, err := transport.RoundTrip(request)
 	if err != nil {
