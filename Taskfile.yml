@@ -26,7 +26,7 @@ tasks:
 
   test:real:
     desc: Run the scenarios on Apache Kafka; needs JDK 17, Maven, kcat, sqlite3 and Python
-    cmd: go test -tags real -count 1 -p 1 -timeout 25m {{.CLI_ARGS}} ./scenarios/stack ./scenarios/directory ./scenarios
+    cmd: go test -tags real -count 1 -p 1 -timeout 25m {{.CLI_ARGS}} ./scenarios/stack ./scenarios/directory ./scenarios/operate ./scenarios
 
   test:long:
     desc: Search millions of records on Apache Kafka, beside kcat and jq, run processors through faults and beside Kafka Streams, and measure a journal of 5 million events and the console with 5,000 topics; run a processor on a Kubernetes control plane, which needs micromamba

@@ -262,3 +262,21 @@ func TestAMistakeInTheSettingsIsLoggedAndRemovesNobody(t *testing.T) {
 		Check(t, os.WriteFile(filepath.Join(server.Dir, "loupe.yaml"), []byte(before), 0o600))
 	}
 }
+
+func TestAnOutdatedBindPasswordIsFoundByTheCheckAndMendedByAReload(t *testing.T) {
+	t.Parallel()
+	c := newCompany(t)
+	const outdated = "an-outdated-marker"
+	server := serve(t, strings.Replace(c.config(c.LDAPSURL(), bySearch), servicePassword, outdated, 1))
+	check := func(code int, finding string) {
+		t.Helper()
+		p := Run(t, server.Dir, nil, "serve", "--check", "--listen", "127.0.0.1:0")
+		Equal(t, "the check's exit code", p.ExitCode(), code)
+		mentions(t, "the check", p.Output(), finding)
+	}
+	check(1, "fix: correct ldap.bindDN and ldap.bindPassword")
+	reloaded(t, server, outdated, servicePassword)
+	check(0, "ok       ldap.urls")
+	Equal(t, "standing", standing(server.Login("rita", theirPassword)), `rita ["read"]`)
+	keepsSecret(t, server, outdated, servicePassword)
+}

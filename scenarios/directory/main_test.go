@@ -35,6 +35,17 @@ func reconfigured(t *testing.T, server *Server, edit func(string) string) *Serve
 	return ServeIn(t, server.Dir, edit(string(config)))
 }
 
+// reloaded replaces some text in a server's file, and has it take that while it runs.
+func reloaded(t *testing.T, server *Server, old, fresh string) {
+	t.Helper()
+	file := filepath.Join(server.Dir, "loupe.yaml")
+	config, err := os.ReadFile(file)
+	Check(t, err)
+	Check(t, os.WriteFile(file, []byte(strings.Replace(string(config), old, fresh, 1)), 0o600))
+	server.HangUp()
+	server.Printed("msg=reloaded")
+}
+
 // standing is who a client is, and in which roles; or else the status.
 func standing(c *Client) string {
 	auth := c.Get("/api/auth")

@@ -180,5 +180,8 @@ func TestAWrongClientSecretIsNamedAndNeverShown(t *testing.T) {
 	if got := b.expect(b.login(named("ann", "ops")), http.StatusUnauthorized, "invalid_client"); strings.Contains(got.body, outdated) {
 		t.Errorf("the answer has the secret: %s", got.body)
 	}
+	reloaded(t, server, outdated, p.ClientSecret)
+	b.login(named("ann", "ops"))
+	Equal(t, "standing after a reload", standing(b.client()), `ann ["admin"]`)
 	keepsSecret(t, server, outdated)
 }

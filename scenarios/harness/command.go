@@ -3,6 +3,7 @@ package harness
 import (
 	"errors"
 	"os"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -23,4 +24,10 @@ func RunPiped(t testing.TB, variables []string, args ...string) (*Process, *os.F
 func (p *Process) Interrupt() {
 	p.t.Helper()
 	Check(p.t, p.cmd.Process.Signal(os.Interrupt))
+}
+
+// HangUp sends SIGHUP.
+func (p *Process) HangUp() {
+	p.t.Helper()
+	Check(p.t, p.cmd.Process.Signal(syscall.SIGHUP))
 }

@@ -1,0 +1,2 @@
+// Package operate has the scenarios of 'loupe serve --check' and of reloading on SIGHUP.
+package operate
