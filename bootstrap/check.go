@@ -41,7 +41,7 @@ func check(ctx context.Context, c config, out io.Writer) error {
 	}
 	summary := fmt.Sprintf("%d passed, %d with a warning, %d failed", counts[uplink.Sound], counts[uplink.Doubtful], counts[uplink.Failed])
 	if mistakes != nil {
-		return usageError{errors.New(summary)}
+		return usageError{errors.New("the configuration has the mistakes above; " + summary)}
 	} else if counts[uplink.Failed] > 0 {
 		return errors.New(summary)
 	} else if counts[uplink.Unchecked] > 0 {

@@ -12,7 +12,6 @@ import (
 	"loupe/actors/message"
 	"loupe/actors/uplink"
 	"loupe/journal"
-	"loupe/journal/durable"
 	"loupe/journal/state"
 )
 
@@ -45,7 +44,8 @@ func clusterIDsIn(j *journal.Journal) map[string]string {
 // keepNote keeps the file up to date until ctx ends, and then removes it.
 func (s *server) keepNote(ctx context.Context, system *actors.System) {
 	path := filepath.Join(string(s.config.DataDir), runningFile)
-	defer func() { _ = os.Remove(path) }() // one that stays is ignored
+	draft := path + ".new"
+	defer func() { _, _ = os.Remove(draft), os.Remove(path) }() // one that stays is ignored
 	var written []byte
 	every(ctx, time.Second, func() {
 		format, formatErr := s.journal.Format()
@@ -58,7 +58,7 @@ func (s *server) keepNote(ctx context.Context, system *actors.System) {
 			note.Alertmanagers = append(note.Alertmanagers, node.ServiceNode)
 		}
 		text, err := json.Marshal(note)
-		if err == nil && !bytes.Equal(text, written) && durable.Write(path, func(file *os.File) error { _, err := file.Write(text); return err }) == nil {
+		if err == nil && !bytes.Equal(text, written) && os.WriteFile(draft, text, 0o600) == nil && os.Rename(draft, path) == nil {
 			written = text
 		}
 	})

@@ -134,7 +134,7 @@ func (r Reader) fields(node *yaml.Node, name string, into reflect.Value, fields 
 			err = r.fields(value.Alias, name, into, fields)
 		case key.Tag == "!!merge":
 			err = r.at(key).Errorf("<< must come first, and name one anchor that has no << of its own")
-		case !known && (strings.Contains(key.Value, ":") || node.Style == yaml.FlowStyle && isNull(value)): // it may be a piece of a password
+		case !known && (strings.Contains(key.Value, ":") || node.Style == yaml.FlowStyle && isNull(value) && value.Value == ""): // it may be a piece of a password
 			err = r.at(key).Errorf("an unknown key under %s; put a space after each key's colon, and quote a value that has a comma", name)
 		case !known:
 			err = r.at(key).Errorf("unknown key %q; the nearest known key is %q", key.Value, fields[Nearest(key.Value, slices.Sorted(maps.Keys(fields)))].Name)

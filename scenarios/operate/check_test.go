@@ -3,7 +3,9 @@ package operate
 import (
 	"crypto/tls"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -46,6 +48,24 @@ type advertising struct {
 }
 
 func (a advertising) Addr() net.Addr { return a.address }
+
+// sizeLimited hangs up on TLS, as Kafka does. The embedded broker takes a hello for a request of 369 MB.
+type sizeLimited struct{ net.Listener }
+
+type sizeLimitedConn struct{ net.Conn }
+
+func (l sizeLimited) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return sizeLimitedConn{conn}, err
+}
+
+func (c sizeLimitedConn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if len(p) == 4 && n > 0 && p[0] != 0 {
+		return 0, errors.Join(io.EOF, c.Close())
+	}
+	return n, err
+}
 
 func newProvider(t *testing.T) (config func(secret string) string) {
 	provider, err := mockoidc.Run()
@@ -113,15 +133,12 @@ func TestCheckNamesEveryProblemAtOnce(t *testing.T) {
 	t.Cleanup(func() { _ = silent.Close() })
 	describe := kfake.ACL{Resource: kmsg.ACLResourceTypeTopic, Name: "orders", Pattern: kmsg.ACLResourcePatternTypeLiteral, Operation: kmsg.ACLOperationDescribe, Allow: true}
 	var (
-		plain      = "brokers: '" + newBroker(t) + "', "
-		secured    = "brokers: '" + newBroker(t, kfake.TLS(ca.server(tls.NoClientCert))) + "', "
-		mutual     = "brokers: '" + newBroker(t, kfake.TLS(ca.server(tls.RequireAndVerifyClientCert))) + "', "
-		outdated   = "brokers: '" + newBroker(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{expired}})) + "', "
-		guarded    = "brokers: '" + newBroker(t, kfake.EnableSASL(), kfake.EnableACLs(), kfake.User(scram, "nobody", oldPassword), kfake.User(scram, "looker", oldPassword, describe)) + "', "
-		onlyTokens = "brokers: '" + newBroker(t, kfake.ListenFn(func(network, address string) (net.Listener, error) {
-			listener, err := net.Listen(network, address)
-			return standin.SASL{Listener: listener, Mechanism: "OAUTHBEARER"}, err
-		})) + "', "
+		plain          = "brokers: '" + newBroker(t, listening(func(l net.Listener) net.Listener { return sizeLimited{l} })) + "', "
+		secured        = "brokers: '" + newBroker(t, kfake.TLS(ca.server(tls.NoClientCert))) + "', "
+		mutual         = "brokers: '" + newBroker(t, kfake.TLS(ca.server(tls.RequireAndVerifyClientCert))) + "', "
+		outdated       = "brokers: '" + newBroker(t, kfake.TLS(&tls.Config{Certificates: []tls.Certificate{expired}})) + "', "
+		guarded        = "brokers: '" + newBroker(t, kfake.EnableSASL(), kfake.EnableACLs(), kfake.User(scram, "nobody", oldPassword), kfake.User(scram, "looker", oldPassword, describe)) + "', "
+		onlyTokens     = "brokers: '" + newBroker(t, listening(func(l net.Listener) net.Listener { return standin.SASL{Listener: l, Mechanism: "OAUTHBEARER"} })) + "', "
 		web, secureWeb = newService(t, nil), newService(t, ca.server(tls.NoClientCert))
 	)
 	cases := []struct{ name, config, setting, cure string }{
@@ -129,8 +146,8 @@ func TestCheckNamesEveryProblemAtOnce(t *testing.T) {
 		{"silent", "timeout: 500ms, brokers: '" + silent.Addr().String() + "'", "brokers", "firewall"},
 		{"unnamed", "brokers: 'no..name:9092'", "brokers", "name was not found"}, // which no resolver is asked for
 		{"advertised", "brokers: '" + listener.Addr().String() + "'", "brokers (" + nowhere, "advertised.listeners on broker 0"},
-		{"plaintext", plain + "tls: true, timeout: 2s", "tls", "remove tls"},
-		{"secured", secured + "timeout: 2s", "tls", "add 'tls: true'"},
+		{"plaintext", plain + "tls: true", "tls", "remove tls"},
+		{"secured", secured, "tls", "add 'tls: true'"},
 		{"stranger", secured + "tls: true", "tls.caFile", "the authority that signed"},
 		{"misnamed", secured + "tls: {caFile: ca.pem, serverName: other}", "tls.serverName", "a name that the certificate has"},
 		{"outdated", outdated + "tls: {caFile: expired.pem}", "tls", "certificate renewed"},

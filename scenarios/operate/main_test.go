@@ -115,7 +115,15 @@ func newBroker(t *testing.T, options ...kfake.Opt) string {
 	return cluster.ListenAddrs()[0]
 }
 
-// service answers every path with an empty list, to the user loupe.
+// listening puts something in front of an embedded broker.
+func listening(wrap func(net.Listener) net.Listener) kfake.Opt {
+	return kfake.ListenFn(func(network, address string) (net.Listener, error) {
+		listener, err := net.Listen(network, address)
+		return wrap(listener), err
+	})
+}
+
+// service is an empty registry, Connect or Alertmanager, for the user loupe.
 type service struct {
 	*httptest.Server
 	password atomic.Pointer[string]
@@ -131,8 +139,11 @@ func newService(t *testing.T, secure *tls.Config) *service {
 		}
 		if user, password, _ := r.BasicAuth(); user != "loupe" || password != *s.password.Load() {
 			w.WriteHeader(http.StatusUnauthorized)
+		} else if strings.HasPrefix(r.URL.Path, "/subjects/") {
+			http.Error(w, `{"error_code":40401}`, http.StatusNotFound)
+		} else {
+			_, _ = io.WriteString(w, "[]")
 		}
-		_, _ = io.WriteString(w, "[]")
 	}))
 	if s.Config.ErrorLog, s.TLS = log.New(io.Discard, "", 0), secure; secure == nil {
 		s.Start()

@@ -27,6 +27,11 @@ type line struct {
 	conns sync.Map
 }
 
+func (l *line) over(listener net.Listener) net.Listener {
+	l.Listener = listener
+	return l
+}
+
 func (l *line) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err == nil {
@@ -53,10 +58,7 @@ func TestReloadRenewsEverythingAndDropsNothing(t *testing.T) {
 		}}
 	}
 	var kafka line
-	broker := newBroker(t, kfake.TLS(mutual()), kfake.EnableSASL(), kfake.Superuser(scram, "loupe", oldPassword), kfake.ListenFn(func(network, address string) (_ net.Listener, err error) {
-		kafka.Listener, err = net.Listen(network, address)
-		return &kafka, err
-	}))
+	broker := newBroker(t, kfake.TLS(mutual()), kfake.EnableSASL(), kfake.Superuser(scram, "loupe", oldPassword), listening(kafka.over))
 	registry := newService(t, mutual())
 	config := fmt.Sprintf(`pollInterval: 150ms
 https: {certFile: server.pem, keyFile: server-key.pem}
@@ -142,11 +144,7 @@ schemaRegistry: {urls: '%s', username: loupe, password: %s, tls: *tls}
 func TestWorkerReloadsToo(t *testing.T) {
 	t.Parallel()
 	var kafka line
-	broker := newBroker(t, kfake.EnableSASL(), kfake.Superuser(scram, "loupe", oldPassword), kfake.Superuser(scram, "worker", oldPassword),
-		kfake.ListenFn(func(network, address string) (_ net.Listener, err error) {
-			kafka.Listener, err = net.Listen(network, address)
-			return &kafka, err
-		}))
+	broker := newBroker(t, kfake.EnableSASL(), kfake.Superuser(scram, "loupe", oldPassword), kfake.Superuser(scram, "worker", oldPassword), listening(kafka.over))
 	config := "pollInterval: 150ms\nbrokers: " + broker + "\n"
 	server, dir := Serve(t, config+login(scram, "loupe", oldPassword)), t.TempDir()
 	w := startWork(t, server, 0)

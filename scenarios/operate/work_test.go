@@ -62,7 +62,7 @@ func (w *work) goesOn() {
 	w.insert()
 	w.copied()
 	Eventually(w.t, "a poll of that row", func() bool {
-		return w.admin.Get("/app/stream/poll/app/source").Value(fmt.Sprintf("#(offset==%d)", w.rows-1)).Exists()
+		return w.admin.Get("/app/stream/poll/app/source?from=earliest").Value(fmt.Sprintf("#(offset==%d)", w.rows-1)).Exists()
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-const knockPatience = 2 * time.Second
+const knockPatience = 5 * time.Second
 
 // What a listener wants, which it shows only by hanging up.
 var (
