@@ -22,12 +22,14 @@ import (
 // startTimeout turns a broker that never becomes ready into an error, whatever the caller's deadline.
 const startTimeout = 3 * time.Minute
 
-// Kafka is a KRaft cluster of three nodes, each both broker and controller.
+// Kafka is a cluster of three nodes, each a broker and able to be the controller.
 // It keeps working with any one of them down. Its methods are safe for concurrent use.
 type Kafka struct {
 	dir          string
 	ids          []int32
-	jvm          jvm
+	jvm          jvm // of the tools and Connect
+	brokerJVM    jvm
+	zooKeeper    *Service // nil under KRaft
 	agentJars    string
 	kcat         string
 	ports        portBlock
@@ -39,23 +41,25 @@ type Kafka struct {
 	closed  bool
 }
 
-// StartKafka starts a new cluster in dir, where broker N logs to broker-N/server.log.
+// StartKafka starts a new KRaft cluster in dir, where broker N logs to broker-N/server.log.
 // It returns once every broker serves and the coordinators are loaded.
 // The cluster outlives ctx; [Kafka.Close] ends it.
 func StartKafka(ctx context.Context, dir string) (*Kafka, error) {
-	return startKafka(ctx, dir, 1, 2, 3)
+	return startKafka(ctx, dir, (*Kafka).startWithKRaft, 1, 2, 3)
 }
 
 // StartLoneKafka is StartKafka with one node, for a test that needs a cluster to itself.
 // Its Connect has one worker.
-func StartLoneKafka(ctx context.Context, dir string) (*Kafka, error) { return startKafka(ctx, dir, 1) }
+func StartLoneKafka(ctx context.Context, dir string) (*Kafka, error) {
+	return startKafka(ctx, dir, (*Kafka).startWithKRaft, 1)
+}
 
-func startKafka(ctx context.Context, dir string, ids ...int32) (*Kafka, error) {
+func startKafka(ctx context.Context, dir string, start func(*Kafka, context.Context) error, ids ...int32) (*Kafka, error) {
 	k, err := newKafka(ctx, dir, ids)
 	if err != nil {
 		return nil, fmt.Errorf("start Kafka: %w", err)
 	}
-	if err := k.start(ctx); err != nil {
+	if err := start(k, ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("start Kafka: %w", err), k.Close())
 	}
 	return k, nil
@@ -98,15 +102,20 @@ func newKafka(ctx context.Context, dir string, ids []int32) (*Kafka, error) {
 	return k, nil
 }
 
-func (k *Kafka) start(ctx context.Context) error {
+func (k *Kafka) startWithKRaft(ctx context.Context) error {
+	k.brokerJVM = k.jvm
 	clusterID := newClusterID()
+	return k.startBrokers(ctx, func(ctx context.Context, id int32) error { return k.format(ctx, id, clusterID) })
+}
+
+func (k *Kafka) startBrokers(ctx context.Context, format func(ctx context.Context, id int32) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, id := range k.ids {
 		group.Go(func() error {
 			if err := k.configure(id); err != nil {
 				return fmt.Errorf("configure broker %d: %w", id, err)
 			}
-			if err := k.format(ctx, id, clusterID); err != nil {
+			if err := format(ctx, id); err != nil {
 				return fmt.Errorf("format broker %d: %w", id, err)
 			}
 			return k.startBroker(ctx, id, k.ids)
@@ -122,7 +131,10 @@ func newClusterID() string {
 }
 
 func (k *Kafka) format(ctx context.Context, id int32, clusterID string) error {
-	args := append([]string{"format", "--config=" + k.configFile(id), "--cluster-id=" + clusterID}, scramUsers()...)
+	args := []string{"format", "--config=" + k.configFile(id), "--cluster-id=" + clusterID}
+	for _, user := range scramUsers {
+		args = append(args, fmt.Sprintf("--add-scram=%s=[name=%s,password=%s]", user.Mechanism, user.User, user.Password))
+	}
 	_, err := run(ctx, storageTool, k.jvm.command(ctx, toolOptions, storageTool, args...))
 	return err
 }
@@ -138,6 +150,9 @@ func (k *Kafka) Close() error {
 	var err error
 	for _, broker := range k.brokers {
 		err = errors.Join(err, broker.kill())
+	}
+	if k.zooKeeper != nil {
+		err = errors.Join(err, k.zooKeeper.Close())
 	}
 	return errors.Join(err, k.ports.release())
 }
@@ -186,6 +201,9 @@ func (k *Kafka) StartBroker(ctx context.Context, id int32) error {
 func (k *Kafka) startBroker(ctx context.Context, id int32, joining []int32) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
+	if err := k.awaitSessionEnd(ctx, id); err != nil {
+		return fmt.Errorf("start broker %d: %w", id, err)
+	}
 	broker, err := k.launch(ctx, id)
 	if err == nil {
 		err = broker.await(ctx, func(ctx context.Context) error { return k.checkReady(ctx, id, joining) })
@@ -205,9 +223,13 @@ func (k *Kafka) launch(ctx context.Context, id int32) (*server, error) {
 	if k.running(id) {
 		return nil, errors.New("already running")
 	}
-	options := append(k.agentOptions(id), "-Xms128m", "-Xmx512m", "-Dlog4j2.configurationFile="+k.loggingFile(id),
+	logging := "-Dlog4j2.configurationFile=" + k.loggingFile(id)
+	if k.zooKeeper != nil {
+		logging = "-Dlog4j.configuration=file:" + filepath.ToSlash(k.oldLoggingFile())
+	}
+	options := append(k.agentOptions(id), "-Xms128m", "-Xmx512m", logging,
 		"-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls="+k.keysURL())
-	cmd := k.jvm.command(context.WithoutCancel(ctx), options, "kafka.Kafka", k.configFile(id))
+	cmd := k.brokerJVM.command(context.WithoutCancel(ctx), options, "kafka.Kafka", k.configFile(id))
 	broker, err := startServer(cmd, k.brokerFile(id, "server.log"))
 	if err != nil {
 		return nil, err

@@ -68,6 +68,7 @@ type brokerSettings struct {
 	ID                        int32
 	DataDir                   string
 	Voters, Listeners         string
+	ZooKeeper                 string // empty under KRaft
 	SASLListeners             []Listener
 	KeyStoreFile, CAFile      string
 	AdminUser, AdminPassword  string
@@ -99,7 +100,9 @@ func (k *Kafka) configure(id int32) error {
 		voters = append(voters, fmt.Sprintf("%d@%s", voter, k.address(voter, controller)))
 	}
 	for _, l := range listeners {
-		addresses = append(addresses, fmt.Sprintf("%s://%s", l, k.address(id, l)))
+		if l != controller || k.zooKeeper == nil {
+			addresses = append(addresses, fmt.Sprintf("%s://%s", l, k.address(id, l)))
+		}
 	}
 	settings := brokerSettings{
 		ID:               id,
@@ -119,6 +122,9 @@ func (k *Kafka) configure(id int32) error {
 		Issuer:           issuerName,
 		Audience:         Audience,
 		LongestSession:   LongestSession,
+	}
+	if k.zooKeeper != nil {
+		settings.ZooKeeper = k.zooKeeper.Address()
 	}
 	var properties bytes.Buffer
 	if err := brokerTemplate.Execute(&properties, settings); err != nil {
@@ -147,16 +153,4 @@ func writeKeyStore(path string, c Certificates) error {
 		return err
 	}
 	return os.WriteFile(path, slices.Concat(key, certificate), 0o600)
-}
-
-// scramUsers are the arguments that have the storage tool create the SCRAM users.
-func scramUsers() []string {
-	user := func(mechanism, name, password string) string {
-		return fmt.Sprintf("--add-scram=%s=[name=%s,password=%s]", mechanism, name, password)
-	}
-	return []string{
-		user("SCRAM-SHA-256", AdminUser, AdminPassword),
-		user("SCRAM-SHA-512", AdminUser, AdminPassword),
-		user("SCRAM-SHA-512", LimitedUser, LimitedPassword),
-	}
 }

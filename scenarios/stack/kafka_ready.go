@@ -33,7 +33,11 @@ func (k *Kafka) checkReady(ctx context.Context, id int32, joining []int32) error
 	if err := checkProducerIDs(ctx, node); err != nil {
 		return fmt.Errorf("producer ids: %w", err)
 	}
-	if err := errors.Join(checkCoordinators(ctx, kadm.NewClient(client)), checkShareState(ctx, node)); err != nil {
+	err = checkCoordinators(ctx, kadm.NewClient(client))
+	if k.zooKeeper == nil {
+		err = errors.Join(err, checkShareState(ctx, node))
+	}
+	if err != nil {
 		return fmt.Errorf("coordinators: %w", err)
 	}
 	for _, other := range k.runningIDs() {

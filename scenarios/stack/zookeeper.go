@@ -16,11 +16,11 @@ const (
 	zooKeeperJar = "/usr/share/java/zookeeper.jar"
 	loggerJar    = "/usr/share/java/slf4j-simple.jar"
 
-	zooKeeperConfig = "dataDir=%s\nclientPortAddress=%s\nclientPort=%s\nadmin.enableServer=false\n"
+	zooKeeperConfig = "dataDir=%s\nclientPortAddress=%s\nclientPort=%s\nadmin.enableServer=false\n4lw.commands.whitelist=srvr,dump\nforceSync=no\n"
 )
 
-// StartZooKeeper starts a standalone ZooKeeper, with its files in dir. The stack's Kafka does not
-// use it. It outlives ctx; [Service.Close] ends it.
+// StartZooKeeper starts a standalone ZooKeeper, with its files in dir.
+// It outlives ctx; [Service.Close] ends it.
 func StartZooKeeper(ctx context.Context, dir string) (*Service, error) {
 	java, err := findProgram("java", "Java 17 or later")
 	if err != nil {
@@ -41,15 +41,24 @@ func StartZooKeeper(ctx context.Context, dir string) (*Service, error) {
 }
 
 func checkZooKeeper(ctx context.Context, address string) error {
+	answer, err := askZooKeeper(ctx, address, "srvr")
+	if err == nil && !strings.Contains(answer, "Mode: standalone") {
+		return fmt.Errorf("it answers %q", answer)
+	}
+	return err
+}
+
+// askZooKeeper sends a four-letter command.
+func askZooKeeper(ctx context.Context, address, command string) (string, error) {
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer func() { _ = conn.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_, _ = io.WriteString(conn, "srvr") // the answer tells
-	if answer, _ := io.ReadAll(conn); !strings.Contains(string(answer), "Mode: standalone") {
-		return fmt.Errorf("it answers %q", answer)
+	if _, err := io.WriteString(conn, command); err != nil {
+		return "", err
 	}
-	return nil
+	answer, err := io.ReadAll(conn)
+	return string(answer), err
 }

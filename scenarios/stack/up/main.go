@@ -4,6 +4,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/signal"
@@ -24,7 +25,10 @@ var scripts = map[string]stack.Tool{
 	"kafka-acls":                   stack.ACLs,
 }
 
+var oldKafka = flag.Bool("old-kafka", false, "start Kafka 3.9 with ZooKeeper")
+
 func main() {
+	flag.Parse()
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -42,7 +46,11 @@ func run() (err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 
 	fmt.Println("Starting Kafka. The first run also fetches it with Maven.")
-	kafka, err := stack.StartKafka(ctx, dir)
+	startKafka := stack.StartKafka
+	if *oldKafka {
+		startKafka = stack.StartOldKafka
+	}
+	kafka, err := startKafka(ctx, dir)
 	if err != nil {
 		return err
 	}
