@@ -94,7 +94,7 @@ func newTopicDataset(caller message.Caller, view *message.TopicView, extras topi
 		},
 		Records: facts.TotalMessages, RecordsPerSecond: facts.MessagesPerSecond, Partitions: new(int64(facts.Partitions)),
 		Replication: new(int64(facts.Replication)), Consumers: consumers,
-		KeyType: facts.KeyType, ValueType: facts.ValueType, IsCompacted: &facts.IsCompacted, IsMarkedForDeletion: &facts.IsMarkedForDeletion,
+		KeyType: facts.KeyType, ValueType: facts.ValueType, IsCompacted: facts.IsCompacted, IsMarkedForDeletion: &facts.IsMarkedForDeletion,
 		RetentionMs: number("retention.ms"), RetentionBytes: number("retention.bytes"), Stale: facts.Stale,
 	}
 }

@@ -24,7 +24,7 @@ type topicFacts struct {
 	Partitions          int    `json:"partitions"`
 	Replication         int16  `json:"replication"`
 	IsControlTopic      bool   `json:"isControlTopic"`
-	IsCompacted         bool   `json:"isCompacted"`
+	IsCompacted         *bool  `json:"isCompacted"`
 	IsMarkedForDeletion bool   `json:"isMarkedForDeletion"`
 	MessagesPerSecond   *int64 `json:"messagesPerSecond"` // rounded, since clients refuse a fraction
 	// IsInternal goes by the name too, where IsControlTopic is Kafka's own mark.
@@ -57,8 +57,8 @@ type topic struct {
 
 type topicSummary struct {
 	topicFacts
-	Configs   int `json:"configs"` // overrides
-	Consumers int `json:"consumers"`
+	Configs   *int `json:"configs"` // overrides
+	Consumers int  `json:"consumers"`
 }
 
 // configEntry has the key and the value twice, once for each generation of client.
@@ -90,9 +90,11 @@ func newTopicFacts(view *message.TopicView, extras topicExtras) topicFacts {
 		Partitions: len(view.Partitions), Replication: view.Replication, IsControlTopic: view.Internal,
 		Rate: view.Rate, TotalMessages: view.Span, TotalMessagesIsUpperBound: true, freshness: newFreshness(view.Freshness),
 		ConfigProblem: view.ConfigsProblem, ConsumersProblem: extras.readers.Problem,
-		IsCompacted: slices.ContainsFunc(view.Configs, func(c message.ConfigView) bool {
+	}
+	if configsKnown(view) {
+		facts.IsCompacted = new(slices.ContainsFunc(view.Configs, func(c message.ConfigView) bool {
 			return c.Name == "cleanup.policy" && strings.Contains(c.Value, "compact")
-		}),
+		}))
 	}
 	facts.Timestamp = facts.ObservedAt
 	facts.IsInternal = view.IsInternal()
@@ -108,10 +110,18 @@ func newTopicFacts(view *message.TopicView, extras topicExtras) topicFacts {
 	return facts
 }
 
+func configsKnown(view *message.TopicView) bool {
+	return view.Configs != nil || view.ConfigsProblem == ""
+}
+
 func newTopic(view *message.TopicView, extras topicExtras) topic {
 	formats := extras.formats[view.Name]
+	var configs []configEntry
+	if configsKnown(view) {
+		configs = mapped(view.Configs, newConfigEntry)
+	}
 	return topic{
-		topicFacts: newTopicFacts(view, extras), Config: mapped(view.Configs, newConfigEntry),
+		topicFacts: newTopicFacts(view, extras), Config: configs,
 		Description: formats.Notes.Description, Tags: mapped(formats.Notes.Tags, func(name string) datasetTag { return datasetTag{name} }),
 		KeySchema: schemaIn(formats.Key), ValueSchema: schemaIn(formats.Value),
 		Consumers: mapped(extras.readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
@@ -120,9 +130,12 @@ func newTopic(view *message.TopicView, extras topicExtras) topic {
 
 func newTopicSummary(view *message.TopicView, extras topicExtras) topicSummary {
 	summary := topicSummary{topicFacts: newTopicFacts(view, extras), Consumers: len(extras.readers.Of(view))}
+	if configsKnown(view) {
+		summary.Configs = new(0)
+	}
 	for _, c := range view.Configs {
 		if c.Override {
-			summary.Configs++
+			*summary.Configs++
 		}
 	}
 	return summary

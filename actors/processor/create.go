@@ -70,7 +70,9 @@ func (p *processor) create(ctx context.Context, m *message.CreateProcessor) (non
 	} else if err := c.prepare(ctx); err != nil {
 		return none, err
 	}
-	if !m.DryRun {
+	if m.DryRun {
+		err = c.checkRunnersACLs(ctx)
+	} else {
 		err = unobserved(event.CreateProcessor).Perform(ctx, p.self.About(p.subject(c.definition)), m.Caller.User, nil, &c.definition, c.buildOrTakeBack)
 	}
 	return message.Plan[message.ProcessorView]{Changes: true, After: viewOf(state.Processor{Processor: c.definition, CreatedBy: m.Caller.User})}, err
@@ -132,6 +134,9 @@ func (c *creation) buildOrTakeBack(ctx context.Context) error {
 // build makes first what is the processor's alone, since only that can be taken back after a crash.
 // It returns the targets that it has created.
 func (c *creation) build(ctx context.Context) (made []string, err error) {
+	if err := c.checkRunnersACLs(ctx); err != nil {
+		return nil, err
+	}
 	for _, topic := range c.internal {
 		if _, err := ask(ctx, c.processor, c.steward(c.caller.User), &topic); err != nil {
 			return nil, err
@@ -152,6 +157,18 @@ func (c *creation) build(ctx context.Context) (made []string, err error) {
 		}
 	}
 	return made, nil
+}
+
+// checkRunnersACLs refuses a processor whose runners could only fail. Workers may log in as
+// another user, so it speaks only for the server's own runners.
+func (c *creation) checkRunnersACLs(ctx context.Context) error {
+	d := c.definition
+	if d.Mode != message.InProcess || d.Runners == 0 {
+		return nil
+	} else if err := c.Client.RequireWrite(ctx, event.TopicNames(d.Layout.Targets)); err != nil {
+		return err
+	}
+	return c.Client.RequireTransactions(ctx, d.Layout.Group, message.RunnerID(d.Layout.Group, serverWorker, 1))
 }
 
 func (c *creation) commitStarts(ctx context.Context) error {

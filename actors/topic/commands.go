@@ -65,6 +65,9 @@ func (e *editor) addPartitions(ctx context.Context, c *message.AddPartitions) er
 	}
 	intended := *before
 	intended.Partitions = int32(c.Total)
+	if err := e.client.CheckNewPartitions(ctx, intended.Partitions-before.Partitions); err != nil {
+		return err
+	}
 	return e.perform(ctx, e.operation(event.AddPartitions, wasGrown), c.Caller, before, &intended, func(ctx context.Context) error {
 		return e.client.GrowTopic(ctx, e.name, intended.Partitions, e.dryRun)
 	})

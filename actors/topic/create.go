@@ -44,6 +44,8 @@ func (e *editor) createAs(ctx context.Context, caller message.Caller, intended e
 		return err
 	} else if before != nil {
 		return message.Conflict.Errorf("topic %q already exists", e.name)
+	} else if err := e.client.CheckNewPartitions(ctx, intended.Partitions); err != nil {
+		return err
 	}
 	policy := policyOf(e.self)
 	if e.forProcessor {

@@ -89,6 +89,9 @@ func rememberedView(name string, topic event.Topic, problem error) *message.Topi
 	for id := range topic.Partitions {
 		view.Partitions = append(view.Partitions, message.PartitionView{ID: id, Problem: problem.Error()})
 	}
+	if topic.Configs != nil {
+		view.Configs = []message.ConfigView{} // known, even if there are none
+	}
 	for _, key := range slices.Sorted(maps.Keys(topic.Configs)) {
 		view.Configs = append(view.Configs, message.ConfigView{
 			Name: key, Value: topic.Configs[key], Override: true, Description: catalog[key].description,

@@ -89,7 +89,7 @@ func readACLs(response *kmsg.DescribeACLsResponse) (acls []event.ACL, err error)
 			})
 		}
 	}
-	return acls, ErrorFor(response.ErrorCode, response.ErrorMessage)
+	return acls, Needing(ErrorFor(response.ErrorCode, response.ErrorMessage), onCluster(kmsg.ACLOperationDescribe))
 }
 
 // filterFor matches one ACL and no other: only a null string is a wildcard.
@@ -112,7 +112,10 @@ func (c *Client) CreateACL(ctx context.Context, acl event.ACL) error {
 		return err
 	}
 	for _, result := range response.Results {
-		return ErrorFor(result.ErrorCode, result.ErrorMessage)
+		if text(result.ErrorMessage) == "Failed to create ACL" { // all that a broker with ZooKeeper says
+			result.ErrorMessage = new("it failed to create the ACL; a cluster with ZooKeeper takes no / in a resource's name, nor an operation that is newer than itself")
+		}
+		return Needing(ErrorFor(result.ErrorCode, result.ErrorMessage), onCluster(kmsg.ACLOperationAlter))
 	}
 	return errUnanswered
 }
@@ -128,7 +131,7 @@ func (c *Client) DeleteACL(ctx context.Context, acl event.ACL) error {
 	}
 	result := response.Results[0]
 	if result.ErrorCode != 0 {
-		return ErrorFor(result.ErrorCode, result.ErrorMessage)
+		return Needing(ErrorFor(result.ErrorCode, result.ErrorMessage), onCluster(kmsg.ACLOperationAlter))
 	}
 	for _, match := range result.MatchingACLs {
 		return ErrorFor(match.ErrorCode, match.ErrorMessage)

@@ -12,9 +12,9 @@ import (
 	"loupe/actors/message"
 )
 
-// Each call in this file is sent once and never retried. An error proves that nothing changed
-// only if it has a Refused method that says so. With validateOnly, Kafka checks a change and does
-// not make it.
+// No call in this file is sent again if it may have taken effect. An error proves that nothing
+// changed only if it has a Refused method that says so. With validateOnly, Kafka checks a change
+// and does not make it.
 
 // brokerDefault asks for the broker's own partition count or replication factor.
 const brokerDefault = -1
@@ -35,12 +35,21 @@ func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32,
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics, request.TimeoutMillis = []kmsg.CreateTopicsRequestTopic{topic}, c.brokerPatience()
 	request.ValidateOnly = validateOnly
-	response, err := tellController[*kmsg.CreateTopicsResponse](ctx, c, request)
+	var (
+		response *kmsg.CreateTopicsResponse
+		err      error
+	)
+	_ = c.Persist(ctx, func() error { // this refusal proves that nothing changed, and soon passes
+		if response, err = tellController[*kmsg.CreateTopicsResponse](ctx, c, request); err == nil && slices.ContainsFunc(response.Topics, stillBeingDeleted) {
+			return message.Unavailable
+		}
+		return nil
+	})
 	if err != nil {
 		return 0, 0, err
 	}
 	for _, t := range response.Topics {
-		return max(t.NumPartitions, 0), max(t.ReplicationFactor, 0), ErrorFor(t.ErrorCode, t.ErrorMessage)
+		return max(t.NumPartitions, 0), max(t.ReplicationFactor, 0), Needing(ErrorFor(t.ErrorCode, t.ErrorMessage), OnTopic(kmsg.ACLOperationCreate, name))
 	}
 	return 0, 0, errUnanswered
 }
@@ -62,7 +71,7 @@ func (c *Client) AlterTopicConfigs(ctx context.Context, name string, set map[str
 		return err
 	}
 	for _, r := range response.Resources {
-		return ErrorFor(r.ErrorCode, r.ErrorMessage)
+		return Needing(ErrorFor(r.ErrorCode, r.ErrorMessage), OnTopic(kmsg.ACLOperationAlterConfigs, name))
 	}
 	return errUnanswered
 }
@@ -79,7 +88,7 @@ func (c *Client) GrowTopic(ctx context.Context, name string, total int32, valida
 	if err != nil {
 		return err
 	}
-	return outcomeFor(name, response.Errors)
+	return Needing(outcomeFor(name, response.Errors), OnTopic(kmsg.ACLOperationAlter, name))
 }
 
 // DeleteTopic deletes a topic.
@@ -92,7 +101,7 @@ func (c *Client) DeleteTopic(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return outcomeFor(name, response.Errors)
+	return Needing(outcomeFor(name, response.Errors), OnTopic(kmsg.ACLOperationDelete, name))
 }
 
 // DeleteRecords deletes a partition's records below offset.
@@ -113,7 +122,7 @@ func (c *Client) DeleteRecords(ctx context.Context, topic string, partition Part
 	}
 	for _, t := range response.Topics {
 		for _, p := range t.Partitions {
-			return ErrorFor(p.ErrorCode, nil)
+			return Needing(ErrorFor(p.ErrorCode, nil), OnTopic(kmsg.ACLOperationDelete, topic))
 		}
 	}
 	return errUnanswered

@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -50,7 +51,7 @@ func askAt[R kmsg.Response](ctx context.Context, c *Client, address string, requ
 	if unsent, ok := errors.AsType[unsentError](err); ok {
 		err = unsent.error // a read may follow a change, and proves nothing about it
 	}
-	if c.failed != nil && ctx.Err() == nil && errors.Is(err, message.Unavailable) {
+	if c.failed != nil && ctx.Err() == nil && failsBroker(err) {
 		c.failed.Store(address, err)
 	}
 	return response, err
@@ -69,7 +70,11 @@ func sendOnce[R kmsg.Response](ctx context.Context, c *Client, address string, r
 	}
 	request.SetVersion(version)
 	c.requests.Add(1)
-	response, err := c.exchange(ctx, address, request)
+	exchange := c.exchange
+	if c.readsZooKeeper(ctx, address, request) {
+		exchange = c.exchangeInLane
+	}
+	response, err := exchange(ctx, address, request)
 	if err != nil {
 		return none, err
 	}
@@ -171,7 +176,7 @@ func readFrame(conn io.Reader, room []byte) (protocol.Message, error) {
 
 // roundTrip lends use an authenticated connection to address, always under a deadline.
 func (c *Client) roundTrip(ctx context.Context, address string, use rawExchange) (protocol.Message, error) {
-	limited, cancel := context.WithTimeout(ctx, c.timeout)
+	limited, cancel := context.WithTimeout(ctx, cmp.Or(c.patience, c.timeout))
 	defer cancel()
 	reply, err := protocol.Message(nil), errRetired
 	for errors.Is(err, errRetired) { // nothing was sent, so even a change may go on the next connection

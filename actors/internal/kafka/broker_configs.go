@@ -123,7 +123,7 @@ func readBrokerConfigs(response *kmsg.DescribeConfigsResponse) (BrokerConfigs, e
 			configs.Overrides[entry.Name] = shown(entry.Value)
 		}
 	}
-	return configs, ErrorFor(resource.ErrorCode, resource.ErrorMessage)
+	return configs, Needing(ErrorFor(resource.ErrorCode, resource.ErrorMessage), onCluster(kmsg.ACLOperationDescribeConfigs))
 }
 
 // BrokerChange sets and removes some of a broker's overrides.
@@ -169,5 +169,5 @@ func (c *Client) AlterBrokerConfigs(ctx context.Context, change BrokerChange) er
 	if change.Sensitive {
 		result.ErrorMessage = new("its explanation is withheld, because it may quote a sensitive value; see the broker's log")
 	}
-	return ErrorFor(result.ErrorCode, result.ErrorMessage)
+	return Needing(ErrorFor(result.ErrorCode, result.ErrorMessage), onCluster(kmsg.ACLOperationAlterConfigs))
 }

@@ -34,8 +34,9 @@ type Client struct {
 	*cluster
 	id       string
 	requests atomic.Int64
-	failed   *sync.Map // address to error; set only by Round
-	first    string    // likewise
+	failed   *sync.Map     // address to error; set only by Round
+	first    string        // likewise
+	patience time.Duration // replaces the time-out, if set
 }
 
 // cluster is what all the clients of one cluster share.
@@ -48,6 +49,7 @@ type cluster struct {
 	seeds      []string
 	timeout    time.Duration
 	versions   sync.Map // address to apiVersions
+	lanes      sync.Map // address to *lane
 
 	mu        sync.Mutex // guards the fields below
 	brokers   map[int32]Broker

@@ -62,7 +62,7 @@ func (c *Client) TopicDefaults(ctx context.Context) (map[string]string, error) {
 		}
 		for _, resource := range response.Resources {
 			if err := ErrorFor(resource.ErrorCode, resource.ErrorMessage); err != nil {
-				return nil, err
+				return nil, Needing(err, onCluster(kmsg.ACLOperationDescribeConfigs))
 			}
 			settings := make(map[string]string)
 			for _, entry := range resource.Configs {
@@ -113,7 +113,7 @@ func readConfigs(names []string, response *kmsg.DescribeConfigsResponse, err err
 			}
 		}
 		slices.SortFunc(entries, func(a, b Config) int { return cmp.Compare(a.Name, b.Name) })
-		configs[resource.ResourceName] = Configs{Entries: entries, Err: ErrorFor(resource.ErrorCode, resource.ErrorMessage)}
+		configs[resource.ResourceName] = Configs{Entries: entries, Err: Needing(ErrorFor(resource.ErrorCode, resource.ErrorMessage), OnTopic(kmsg.ACLOperationDescribeConfigs, resource.ResourceName))}
 	}
 	return configs
 }

@@ -84,7 +84,7 @@ func (c *Client) CommitAll(ctx context.Context, group string, topics []TopicComm
 		for _, t := range response.Topics {
 			for _, p := range t.Partitions {
 				answered++
-				problem := commitError(p.ErrorCode)
+				problem := Needing(commitError(p.ErrorCode), OnGroup(kmsg.ACLOperationRead, group), OnTopic(kmsg.ACLOperationRead, nameOf(t, topics)))
 				err, touched = cmp.Or(err, problem), touched || problem == nil || errors.Is(problem, message.Unavailable)
 			}
 		}
@@ -120,6 +120,16 @@ func commitRequest(group string, topics []TopicCommits) kmsg.Request {
 	return request
 }
 
+// nameOf allows for a response that gives only the topic's id.
+func nameOf(answered kmsg.OffsetCommitResponseTopic, topics []TopicCommits) string {
+	for _, t := range topics {
+		if answered.Topic == "" && t.Topic.ID == answered.TopicID {
+			return t.Topic.Name
+		}
+	}
+	return answered.Topic
+}
+
 func commitError(code int16) error {
 	switch err := ErrorFor(code, nil); code {
 	case kerr.UnknownMemberID.Code, kerr.IllegalGeneration.Code, kerr.RebalanceInProgress.Code, kerr.StaleMemberEpoch.Code, kerr.FencedMemberEpoch.Code:
@@ -139,7 +149,7 @@ func (c *Client) atCoordinator(ctx context.Context, group string, call func(brok
 	return c.Persist(ctx, func() error {
 		found := c.coordinators(ctx, []string{group})[group]
 		if found.err != nil {
-			return found.err
+			return Needing(found.err, OnGroup(kmsg.ACLOperationDescribe, group))
 		}
 		return call(found.broker)
 	})

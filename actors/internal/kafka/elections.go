@@ -42,8 +42,8 @@ func (c *Client) ElectPreferredLeaders(ctx context.Context, partitions []TopicPa
 	}
 	for _, topic := range response.Topics {
 		for _, p := range topic.Partitions {
-			outcomes[TopicPartition{topic.Topic, p.Partition}] = ErrorFor(p.ErrorCode, p.ErrorMessage)
+			outcomes[TopicPartition{topic.Topic, p.Partition}] = Needing(ErrorFor(p.ErrorCode, p.ErrorMessage), onCluster(kmsg.ACLOperationAlter))
 		}
 	}
-	return outcomes, ErrorFor(response.ErrorCode, nil)
+	return outcomes, Needing(ErrorFor(response.ErrorCode, nil), onCluster(kmsg.ACLOperationAlter))
 }

@@ -42,7 +42,7 @@ func quorumRequest() kmsg.Request {
 }
 
 func readQuorum(response *kmsg.DescribeQuorumResponse) (led bool, err error) {
-	if err = ErrorFor(response.ErrorCode, nil); err == nil {
+	if err = Needing(ErrorFor(response.ErrorCode, nil), onCluster(kmsg.ACLOperationDescribe)); err == nil {
 		if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
 			return false, errUnanswered
 		}

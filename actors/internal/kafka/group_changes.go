@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -61,26 +60,6 @@ func (g Group) Reads(topic Topic) bool {
 	return false
 }
 
-// RequireRead fails if Kafka's ACLs keep us from reading one of the topics. A commit needs that
-// right, and Kafka would store the other topics' offsets while refusing that one's.
-func (c *Client) RequireRead(ctx context.Context, topics []string) error {
-	response, err := askAny[*kmsg.MetadataResponse](ctx, c, func() kmsg.Request {
-		request := metadataRequest(append([]string{}, topics...)).(*kmsg.MetadataRequest)
-		request.IncludeTopicAuthorizedOperations = true
-		return request
-	})
-	if err != nil {
-		return err
-	}
-	const untold = math.MinInt32
-	for _, t := range response.Topics {
-		if rights := t.AuthorizedOperations; t.ErrorCode == 0 && rights != untold && rights&(1<<kmsg.ACLOperationRead) == 0 {
-			return message.Forbidden.Errorf("Kafka's ACLs do not let Loupe read topic %q, which a commit needs", text(t.Topic))
-		}
-	}
-	return nil
-}
-
 // DeleteGroup deletes a group that has no members. It is sent once.
 func (c *Client) DeleteGroup(ctx context.Context, group Group) error {
 	request := kmsg.NewPtrDeleteGroupsRequest()
@@ -90,7 +69,7 @@ func (c *Client) DeleteGroup(ctx context.Context, group Group) error {
 		return err
 	}
 	for _, g := range response.Groups {
-		return deletionError(g.ErrorCode)
+		return Needing(deletionError(g.ErrorCode), OnGroup(kmsg.ACLOperationDelete, group.ID))
 	}
 	return errUnanswered
 }
@@ -111,12 +90,12 @@ func (c *Client) DeleteOffsets(ctx context.Context, group Group, partitions map[
 	if err != nil {
 		return err
 	} else if response.ErrorCode != 0 {
-		return deletionError(response.ErrorCode)
+		return Needing(deletionError(response.ErrorCode), OnGroup(kmsg.ACLOperationDelete, group.ID))
 	}
 	deleted := 0
 	for _, t := range response.Topics {
 		for _, p := range t.Partitions {
-			if err = cmp.Or(err, deletionError(p.ErrorCode)); p.ErrorCode == 0 {
+			if err = cmp.Or(err, Needing(deletionError(p.ErrorCode), OnTopic(kmsg.ACLOperationRead, t.Topic))); p.ErrorCode == 0 {
 				deleted++
 			}
 		}

@@ -159,7 +159,7 @@ func (g *Group) complete(described map[string]description, err error) {
 		g.Err = orUnanswered(err)
 		return
 	}
-	if g.Err = d.err; d.err == nil {
+	if g.Err = Needing(d.err, OnGroup(kmsg.ACLOperationDescribe, g.ID)); d.err == nil {
 		g.State, g.Members = d.state, d.members
 	}
 }
@@ -173,7 +173,7 @@ func (c *Client) explainMissing(ctx context.Context, ids []string, listings map[
 		listed, asked := listings[found.broker]
 		switch {
 		case found.err != nil:
-			reasons[id] = found.err
+			reasons[id] = Needing(found.err, OnGroup(kmsg.ACLOperationDescribe, id))
 		case !asked || listed.err != nil:
 			reasons[id] = orUnanswered(listed.err)
 		default:

@@ -26,7 +26,7 @@ func (c *Client) LogDirs(ctx context.Context, viewer message.Caller) map[int32]L
 	return PerBroker(c.knownBrokers(), func(id int32, _ Broker) map[int32]LogDirs {
 		response, err := ask[*kmsg.DescribeLogDirsResponse](ctx, c, id, kmsg.NewPtrDescribeLogDirsRequest())
 		if err == nil {
-			err = ErrorFor(response.ErrorCode, nil)
+			err = Needing(ErrorFor(response.ErrorCode, nil), onCluster(kmsg.ACLOperationDescribe))
 		}
 		if err != nil {
 			return map[int32]LogDirs{id: {Err: err}}

@@ -146,7 +146,7 @@ func readTopic(t kmsg.MetadataResponseTopic) Topic {
 	if err := ErrorFor(t.ErrorCode, nil); errors.Is(err, message.NotFound) {
 		return Topic{Name: topic.Name, Err: message.NoSuchTopic(topic.Name)}
 	} else if err != nil {
-		return Topic{Name: topic.Name, Err: fmt.Errorf("describe topic %q: %w", topic.Name, err)}
+		return Topic{Name: topic.Name, Err: fmt.Errorf("describe topic %q: %w", topic.Name, Needing(err, OnTopic(kmsg.ACLOperationDescribe, topic.Name)))}
 	}
 	topic.Partitions = make([]Partition, len(t.Partitions))
 	for i, p := range t.Partitions {

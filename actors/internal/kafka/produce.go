@@ -5,6 +5,7 @@ import (
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // Record is a record to write. A nil key, value or header value is null.
@@ -40,7 +41,7 @@ func (c *Client) Produce(ctx context.Context, topic string, partition Partition,
 	} else if response.Error == kafkago.NotEnoughReplicas { //nolint:errorlint // the code itself, and not its twin from after the append
 		return 0, unsentError{fromKafkaGo(response.Error)}
 	}
-	return response.BaseOffset, fromKafkaGo(response.Error)
+	return response.BaseOffset, Needing(fromKafkaGo(response.Error), OnTopic(kmsg.ACLOperationWrite, topic))
 }
 
 // PartitionFor chooses a key's partition as the Java client does.

@@ -82,7 +82,7 @@ func readQuotas(response *kmsg.DescribeClientQuotasResponse) (quotas []event.Quo
 			quotas = append(quotas, quota)
 		}
 	}
-	return quotas, ErrorFor(response.ErrorCode, response.ErrorMessage)
+	return quotas, Needing(ErrorFor(response.ErrorCode, response.ErrorMessage), onCluster(kmsg.ACLOperationDescribeConfigs))
 }
 
 // AlterQuota sets and removes some of an entity's limits. It is sent once.
@@ -99,7 +99,7 @@ func (c *Client) AlterQuota(ctx context.Context, entity event.QuotaEntity, set m
 		return err
 	}
 	for _, result := range response.Entries {
-		return ErrorFor(result.ErrorCode, result.ErrorMessage)
+		return Needing(ErrorFor(result.ErrorCode, result.ErrorMessage), onCluster(kmsg.ACLOperationAlterConfigs))
 	}
 	return errUnanswered
 }

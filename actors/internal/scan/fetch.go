@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kmsg"
+
 	"loupe/actors/internal/kafka"
 	"loupe/actors/message"
 )
@@ -43,7 +45,7 @@ func (r *reading) fetch(ctx context.Context, leader, size int32, asked []*partit
 		before := p.next
 		response, answered := fetched[r.nameOf(p)]
 		if p.err = fetchErr; answered {
-			p.err = kafka.ErrorFor(response.ErrorCode, nil)
+			p.err = kafka.Needing(kafka.ErrorFor(response.ErrorCode, nil), kafka.OnTopic(kmsg.ACLOperationRead, r.topic.Name))
 		}
 		if answered && p.err == nil && len(response.RecordBatches) > 0 {
 			bytes += len(response.RecordBatches)

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/stream"
 )
 
@@ -66,7 +68,7 @@ func readError(topic string, partition int32, err error) error {
 	case errors.Is(err, kerr.OffsetOutOfRange):
 		return fmt.Errorf("the group's offset is out of range in partition %d of %s, so records were deleted before they were processed; reset the offset to go on: %w", partition, topic, err)
 	}
-	return fmt.Errorf("read partition %d of %s: %w", partition, topic, err)
+	return fmt.Errorf("read partition %d of %s: %w", partition, topic, kafka.Needing(err, kafka.OnTopic(kmsg.ACLOperationRead, topic)))
 }
 
 func writeError(topic string, partition int32, err error) error {
@@ -76,7 +78,7 @@ func writeError(topic string, partition int32, err error) error {
 	case isAny(err, kerr.InvalidRecord, kerr.InvalidTimestamp):
 		return failuref("%s refuses a record for partition %d: %v", topic, partition, err)
 	}
-	return fmt.Errorf("write to partition %d of %s: %w", partition, topic, err)
+	return fmt.Errorf("write to partition %d of %s: %w", partition, topic, kafka.Needing(err, kafka.OnTopic(kmsg.ACLOperationWrite, topic)))
 }
 
 func isFailure(err error) bool {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/stream"
@@ -131,6 +132,7 @@ func (r *runner) run(stop context.Context) *stream.Failure {
 		} else if !lasting(err) {
 			doubted = doubt{}
 		}
+		err = kafka.Needing(err, kafka.OnGroup(kmsg.ACLOperationRead, r.Topology.Group), kafka.OnTransactions(r.Topology.Group))
 		reason, pause := r.access.Explain(err), min(firstBackoff<<min(r.setbacks, 10), lastBackoff)
 		r.setbacks++
 		switch {
