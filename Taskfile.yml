@@ -35,6 +35,7 @@ tasks:
       - task: test:long:processors
       - task: test:long:api
       - task: chaos
+      - task: test:long:old-kafka
       - go test -run '^$' -bench Journal -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench -events 5000000
       - go test -tags real -count 1 -run Kubernetes {{.CLI_ARGS}} ./scenarios -kubernetes
       - task: console
@@ -54,6 +55,10 @@ tasks:
     desc: Put Loupe on Apache Kafka through every kind of fault, and kill it 200 times (to choose, add -- -seed 7 -rounds 1 -kills 30); needs Linux on amd64
     cmd: go test -tags real -run LongChaos -count 1 -v -timeout 60m ./scenarios/chaos {{.CLI_ARGS}}
 
+  test:long:old-kafka:
+    desc: The part of test:long that runs the real scenarios on Kafka 3.9 with ZooKeeper
+    cmd: go test -tags real -count 1 -timeout 40m ./scenarios -old-kafka {{.CLI_ARGS}}
+
   lint:
     desc: Check the types, the formatting and the linter's rules
     cmds:
@@ -71,5 +76,5 @@ tasks:
     cmd: go test -run '^$' -bench . -benchtime 5x {{.CLI_ARGS}} ./scenarios/bench
 
   stack:
-    desc: Start Apache Kafka on loopback and leave it running until Ctrl-C
-    cmd: go run ./scenarios/stack/up
+    desc: Start Apache Kafka on loopback and leave it running until Ctrl-C (for 3.9 with ZooKeeper, add -- -old-kafka)
+    cmd: go run ./scenarios/stack/up {{.CLI_ARGS}}

@@ -21,8 +21,13 @@ func auditTrail(c *Client, auditType, fields string) string {
 }
 
 func TestACLsAreAddedAndDeletedOneAtATime(t *testing.T) {
-	_, admin := newCluster(t).serve()
+	kafka := newCluster(t)
+	_, admin := kafka.serve()
 	who, group := "User:"+unique("CN=Zoë, O=a/b@c"), unique("группа 100%/a")
+	if kafka.hasZooKeeper() {
+		admin.Do(put, "/api/acl", aclBody("Group", group, "", who, "Deny", "Read")).Refused(400, "takes no / in a resource's name")
+		group = strings.ReplaceAll(group, "/", "-")
+	}
 	listed := func(c *Client) string {
 		return c.Get("/api/acl").Expect(200).Pick(fmt.Sprintf(`#(principal==%q)#.[resourceType,resourceName,patternType,host,permissionType,operation]`, who))
 	}

@@ -19,7 +19,12 @@ func TestKafkasRefusalsGiveItsReason(t *testing.T) {
 	admin.Do(post, "/api/topics", fmt.Sprintf(`{"topicName":%q,"configs":{"retention.msec":1}}`, unique("bad"))).Refused(422, "Unknown topic config name: retention.msec")
 	admin.Do(put, "/api/configs/topics/"+topic, `{"configs":{"segment.ms":3600000,"retention.ms":"soon"}}`).Refused(400, "Invalid value soon")
 	admin.Do(del, "/api/topics/"+topic+"/0/1", "").Refused(400, "POLICY_VIOLATION")
-	admin.Do(put, "/api/v1/kafka/topics/"+topic+"/partitions", `{"partitions":2000000}`).Refused(400, "Kafka answered")
+	tooMany := "Kafka answered"
+	if kafka.hasZooKeeper() { // which would try, and die
+		tooMany = "at most 10000 at a time"
+	}
+	admin.Do(put, "/api/v1/kafka/topics/"+topic+"/partitions", `{"partitions":2000000}`).Refused(400, tooMany)
+	admin.Do(post, "/api/topics", fmt.Sprintf(`{"topicName":%q,"partitions":2000000}`, unique("huge"))).Refused(422, tooMany)
 	Equal(t, "the topic", kafka.witnessTopic(topic), &layout{1, 3, map[string]string{"cleanup.policy": "compact"}})
 }
 
@@ -45,7 +50,7 @@ func TestWhatTheAuthorizerHidesIsNotDeleted(t *testing.T) {
 	admin := Serve(t, fmt.Sprintf("%sbrokers: %s\ntls: {caFile: %q}\n%s", fastPolling, kafka.Brokers(stack.SASLTLS)[0],
 		kafka.Certificates().CAFile, sasl("SCRAM-SHA-512", stack.LimitedUser, stack.LimitedPassword))).Admin()
 	route := "/api/topics/" + topic
-	shows(t, admin, route, `[totalMessages,config]`, "[3,[]]")
+	shows(t, admin, route, `[totalMessages,config]`, "[3,null]")
 	admin.Do(del, route, "").Refused(403, "TOPIC_AUTHORIZATION_FAILED")
 	admin.Do(put, "/api/configs/topics/"+topic, setting("retention.ms", "1")).Refused(403, "TOPIC_AUTHORIZATION_FAILED")
 	admin.Do(post, "/api/topics", creation(unique("denied"))).Refused(403, "AUTHORIZATION_FAILED")

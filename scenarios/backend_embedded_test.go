@@ -170,6 +170,8 @@ func (c *cluster) produceLines(topic string, partition int32, lines ...string) {
 	}
 }
 
+func (c *cluster) hasZooKeeper() bool { return false }
+
 // consume runs a consumer that reads and commits everything, until it is stopped.
 func (c *cluster) consume(protocol, group, topic string) (stop func()) {
 	options := []kgo.Opt{kgo.ConsumeTopics(topic), kgo.FetchMaxWait(50 * time.Millisecond)}

@@ -5,6 +5,7 @@ package scenarios
 import (
 	"context"
 	"errors"
+	"flag"
 	"log"
 	"os"
 	"regexp"
@@ -33,14 +34,19 @@ var (
 
 func TestMain(m *testing.M) {
 	BecomeLoupeIfChild()
+	runTogether(3)
+	flag.Parse()
+	start := stack.StartKafka
+	if *oldKafka {
+		start = stack.StartOldKafka
+	}
 	dir, err := os.MkdirTemp("", "loupe-stack-")
 	if err == nil {
-		kafka, err = stack.StartKafka(context.Background(), dir)
+		kafka, err = start(context.Background(), dir)
 	}
 	if err != nil {
 		log.Fatalf("start Kafka: %v", err)
 	}
-	runTogether(3)
 	code := m.Run()
 	if startedConnect != nil {
 		err = startedConnect.Close()
@@ -60,6 +66,9 @@ func newCluster(t *testing.T) *cluster {
 
 // newClusterToBreak is for a scenario that stops brokers, and so must run alone.
 func newClusterToBreak(t *testing.T) *cluster {
+	if lacked, leftOut := oldKafkaLacks[t.Name()]; leftOut && *oldKafka {
+		t.Skip("Kafka 3.9 with ZooKeeper lacks " + lacked)
+	}
 	return connect(t, backend{}, kafka.Brokers(stack.Plaintext))
 }
 

@@ -32,13 +32,18 @@ func TestKafkasToolsConfirmACLsAndQuotas(t *testing.T) {
 	_, admin := kafka.serve()
 	user := unique("zoe@a")
 	who := "User:" + user
-	admin.Do(put, "/api/acl", aclBody("TRANSACTIONAL_ID", user, "PREFIXED", who, "ALLOW", "TWO_PHASE_COMMIT")).Expect(200)
+	newest := "TWO_PHASE_COMMIT"
+	if kafka.hasZooKeeper() {
+		admin.Do(put, "/api/acl", aclBody("TRANSACTIONAL_ID", user, "PREFIXED", who, "ALLOW", newest)).Refused(400, "newer than itself")
+		newest = "WRITE"
+	}
+	admin.Do(put, "/api/acl", aclBody("TRANSACTIONAL_ID", user, "PREFIXED", who, "ALLOW", newest)).Expect(200)
 	admin.Do(put, "/api/acl", aclBody("User", who, "", who, "Deny", "CreateTokens")).Expect(200)
 	admin.Do(put, "/api/acl", aclBody("DelegationToken", user, "", who, "Allow", "Describe")).Expect(200)
 	admin.Do(put, "/api/acl", aclBody("Group", user, "", who, "Allow", "AlterConfigs")).Expect(200)
 	admin.Do(del, "/api/acl", aclBody("Group", user, "", who, "Allow", "AlterConfigs")).Expect(200)
 	acls := kafka.tool(stack.ACLs, "--list", "--principal", who)
-	toolPrinted(t, acls, "resourceType=TRANSACTIONAL_ID, name="+user+", patternType=PREFIXED", "host=*, operation=TWO_PHASE_COMMIT, permissionType=ALLOW",
+	toolPrinted(t, acls, "resourceType=TRANSACTIONAL_ID, name="+user+", patternType=PREFIXED", "host=*, operation="+newest+", permissionType=ALLOW",
 		"resourceType=USER, name="+who, "operation=CREATE_TOKENS, permissionType=DENY", "resourceType=DELEGATION_TOKEN")
 	Equal(t, "ACLs that the tool lists", strings.Count(acls, "operation="), 3)
 

@@ -94,8 +94,14 @@ func (c *cluster) create(name string, partitions int32, replication int16, confi
 	for i := 0; i < len(configs); i += 2 {
 		settings[configs[i]] = &configs[i+1]
 	}
-	_, err := c.admin.CreateTopic(c.t.Context(), partitions, replication, settings, name)
-	Check(c.t, err)
+	Eventually(c.t, "ZooKeeper to let go of an earlier topic", func() bool {
+		created, err := c.admin.CreateTopic(c.t.Context(), partitions, replication, settings, name)
+		if strings.Contains(created.ErrMessage, "marked for deletion") {
+			return false
+		}
+		Check(c.t, err)
+		return true
+	})
 	Eventually(c.t, "the topic's leaders", func() bool {
 		ends, err := c.admin.ListEndOffsets(c.t.Context(), name)
 		return err == nil && ends.Error() == nil && len(ends[name]) == int(partitions) && c.knownTo(name) == len(c.brokers)
@@ -182,6 +188,14 @@ func (c *cluster) commit(group, topic string, offsets ...int64) {
 		commits.AddOffset(topic, int32(partition), offset, -1)
 	}
 	Check(c.t, c.admin.CommitAllOffsets(c.t.Context(), group, commits))
+}
+
+// newestProtocol is that of KIP-848 if the brokers have it.
+func (c *cluster) newestProtocol() string {
+	if c.hasZooKeeper() {
+		return "classic"
+	}
+	return "consumer"
 }
 
 // groupMember joins a classic group by hand, so that a scenario decides every commit.

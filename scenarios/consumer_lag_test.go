@@ -150,14 +150,18 @@ func TestGroupsOfOtherProtocolsAreListedAndBreakNothing(t *testing.T) {
 	kafka.fill(topic, 0, 5)
 	kafka.commit(plain, topic, 2)
 	kafka.join(workers, "connect", []byte{0, 1, 0xff}, []byte{0, 1, 0x7f, 0xff, 0xff, 0xff})
-	kafka.consume("share", queue, topic)
 	_, admin := kafka.serve()
 	row := func(group string) string {
 		return fmt.Sprintf(`#(id==%q).[type,protocolType,state,consumersCount,maxLag,stale]`, group)
 	}
 	shows(t, admin, "/api/consumers", row(workers), `["classic","connect","Stable",1,null,false]`)
-	shows(t, admin, "/api/consumers", row(queue), `["share","share","Stable",1,null,false]`)
-	shows(t, admin, "/api/consumers/"+topic, "#.id", fmt.Sprintf("[%q,%q]", plain, queue))
+	readers := fmt.Sprintf("[%q]", plain)
+	if !kafka.hasZooKeeper() {
+		kafka.consume("share", queue, topic)
+		shows(t, admin, "/api/consumers", row(queue), `["share","share","Stable",1,null,false]`)
+		readers = fmt.Sprintf("[%q,%q]", plain, queue)
+	}
+	shows(t, admin, "/api/consumers/"+topic, "#.id", readers)
 	Equal(t, "the ordinary group", admin.Metrics()[topicLagSeries(topic, plain)], "3")
 }
 

@@ -106,7 +106,7 @@ func TestGroupWithMembersOfAnyProtocolCannotBeChanged(t *testing.T) {
 	kafka.commit(classic, topic, 1)
 	kafka.commit(modern, topic, 1)
 	_, admin := serveUnswept(kafka) // which saw no members
-	stopClassic, stopModern := kafka.consume("classic", classic, topic), kafka.consume("consumer", modern, topic)
+	stopClassic, stopModern := kafka.consume("classic", classic, topic), kafka.consume(kafka.newestProtocol(), modern, topic)
 	kafka.join(workers, "connect", []byte{0, 1}, []byte{0, 1})
 	for _, group := range []string{classic, modern} {
 		Becomes(t, "the consumer's commit", func() int64 {
@@ -125,7 +125,7 @@ func TestGroupWithMembersOfAnyProtocolCannotBeChanged(t *testing.T) {
 
 	stopClassic()
 	stopModern()
-	for group, protocol := range map[string]string{classic: "classic", modern: "consumer"} {
+	for group, protocol := range map[string]string{classic: "classic", modern: kafka.newestProtocol()} {
 		Becomes(t, "the reset", func() int { return admin.Do(put, partitionResetPath(group, topic, 0), `{"offset":2}`).Status }, 200)
 		Equal(t, "where a "+protocol+" consumer resumes", kafka.firstValueRead(protocol, group, topic), `{"n":2}`)
 	}

@@ -311,7 +311,7 @@ func TestPollLeavesAGroupWithLiveMembersAlone(t *testing.T) {
 	Equal(t, "a poll once it has left", got(classic.poll("")), "0:1 0:2 0:3")
 
 	modern := application{admin, unique("modern"), topic}
-	kafka.consume("consumer", modern.name, topic)
+	kafka.consume(kafka.newestProtocol(), modern.name, topic)
 	Becomes(t, "the consumer's commit", modern.place, "[4]")
 	modern.poll("").Refused(409, "live members")
 }
