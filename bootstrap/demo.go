@@ -55,6 +55,8 @@ func demoCommand() *cobra.Command {
 				}
 				defer func() { _ = os.RemoveAll(dir) }() // what is left is in the temporary directory
 				c.DataDir = document.Path(dir)
+			} else if !demo.CanBeKept {
+				return usageError{errors.New("on Windows the demo's cluster lives in memory, so leave out --data-dir")}
 			}
 			// First, so that its lock also keeps a second demo away from the cluster's files.
 			s, err := openServer(c, cmd.OutOrStdout())

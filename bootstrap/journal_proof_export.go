@@ -51,7 +51,7 @@ func journalExportCommand() *cobra.Command {
 			err := x.place.use(cmd, func(c *client.Client) error { return x.fromServer(cmd, c) }, func(source journal.Source) error {
 				return x.write(cmd, journal.Select(cmd.Context(), source, x.filter.query(x.place.environment)), false)
 			})
-			if errors.Is(err, syscall.EPIPE) && errors.As(err, new(outputError)) {
+			if readerLeft(err) {
 				return nil // the reader has all that it wants
 			}
 			return unlessInterrupted(cmd, err)

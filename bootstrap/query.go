@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -56,7 +57,7 @@ func queryCommand() *cobra.Command {
 				err = server.call(cmd, func(c *client.Client) error { return runQuery(cmd, c, sql, options) })
 			}
 			switch {
-			case errors.Is(err, syscall.EPIPE) && errors.As(err, new(outputError)):
+			case readerLeft(err):
 				return nil // the reader has all that it wants
 			case err != nil && cmd.Context().Err() != nil && options.Live:
 				return nil // that is how a live query ends
@@ -77,6 +78,13 @@ func queryCommand() *cobra.Command {
 type outputError struct{ error }
 
 func (e outputError) Unwrap() error { return e.error }
+
+// readerLeft reports whether the output was a pipe, and its other end is closed.
+func readerLeft(err error) bool {
+	const windowsBroken, windowsClosing = syscall.Errno(109), syscall.Errno(232)
+	onWindows := runtime.GOOS == "windows" && (errors.Is(err, windowsBroken) || errors.Is(err, windowsClosing))
+	return errors.As(err, new(outputError)) && (errors.Is(err, syscall.EPIPE) || onWindows)
+}
 
 func writing(err error) error {
 	if err == nil {

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 
 	"github.com/segmentio/kafka-go"
@@ -23,6 +24,9 @@ type Options struct {
 	Dir  string // holds the cluster from one start to the next
 	Port int    // of the first broker, which the others follow; zero for free ports
 }
+
+// CanBeKept says whether a cluster outlives its process. kfake renames files that it holds open, which Windows refuses.
+const CanBeKept = runtime.GOOS != "windows"
 
 // Cluster is a running demo cluster.
 type Cluster struct {
@@ -49,9 +53,15 @@ func Start(options Options) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the schema registry: %w", err)
 	}
-	embedded, err := kfake.NewCluster(layout, kfake.DataDir(options.Dir),
-		kfake.ClusterID("demo-"+rand.Text()[:12]), // a stored cluster keeps its own
-		kfake.BrokerConfigs(map[string]string{"log.cleaner.backoff.ms": "60000", "group.min.session.timeout.ms": "1000"}))
+	settings := []kfake.Opt{
+		layout,
+		kfake.ClusterID("demo-" + rand.Text()[:12]), // a stored cluster keeps its own
+		kfake.BrokerConfigs(map[string]string{"log.cleaner.backoff.ms": "60000", "group.min.session.timeout.ms": "1000"}),
+	}
+	if CanBeKept {
+		settings = append(settings, kfake.DataDir(options.Dir))
+	}
+	embedded, err := kfake.NewCluster(settings...)
 	if err != nil {
 		registry.close()
 		return nil, err

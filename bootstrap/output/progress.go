@@ -16,7 +16,7 @@ const barCells = 24
 // Bar shows progress on one line of a terminal, and nothing anywhere else.
 type Bar struct {
 	On    *os.File
-	shown bool
+	shown int // cells; they are erased with spaces, since Windows' console prints escape sequences as text
 }
 
 // Show draws the bar over the last one.
@@ -28,17 +28,17 @@ func (b *Bar) draw(line string) {
 		return
 	}
 	if width > 0 {
-		line = line[:min(len(line), width-1)] // a line that wraps cannot be drawn over
+		line, b.shown = line[:min(len(line), width-1)], min(b.shown, width-1) // a line that wraps cannot be drawn over
 	}
-	_, _ = fmt.Fprint(b.On, "\r", line, "\x1b[K")
-	b.shown = true
+	_, _ = fmt.Fprintf(b.On, "\r%-*s", b.shown, line)
+	b.shown = len(line)
 }
 
 // Clear makes way for other output.
 func (b *Bar) Clear() {
-	if b.shown {
-		_, _ = fmt.Fprint(b.On, "\r\x1b[K")
-		b.shown = false
+	if b.shown > 0 {
+		_, _ = fmt.Fprintf(b.On, "\r%*s\r", b.shown, "")
+		b.shown = 0
 	}
 }
 

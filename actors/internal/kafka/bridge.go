@@ -57,9 +57,12 @@ func askAt[R kmsg.Response](ctx context.Context, c *Client, address string, requ
 	return response, err
 }
 
+// Windows' sockets have error numbers of their own, which no other system uses.
+const windowsAborted, windowsReset = syscall.Errno(10053), syscall.Errno(10054)
+
 func connectionDied(err error) bool {
 	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
-		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+		errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsAborted) || errors.Is(err, windowsReset)
 }
 
 func sendOnce[R kmsg.Response](ctx context.Context, c *Client, address string, request kmsg.Request) (R, error) {
