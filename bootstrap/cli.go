@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -49,13 +48,8 @@ func Main(args []string) int {
 			return err
 		},
 	}
-	root.AddCommand(serveCommand(), demoCommand(), workerCommand(), queryCommand(), topicSettingsCommand(), exportCommand(), importCommand(), journalCommand(), resetPasswordCommand(), &cobra.Command{
-		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintln(cmd.OutOrStdout(), "loupe", version())
-			return err
-		},
-	})
+	root.AddCommand(serveCommand(), demoCommand(), workerCommand(), queryCommand(), topicSettingsCommand(), exportCommand(), importCommand(), journalCommand(), resetPasswordCommand(), versionCommand())
+	addCompletions(root)
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
@@ -91,11 +85,4 @@ func flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
 
 func variableFor(flag string) string {
 	return "LOUPE_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "dev"
 }

@@ -35,7 +35,7 @@ func (m *processorMode) Set(text string) error {
 	return nil
 }
 
-func (*processorMode) Type() string     { return "mode" }
+func (*processorMode) Type() string     { return message.InProcess + "|" + message.Kubernetes }
 func (m *processorMode) String() string { return string(*m) }
 
 func (c config) stateDir() string {
