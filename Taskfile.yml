@@ -11,6 +11,11 @@ tasks:
     deps: [console]
     cmd: go build -o loupe ./bootstrap/loupe
 
+  release:
+    desc: Build archives with checksums in ./dist (to choose, add -- -version v1.2.0 -targets linux/amd64)
+    deps: [console]
+    cmd: go run ./bootstrap/release {{.CLI_ARGS}}
+
   console:
     desc: Build the web console, which the next binary embeds; needs Node.js
     cmd: go generate ./...
@@ -38,6 +43,7 @@ tasks:
       - task: test:long:old-kafka
       - go test -run '^$' -bench Journal -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench -events 5000000
       - go test -tags real -count 1 -run Kubernetes {{.CLI_ARGS}} ./scenarios -kubernetes
+      - task: test:long:release
       - task: console
       - npm --prefix http/console run --silent bench
 
@@ -58,6 +64,11 @@ tasks:
   test:long:old-kafka:
     desc: The part of test:long that runs the real scenarios on Kafka 3.9 with ZooKeeper
     cmd: go test -tags real -count 1 -timeout 40m ./scenarios -old-kafka {{.CLI_ARGS}}
+
+  test:long:release:
+    desc: The part of test:long that builds a release, and runs it, its deployment files and the README in a clone; needs Linux, systemd-analyze, prometheus, bash-completion, zsh, fish and micromamba
+    deps: [console]
+    cmd: go test -count 1 -v -run '^TestRelease' -timeout 60m ./scenarios -release {{.CLI_ARGS}}
 
   lint:
     desc: Check the types, the formatting and the linter's rules
