@@ -31,9 +31,12 @@ type hook struct {
 	login    string
 }
 
-func newHook(t *testing.T) *hook {
+func newHook(t *testing.T) *hook { return hookAt(t, "127.0.0.1:0") }
+
+// hookAt waits for its address, which another run of the tests may hold.
+func hookAt(t *testing.T, address string) *hook {
 	h := new(hook)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		h.mu.Lock()
 		answer := h.answer
@@ -45,6 +48,15 @@ func newHook(t *testing.T) *hook {
 			answer(w, r)
 		}
 	}))
+	Check(t, server.Listener.Close())
+	Becomes(t, "the address "+address, func() (problem string) {
+		var err error
+		if server.Listener, err = net.Listen("tcp", address); err != nil {
+			return err.Error()
+		}
+		return ""
+	}, "")
+	server.Start()
 	t.Cleanup(server.Close)
 	h.port = server.Listener.Addr().(*net.TCPAddr).Port
 	return h
