@@ -53,8 +53,11 @@ func TestCheckAndReloadOnRealKafka(t *testing.T) {
 	w.refusesToReload("sasl.password: the new credentials fail")
 	setPassword(t, operator, stack.AdminUser, newPassword)
 	Eventually(t, "a reload once Kafka has the password", func() bool { return w.reload().Get("data.renewed").Raw == `["default: kafka"]` })
-	Check(t, kafka.KillBroker(1))
+	w.goesOn()
+	Check(t, kafka.KillBroker(1)) // so that the runner must log in again
 	Check(t, kafka.StartBroker(t.Context(), 1))
+	w.admin.AwaitSweeps(2)
+	w.follow(w.rows + 1) // a query does not outlast so long an outage
 	w.goesOn()
 	mentions(t, server.Output())
 }

@@ -33,9 +33,14 @@ func startWork(t *testing.T, server *Server, runners int) *work {
 	w.insert()
 	w.admin.Do(http.MethodPost, "/api/v1/streams", fmt.Sprintf(
 		`{"name":"relay","runners":%d,"sql":"SET commit.interval.ms=50; INSERT INTO copy SELECT STREAM n FROM source"}`, runners)).Expect(200)
-	w.copies = w.admin.Dial("/api/ws/v2/sql/execute")
-	w.copies.Send(fmt.Sprintf(`{"token":%q,"live":true,"sql":"SELECT n FROM copy WHERE _offset >= 0"}`, w.admin.Token))
+	w.follow(w.rows)
 	return w
+}
+
+// follow opens the live query, from a row on.
+func (w *work) follow(row int) {
+	w.copies = w.admin.Dial("/api/ws/v2/sql/execute")
+	w.copies.Send(fmt.Sprintf(`{"token":%q,"live":true,"sql":"SELECT n FROM copy WHERE _offset >= 0 AND n >= %d"}`, w.admin.Token, row))
 }
 
 func (w *work) insert() {
@@ -49,6 +54,9 @@ func (w *work) copied() {
 	w.t.Helper()
 	frame := w.copies.Next()
 	for frame.Get("type").Str != "RECORD" {
+		if !frame.Exists() || frame.Get("type").Str == "ERROR" {
+			w.t.Fatalf("the live query ended: %s", frame.Raw)
+		}
 		frame = w.copies.Next()
 	}
 	Equal(w.t, "the live query's next row", frame.Get("data.value.n").Int(), int64(w.rows))
