@@ -29,7 +29,7 @@ type Runtime struct {
 	end     context.CancelCauseFunc
 
 	workers sync.WaitGroup
-	// directory maps paths to PIDs. protoactor's own names are never reused here, because it
+	// directory maps paths to Refs. protoactor's own names are never reused here, because it
 	// publishes a name before the mailbox works, and a message that arrives in between panics.
 	directory  sync.Map
 	unrecorded sync.Map // request id to the drafts of an outcome that the journal refused
@@ -87,10 +87,10 @@ func (s *startup) add(n int64) {
 func (r *Runtime) Send(path string, asked message.Asked) { r.find(path).Put(asked) }
 
 func (r *Runtime) find(path string) Ref {
-	if pid, ok := r.directory.Load(path); ok {
-		return Ref{r, pid.(*actor.PID)}
+	if ref, ok := r.directory.Load(path); ok {
+		return ref.(Ref)
 	}
-	return Ref{r, r.system.NewLocalPID("nobody")} // whatever it is sent is a dead letter
+	return Ref{runtime: r, pid: r.system.NewLocalPID("nobody")} // whatever it is sent is a dead letter
 }
 
 // Restarts counts the actors that were restarted after a crash.

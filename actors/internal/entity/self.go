@@ -76,13 +76,23 @@ type Self struct {
 type Ref struct {
 	runtime *Runtime
 	pid     *actor.PID
+	present context.Context // ends when the actor has stopped; nil if the sender cannot outlive it
 }
 
 // Tell sends a message.
 func (r Ref) Tell(msg any) { r.runtime.system.Root.Send(r.pid, msg) }
 
-// Put sends a question; it is the last argument of message.Ask.
-func (r Ref) Put(asked message.Asked) { r.Tell(asked) }
+var errStopped = message.Unavailable.Errorf("the actor was stopped; the journal shows whether a change under way took effect")
+
+// Put sends a question; it is the last argument of message.Ask. The question fails if the actor
+// stops first, since protoactor drops a stopped actor's mailbox in silence.
+func (r Ref) Put(asked message.Asked) {
+	if r.present != nil {
+		forget := context.AfterFunc(r.present, func() { asked.Fail(errStopped) })
+		context.AfterFunc(asked.Context(), func() { forget() })
+	}
+	r.Tell(asked)
+}
 
 // Spawn starts a child.
 func (s *Self) Spawn(spec Spec) Ref {
@@ -94,7 +104,7 @@ func (s *Self) Spawn(spec Spec) Ref {
 func (s *Self) Stop(child Ref) { s.ctx.Stop(child.pid) }
 
 // Parent addresses the actor's parent.
-func (s *Self) Parent() Ref { return Ref{s.runtime, s.parent} }
+func (s *Self) Parent() Ref { return Ref{runtime: s.runtime, pid: s.parent} }
 
 // Sibling addresses another child of the actor's parent.
 func (s *Self) Sibling(name message.Addressee) Ref {
@@ -141,7 +151,7 @@ type continuation struct {
 }
 
 // Do runs fn inside the actor, as if a message had asked for it.
-func (s *Self) Do(fn func()) { Ref{s.runtime, s.pid}.Tell(continuation{s, fn}) }
+func (s *Self) Do(fn func()) { Ref{runtime: s.runtime, pid: s.pid}.Tell(continuation{s, fn}) }
 
 // After runs fn inside the actor after d, unless it is cancelled or the actor has ended.
 func (s *Self) After(d time.Duration, fn func()) (cancel func()) {

@@ -31,6 +31,8 @@ type host struct {
 	receiver   Receiver
 
 	started func() // the first start is over
+	present context.Context
+	leave   context.CancelFunc
 
 	crashes   int
 	crashedAt time.Time
@@ -41,10 +43,13 @@ func (r *Runtime) spawn(parent actor.Context, parentPath string, spec Spec) Ref 
 	r.starting.add(2) // one for the child's start, and one for its entry in the directory
 	defer r.starting.add(-1)
 	h := &host{runtime: r, spec: spec, parentPath: parentPath, started: sync.OnceFunc(func() { r.starting.add(-1) })}
+	h.present, h.leave = context.WithCancel(context.Background())
 	pid := parent.Spawn(actor.PropsFromProducer(func() actor.Actor { return h }, actor.WithSupervisor(backoff{r})))
-	r.directory.Store(h.path(), pid)
-	return Ref{r, pid}
+	r.directory.Store(h.path(), h.ref(pid))
+	return h.ref(pid)
 }
+
+func (h *host) ref(pid *actor.PID) Ref { return Ref{h.runtime, pid, h.present} }
 
 func (h *host) path() string { return h.parentPath + "/" + h.spec.Name }
 
@@ -54,7 +59,8 @@ func (h *host) Receive(ctx actor.Context) {
 		h.stop()
 		return
 	case *actor.Stopped:
-		h.runtime.directory.CompareAndDelete(h.path(), ctx.Self())
+		h.runtime.directory.CompareAndDelete(h.path(), h.ref(ctx.Self()))
+		h.leave()
 		return
 	case *actor.Terminated:
 		return
