@@ -12,6 +12,13 @@ import (
 
 const afterSetting, beforeSetting = "message.timestamp.after.max.ms", "message.timestamp.before.max.ms"
 
+// A step of this machine's clock must not make good records bad. So a timestamp is refused only if it is also
+// too far from the time that it would be without any step since the start. Otherwise Kafka decides.
+var (
+	started     = time.Now()
+	startMillis = started.UnixMilli()
+)
+
 // limits is what a topic's settings let in.
 type limits struct {
 	compacted     bool
@@ -50,7 +57,8 @@ func (t *Target) timestamp(given value.Value) (time.Time, error) {
 		return at, nil // a later clock could only agree
 	}
 	name := afterSetting
-	if l.lastNow = time.Now().UnixMilli(); l.lastNow-millis > l.before {
+	wall, steady := time.Now().UnixMilli(), startMillis+time.Since(started).Milliseconds()
+	if l.lastNow = max(wall, steady); min(wall, steady)-millis > l.before {
 		name = beforeSetting
 	} else if millis-l.lastNow <= l.after {
 		return at, nil
