@@ -82,15 +82,15 @@ func (u usage) String() string {
 	return fmt.Sprintf("%d goroutines, %d descriptors, %d KiB of heap, %d KiB resident", u.Goroutines, u.Descriptors, u.HeapKiB, u.AnonymousKiB)
 }
 
-// above lists what has not returned to the baseline. Pools keep a few connections more or fewer,
+// above lists what has not returned to the baseline. A sweep may be under way,
 // and memory also holds the things that the load has left, and the journal's newest index.
 func (u usage) above(baseline usage) (problems []string) {
 	for _, figure := range []struct {
 		name            string
 		was, is, margin int
 	}{
-		{"goroutines", baseline.Goroutines, u.Goroutines, 6},
-		{"descriptors", baseline.Descriptors, u.Descriptors, 4},
+		{"goroutines", baseline.Goroutines, u.Goroutines, 4},
+		{"descriptors", baseline.Descriptors, u.Descriptors, 2},
 		{"KiB of heap", baseline.HeapKiB, u.HeapKiB, 4 << 10},
 		{"KiB resident", baseline.AnonymousKiB, u.AnonymousKiB, 16 << 10},
 	} {

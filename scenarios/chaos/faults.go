@@ -49,9 +49,13 @@ func (r *run) outliveFaults() {
 // killsInARow is how many kills come between two calms, in which outside changes fall due.
 const killsInARow = 20
 
+// mostSkewAtStart is within the hour by which Kafka lets a timestamp be ahead. A process cannot tell that it began with a wrong clock.
+const mostSkewAtStart = 30 * time.Minute
+
 // dieOften kills Loupe, now and then in the middle of another fault.
 func (r *run) dieOften() {
 	random := r.random("kills")
+	r.stepClock(-r.skew)
 	for done := 0; done < r.Kills; done += killsInARow {
 		kills := func() {
 			for range min(killsInARow, r.Kills-done) {
@@ -66,7 +70,7 @@ func (r *run) dieOften() {
 					kill()
 					end()
 				case 2:
-					r.stepClock(between(random, -time.Hour, time.Hour))
+					r.stepClock(between(random, -mostSkewAtStart, mostSkewAtStart) - r.skew)
 					kill()
 				default:
 					kill()

@@ -30,7 +30,7 @@ type hook struct {
 
 func newHook(t testing.TB) *hook {
 	h := new(hook)
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	server := serveOnce(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		words := strings.SplitN(string(body), " ", 4)
 		if err != nil || len(words) < 4 || h.down.Load() {
@@ -45,9 +45,17 @@ func newHook(t testing.TB) *hook {
 			h.taken = append(h.taken, n)
 		}
 	}))
-	t.Cleanup(server.Close)
 	h.port = server.Listener.Addr().(*net.TCPAddr).Port
 	return h
+}
+
+// serveOnce closes each connection after one request, so that none stays in Loupe's pools to blur its baseline.
+func serveOnce(t testing.TB, handler http.Handler) *httptest.Server {
+	server := httptest.NewUnstartedServer(handler)
+	server.Config.SetKeepAlivesEnabled(false)
+	server.Start()
+	t.Cleanup(server.Close)
+	return server
 }
 
 func (h *hook) all() []notice {

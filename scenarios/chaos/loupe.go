@@ -86,7 +86,11 @@ func (r *run) call(ctx context.Context, method, path, body string) (status int, 
 
 // metric is zero if Loupe does not answer.
 func (r *run) metric(ctx context.Context, series string) int64 {
+	began := time.Now()
 	_, page, _ := exchange(ctx, get, r.loupe.Load().URL+"/metrics", "", r.token)
+	if time.Since(began) >= patience {
+		r.t.Error("/metrics hung")
+	}
 	_, value, _ := strings.Cut(page, "\n"+series+" ")
 	return gjson.Parse(value).Int()
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,9 +43,7 @@ func (r *run) setUp() {
 	r.stockUp()
 
 	r.fromKafka.random, r.toUsers.random = r.random("from Kafka"), r.random("to users")
-	registry, connect := httptest.NewServer(srfake.NewRegistry().Handler()), httptest.NewServer(http.HandlerFunc(slowConnect))
-	t.Cleanup(registry.Close)
-	t.Cleanup(connect.Close)
+	registry, connect := serveOnce(t, srfake.NewRegistry().Handler()), serveOnce(t, http.HandlerFunc(slowConnect))
 	r.hook = newHook(t)
 	config := fmt.Sprintf("brokers: %s\npollInterval: %v\nstatusWindow: 5s\ntokenLifetime: 720h\nschemaRegistry: %s\nconnect: {slow: %q}\n",
 		strings.Join(proxyKafka(t, &r.fromKafka, brokers), ","), pollInterval, registry.URL, connect.URL)
