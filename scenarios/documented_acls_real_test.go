@@ -105,7 +105,7 @@ func (e *estate) readsWork() {
 	Equal(t, "a raw read's lines", strings.Count(loupe.Get("/_kafka/"+e.topic+"/0?offset=0").Expect(200).Body, "\n"), 5)
 	billing := application{loupe, "billing", e.topic} // as the page names it
 	Equal(t, "a poll", got(billing.poll("?from=earliest")), "0:0 0:1 0:2 0:3 0:4")
-	Equal(t, "its commit", e.commitsOf(billing.name, e.topic)[0].At, 5)
+	Becomes(t, "its commit", func() int64 { return e.commitsOf(billing.name, e.topic)[0].At }, 5)
 	alerted(t, loupe, watch(loupe, 2000, fmt.Sprintf(`{"group":%q,"topic":%q,"threshold":3}`, e.group, e.topic)), "raised "+e.group+" on "+e.topic)
 	outside := e.newTopic(1)
 	tells(t, loupe, "topic/"+outside, "topic.created by external")

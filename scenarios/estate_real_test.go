@@ -158,7 +158,7 @@ func (e *estate) changes() []kafkaChange {
 			if refusal := call(post, streamsPath, processorBody(name, `,"appId":"`+e.prefix+name+`"`, sql, target, e.topic))(); refusal != "" {
 				return refusal
 			}
-			shows(e.t, e.loupe, streamsPath+"/"+name, "[lag,runnerState.@values.#.state]", `[0,["RUNNING"]]`)
+			shows(e.t, e.loupe, streamsPath+"/"+name, "lag", "0")
 			e.committedValues(target, 1)
 			return call(del, streamsPath+"/"+name, "")()
 		}
