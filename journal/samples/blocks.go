@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -15,18 +14,20 @@ import (
 )
 
 // A block holds up to 60 points of one series, each as its slot and a varint. Its key is the
-// block's start and then the series, so a minute's writes are adjacent and expiry cuts a prefix.
+// block's start and then the series, so an hour's writes are adjacent and expiry cuts a prefix.
 const blockSlots = 60
 
 type tier struct {
 	bucket    []byte
 	step      time.Duration
 	retention time.Duration
+	// fill is how full a new page is. A full one whose blocks grow would shed a sliver each time.
+	fill float64
 }
 
 var (
-	minutes = tier{bucket: []byte("minutes.1"), step: time.Minute, retention: 24 * time.Hour}
-	hours   = tier{bucket: []byte("hours.1"), step: time.Hour, retention: 30 * 24 * time.Hour}
+	minutes = tier{bucket: []byte("minutes.1"), step: time.Minute, retention: 24 * time.Hour, fill: 1}
+	hours   = tier{bucket: []byte("hours.1"), step: time.Hour, retention: 30 * 24 * time.Hour, fill: 0.5}
 )
 
 func (t tier) span() time.Duration { return blockSlots * t.step }
@@ -35,20 +36,26 @@ func startKey(start time.Time) []byte {
 	return binary.BigEndian.AppendUint64(nil, uint64(max(start.Unix(), 0)))
 }
 
-func seriesID(environment string, s Series) []byte {
-	sum := sha256.Sum256([]byte(strings.Join([]string{environment, string(s.Metric), s.Topic, s.TopicID, s.Group}, "\x00")))
-	return sum[:12]
+func seriesID(environment string, s Series) [idBytes]byte {
+	var room [256]byte
+	name := append(room[:0], environment...)
+	for _, part := range []string{string(s.Metric), s.Topic, s.TopicID, s.Group} {
+		name = append(append(name, 0), part...)
+	}
+	sum := sha256.Sum256(name)
+	return [idBytes]byte(sum[:])
 }
 
-func (t tier) pack(start time.Time, points []Point) (block []byte) {
+func (t tier) pack(start time.Time, points []Point) []byte {
+	block := make([]byte, 0, 5*len(points))
 	for _, p := range points {
 		block = binary.AppendVarint(append(block, byte(p.Time.Sub(start)/t.step)), p.Value)
 	}
 	return block
 }
 
-// unpack stops at the first byte that makes no sense.
-func (t tier) unpack(start time.Time, block []byte) (points []Point) {
+// unpack appends to points. It stops at the first byte that makes no sense.
+func (t tier) unpack(points []Point, start time.Time, block []byte) []Point {
 	for len(block) > 1 && block[0] < blockSlots {
 		value, n := binary.Varint(block[1:])
 		if n <= 0 {
@@ -63,6 +70,9 @@ func (t tier) unpack(start time.Time, block []byte) (points []Point) {
 // withPoint adds p in order of time. A time can come twice, around a restart: a lag then
 // keeps its peak and a rate takes the later value.
 func withPoint(points []Point, metric Metric, p Point) []Point {
+	if len(points) == 0 || p.Time.After(points[len(points)-1].Time) {
+		return append(points, p)
+	}
 	i, found := slices.BinarySearchFunc(points, p.Time, func(a Point, t time.Time) int { return a.Time.Compare(t) })
 	if !found {
 		return slices.Insert(points, i, p)
@@ -73,13 +83,16 @@ func withPoint(points []Point, metric Metric, p Point) []Point {
 	return points
 }
 
-// put adds a point to its block and returns the block's points.
-func (t tier) put(tx *bolt.Tx, id []byte, metric Metric, p Point) ([]Point, error) {
-	bucket, start := tx.Bucket(t.bucket), p.Time.Truncate(t.span())
-	bucket.FillPercent = 0.9
-	key := append(startKey(start), id...)
-	points := withPoint(t.unpack(start, bucket.Get(key)), metric, p)
-	return points, bucket.Put(key, t.pack(start, points))
+// get appends to points those of the block that a time falls in.
+func (t tier) get(tx *bolt.Tx, at time.Time, id []byte, points []Point) []Point {
+	start := at.Truncate(t.span())
+	return t.unpack(points, start, tx.Bucket(t.bucket).Get(append(startKey(start), id...)))
+}
+
+func (t tier) put(tx *bolt.Tx, at time.Time, id []byte, points []Point) error {
+	bucket, start := tx.Bucket(t.bucket), at.Truncate(t.span())
+	bucket.FillPercent = t.fill
+	return bucket.Put(append(startKey(start), id...), t.pack(start, points))
 }
 
 func (t tier) expire(tx *bolt.Tx, now time.Time) error {
@@ -97,40 +110,6 @@ func (t tier) expire(tx *bolt.Tx, now time.Time) error {
 	return nil
 }
 
-func (s *Store) store(environment string, m *minute) error {
-	type reading struct {
-		id     []byte
-		metric Metric
-		value  int64
-	}
-	readings := make([]reading, 0, len(m.totals))
-	for series, sum := range m.totals {
-		readings = append(readings, reading{seriesID(environment, series), series.Metric, sum.value(series.Metric)})
-	}
-	// bbolt inserts in key order far faster than at random.
-	slices.SortFunc(readings, func(a, b reading) int { return bytes.Compare(a.id, b.id) })
-	return guarded(s.db.Update, func(tx *bolt.Tx) error {
-		for _, r := range readings {
-			// A block of minutes is exactly one hour.
-			soFar, err := minutes.put(tx, r.id, r.metric, Point{m.start, r.value})
-			if err != nil {
-				return err
-			}
-			var hour total
-			for _, p := range soFar {
-				hour = hour.plus(p.Value)
-			}
-			if _, err := hours.put(tx, r.id, r.metric, Point{m.start.Truncate(time.Hour), hour.value(r.metric)}); err != nil {
-				return err
-			}
-		}
-		if err := minutes.expire(tx, m.start); err != nil {
-			return err
-		}
-		return hours.expire(tx, m.start)
-	})
-}
-
 func (s *Store) load(t tier, environment string, series Series, from, to, now time.Time) (points []Point, err error) {
 	if oldest := now.Add(-t.retention); from.Before(oldest) {
 		from = oldest
@@ -138,15 +117,14 @@ func (s *Store) load(t tier, environment string, series Series, from, to, now ti
 	id := seriesID(environment, series)
 	err = guarded(s.db.View, func(tx *bolt.Tx) error {
 		for start := from.Truncate(t.span()); !start.After(to) && !start.After(now); start = start.Add(t.span()) {
-			for _, p := range t.unpack(start, tx.Bucket(t.bucket).Get(append(startKey(start), id...))) {
-				if !p.Time.Before(from) && !p.Time.After(to) {
-					points = append(points, p)
-				}
-			}
+			points = t.get(tx, start, id[:], points)
+		}
+		for _, p := range unclosed(tx, t, id[:], series.Metric) {
+			points = withPoint(points, series.Metric, p)
 		}
 		return nil
 	})
-	return points, err
+	return slices.DeleteFunc(points, func(p Point) bool { return p.Time.Before(from) || p.Time.After(to) }), err
 }
 
 func openFile(path string) (db *bolt.DB, err error) {
@@ -157,8 +135,8 @@ func openFile(path string) (db *bolt.DB, err error) {
 		return db.Update(prepare)
 	}
 	err = guarded(open, func(tx *bolt.Tx) error {
-		for _, t := range []tier{minutes, hours} {
-			if _, err := tx.CreateBucketIfNotExists(t.bucket); err != nil {
+		for _, name := range [][]byte{minutes.bucket, hours.bucket, rowsBucket} {
+			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 				return err
 			}
 		}

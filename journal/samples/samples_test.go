@@ -124,8 +124,8 @@ func TestSubscriberThatSkipsSweepsStillLearnsEveryDifference(t *testing.T) {
 func FuzzUnpack(f *testing.F) {
 	f.Add(minutes.pack(start, []Point{{start, 1}, {start.Add(59 * time.Minute), 1 << 62}}))
 	f.Fuzz(func(t *testing.T, block []byte) {
-		points := minutes.unpack(start, block)
-		if diff := cmp.Diff(points, minutes.unpack(start, minutes.pack(start, points))); diff != "" {
+		points := minutes.unpack(nil, start, block)
+		if diff := cmp.Diff(points, minutes.unpack(nil, start, minutes.pack(start, points))); diff != "" {
 			t.Error(diff)
 		}
 	})
