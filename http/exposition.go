@@ -3,6 +3,7 @@ package http
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -50,7 +51,9 @@ func (x *exposition) add(m metric, value string, labels []label) {
 	family.WriteString(m.name)
 	separator := "{"
 	for _, l := range labels {
-		family.WriteString(separator + l.name + `="` + labelEscaper.Replace(strings.ToValidUTF8(l.value, "\uFFFD")) + `"`)
+		for _, part := range [...]string{separator, l.name, `="`, labelEscaper.Replace(strings.ToValidUTF8(l.value, "\uFFFD")), `"`} {
+			family.WriteString(part)
+		}
 		separator = ","
 	}
 	if len(labels) > 0 {
@@ -59,10 +62,10 @@ func (x *exposition) add(m metric, value string, labels []label) {
 	family.WriteString(" " + value + "\n")
 }
 
-func (x *exposition) page() *bytes.Buffer {
-	page := new(bytes.Buffer)
+// page is not joined into one buffer, since it may hold megabytes of lags.
+func (x *exposition) page() (parts []io.Reader) {
 	for _, m := range x.order {
-		page.Write(x.families[m].Bytes())
+		parts = append(parts, x.families[m])
 	}
-	return page
+	return parts
 }

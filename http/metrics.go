@@ -1,7 +1,9 @@
 package http
 
 import (
+	"bytes"
 	"cmp"
+	"io"
 	"net/http"
 	"strconv"
 	"sync"
@@ -48,14 +50,14 @@ var processMetrics = sync.OnceValue(func() prometheus.Gatherer {
 func (*exposition) contentType() string { return "text/plain; version=0.0.4; charset=utf-8" }
 
 func (x *exposition) respond(c *call) error {
-	page := x.page()
+	process := new(bytes.Buffer)
 	families, _ := processMetrics().Gather() // what it could not gather is just missing
 	for _, family := range families {
-		if _, err := expfmt.MetricFamilyToText(page, family); err != nil {
+		if _, err := expfmt.MetricFamilyToText(process, family); err != nil {
 			return err
 		}
 	}
-	return c.Blob(http.StatusOK, x.contentType(), page.Bytes())
+	return c.Stream(http.StatusOK, x.contentType(), io.MultiReader(append(x.page(), process)...))
 }
 
 // getMetrics leaves out what is unknown or stale, because an absent series is honest and an

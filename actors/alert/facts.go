@@ -17,7 +17,7 @@ const factsPatience = 2 * time.Second
 // facts is what all the rules judge after one sweep. It is shared and must not be modified.
 type facts struct {
 	Settings message.EnvironmentSettings
-	Sweep    *sweep.Sweep // it may have failed
+	Sweep    *sweep.Sweep // it may have failed, and has no Groups
 	Silences []message.SilenceView
 
 	// Groups is in order of id. Unless AllGroups, one that is missing may still exist.

@@ -97,7 +97,9 @@ func change[M message.Asked, R any](r *rules, m M, call *message.Call[R], edit f
 func (r *rules) take(delivery *sweep.Delivery) {
 	settings := r.last.Settings
 	entity.Go(r.self, delivery, func(ctx context.Context) (*facts, error) {
-		return gather(ctx, r.self, settings, delivery.Sweep), nil
+		kept := *delivery.Sweep
+		kept.Groups = nil // the rules judge the groups' views, and keep this until the next sweep
+		return gather(ctx, r.self, settings, &kept), nil
 	}, func(f *facts, _ error) {
 		r.last = f
 		shares := make(map[string]*facts)

@@ -203,7 +203,7 @@ func (c *cluster) report(previous, view message.ClusterView) {
 // distribute hands the sweep to its readers, and what they measured to the samples. It returns
 // how long each reader took.
 func (c *cluster) distribute(ctx context.Context, s *sweep.Sweep) map[message.Addressee]time.Duration {
-	all, took := make(samples.Readings), make(map[message.Addressee]time.Duration)
+	all, took := make(samples.Readings, len(s.Topics)+2*len(s.Groups)), make(map[message.Addressee]time.Duration)
 	for _, reader := range readers {
 		began := time.Now()
 		ctx, cancel := context.WithTimeout(ctx, readerPatience)

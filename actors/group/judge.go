@@ -31,7 +31,10 @@ type judge struct {
 }
 
 func newJudge(window time.Duration, presumed event.GroupStatus) judge {
-	return judge{window: window, presumed: presumed, last: presumed, left: presumed == "" || presumed == event.GroupStopped}
+	return judge{
+		window: window, presumed: presumed, last: presumed, left: presumed == "" || presumed == event.GroupStopped,
+		byTopic: make(map[string]event.GroupStatus),
+	}
 }
 
 // observe returns the group's verdict and a lag for each of its positions.
@@ -79,7 +82,7 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 
 func (j *judge) verdict(now time.Time) event.GroupStatus {
 	var worst event.GroupStatus
-	j.byTopic = make(map[string]event.GroupStatus, len(j.byTopic))
+	clear(j.byTopic)
 	for name, t := range j.partitions {
 		if !t.orphaned {
 			verdict := t.verdict(now, j.window, j.hadMembers, j.left)

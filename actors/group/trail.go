@@ -2,6 +2,7 @@ package group
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"loupe/actors/internal/sweep"
@@ -30,9 +31,11 @@ type trail struct {
 }
 
 type step struct {
-	at          time.Time
+	at          time.Duration // since epoch, which takes a third of a Time's room
 	commit, end int64
 }
+
+var epoch = time.Now()
 
 func (s step) lag() int64 { return s.end - s.commit }
 
@@ -82,14 +85,15 @@ func (t *trail) advance(p sweep.Position, waiting bool, now time.Time, window ti
 	}
 	t.topicID, t.commit, t.pastEnd, t.blind, t.orphaned = p.TopicID, commit, commit > p.Log.End, false, false
 
-	if n := len(t.steps); n > 1 && now.Sub(t.steps[n-2].at) < window/maxSteps {
+	at := now.Sub(epoch)
+	if n := len(t.steps); n > 1 && at-t.steps[n-2].at < window/maxSteps {
 		t.steps = t.steps[:n-1]
 	}
-	t.steps = append(t.steps, step{now, commit, p.Log.End})
-	for len(t.steps) > 2 && now.Sub(t.steps[1].at) >= window {
-		t.steps = t.steps[1:]
+	t.steps = append(t.steps, step{at, commit, p.Log.End})
+	for len(t.steps) > 2 && at-t.steps[1].at >= window {
+		t.steps = slices.Delete(t.steps, 0, 1) // in place, or the array would be made anew, twice as large
 	}
-	if waiting && now.Sub(t.steps[0].at) >= window && len(t.steps) > 2 {
+	if waiting && at-t.steps[0].at >= window && len(t.steps) > 2 {
 		t.behind = t.losingGround()
 	}
 	return moved
@@ -124,7 +128,7 @@ func (t *trail) catchUp() *time.Duration {
 	if t.waitingSince.IsZero() || gained <= 0 {
 		return nil
 	}
-	seconds := float64(last.lag()) / float64(gained) * last.at.Sub(first.at).Seconds()
+	seconds := float64(last.lag()) / float64(gained) * (last.at - first.at).Seconds()
 	if seconds >= time.Duration(math.MaxInt64).Seconds() {
 		return nil
 	}

@@ -55,8 +55,8 @@ func observedView(seen *sweep.Topic, earlier *message.TopicView, rate *float64) 
 }
 
 // configViews returns earlier itself if nothing changed, which is nearly always.
-func configViews(entries []kafka.Config, earlier []message.ConfigView) []message.ConfigView {
-	if slices.EqualFunc(entries, earlier, func(entry kafka.Config, view message.ConfigView) bool { return configView(entry) == view }) {
+func configViews(entries []*kafka.Config, earlier []message.ConfigView) []message.ConfigView {
+	if slices.EqualFunc(entries, earlier, shownBy) {
 		return earlier
 	}
 	views := make([]message.ConfigView, len(entries))
@@ -66,7 +66,14 @@ func configViews(entries []kafka.Config, earlier []message.ConfigView) []message
 	return views
 }
 
-func configView(entry kafka.Config) message.ConfigView {
+func shownBy(entry *kafka.Config, view message.ConfigView) bool {
+	if !entry.Override && !view.Override { // the common case needs no look at the catalogue
+		return entry.Name == view.Name && entry.Value == view.Value
+	}
+	return configView(entry) == view
+}
+
+func configView(entry *kafka.Config) message.ConfigView {
 	facts, catalogued := catalog[entry.Name]
 	view := message.ConfigView{Name: entry.Name, Value: entry.Value, Override: entry.Override, Description: facts.description, HasDefault: true}
 	switch {

@@ -86,7 +86,9 @@ func (s *State) OpenRequests(match func(event.Event) bool) []event.Event {
 			open = append(open, request)
 		}
 	}
-	slices.SortFunc(open, func(a, b event.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	if len(open) > 1 { // the sort's large frame would grow the stack of every actor that asks
+		slices.SortFunc(open, func(a, b event.Event) int { return cmp.Compare(a.Seq, b.Seq) })
+	}
 	return open
 }
 

@@ -1,18 +1,16 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
 // Configs is a topic's configuration, or the reason why it is unknown.
 type Configs struct {
-	Entries []Config // in order of Name
+	Entries []*Config // in order of Name; topics share them, so they must not be modified
 	Err     error
 }
 
@@ -41,8 +39,8 @@ func (c Configs) Overrides() map[string]string {
 
 // Find returns a setting, and whether the broker listed it.
 func (c Configs) Find(name string) (Config, bool) {
-	if i := slices.IndexFunc(c.Entries, func(entry Config) bool { return entry.Name == name }); i >= 0 {
-		return c.Entries[i], true
+	if i := slices.IndexFunc(c.Entries, func(entry *Config) bool { return entry.Name == name }); i >= 0 {
+		return *c.Entries[i], true
 	}
 	return Config{}, false
 }
@@ -82,12 +80,12 @@ func (c *Client) TopicConfigs(ctx context.Context, names []string) map[string]Co
 	if len(names) == 0 {
 		return nil
 	}
-	response, err := askAny[*kmsg.DescribeConfigsResponse](ctx, c, func() kmsg.Request { return configsRequest(names) })
+	response, err := askAny[*topicConfigsResponse](ctx, c, func() kmsg.Request { return configsRequest(names) })
 	return readConfigs(names, response, err)
 }
 
 func configsRequest(names []string) kmsg.Request {
-	request := kmsg.NewPtrDescribeConfigsRequest()
+	request := topicConfigsRequest{kmsg.NewPtrDescribeConfigsRequest()}
 	request.IncludeSynonyms = true
 	request.Resources = make([]kmsg.DescribeConfigsRequestResource, len(names))
 	for i, name := range names {
@@ -96,41 +94,15 @@ func configsRequest(names []string) kmsg.Request {
 	return request
 }
 
-func readConfigs(names []string, response *kmsg.DescribeConfigsResponse, err error) map[string]Configs {
-	configs := make(map[string]Configs, len(names))
+func readConfigs(names []string, response *topicConfigsResponse, err error) map[string]Configs {
+	configs := make(map[string]Configs)
+	if err == nil {
+		configs = response.topics
+	}
 	for _, name := range names {
-		configs[name] = Configs{Err: orUnanswered(err)}
-	}
-	if err != nil {
-		return configs
-	}
-	for _, resource := range response.Resources {
-		entries := make([]Config, len(resource.Configs))
-		for i, entry := range resource.Configs {
-			entries[i] = Config{Name: entry.Name, Value: text(entry.Value)}
-			if entry.Source == kmsg.ConfigSourceDynamicTopicConfig {
-				entries[i].Override, entries[i].Inherited = true, inherited(entry)
-			}
+		if _, answered := configs[name]; !answered {
+			configs[name] = Configs{Err: orUnanswered(err)}
 		}
-		slices.SortFunc(entries, func(a, b Config) int { return cmp.Compare(a.Name, b.Name) })
-		configs[resource.ResourceName] = Configs{Entries: entries, Err: Needing(ErrorFor(resource.ErrorCode, resource.ErrorMessage), OnTopic(kmsg.ACLOperationDescribeConfigs, resource.ResourceName))}
 	}
 	return configs
-}
-
-// inherited finds the broker setting that would apply without the topic's own.
-func inherited(entry kmsg.DescribeConfigsResponseResourceConfig) *string {
-	for _, synonym := range entry.ConfigSynonyms { // in order of precedence
-		if synonym.Source == kmsg.ConfigSourceDynamicTopicConfig || synonym.Value == nil {
-			continue
-		}
-		// Brokers state some durations in larger units than topics do.
-		for suffix, millis := range map[string]int64{".hours": 3_600_000, ".minutes": 60_000} {
-			if n, err := strconv.ParseInt(*synonym.Value, 10, 32); err == nil && n > 0 && strings.HasSuffix(synonym.Name, suffix) {
-				return new(strconv.FormatInt(n*millis, 10))
-			}
-		}
-		return synonym.Value
-	}
-	return nil
 }

@@ -205,7 +205,7 @@ func (c *Client) opinion(ctx context.Context, broker int32, name string) Opinion
 	opinion := Opinion{Topic: metadata.topic(name)}
 	if opinion.Err == nil {
 		names := []string{name}
-		described, err := ask[*kmsg.DescribeConfigsResponse](ctx, c, broker, configsRequest(names))
+		described, err := ask[*topicConfigsResponse](ctx, c, broker, configsRequest(names))
 		opinion.Configs = readConfigs(names, described, err)[name]
 		// Only a lasting refusal is an opinion. Anything else would pass for "no overrides known".
 		if err := opinion.Configs.Err; err != nil && !errors.Is(err, message.Forbidden) {

@@ -1,8 +1,11 @@
 package kafka
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
+	"sort"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -43,58 +46,86 @@ func (c *Client) Offsets(ctx context.Context, topics []Topic, edge Edge) map[Top
 
 // OffsetsAt is Offsets with an edge for each topic. LastStable does not mix with the others.
 func (c *Client) OffsetsAt(ctx context.Context, topics []Topic, edgeOf func(topic string) Edge) map[TopicPartition]Offset {
-	byLeader := make(map[int32][]TopicPartition)
-	leaderless := make(map[TopicPartition]error)
-	for _, t := range topics {
-		for _, p := range t.Partitions {
-			if name := (TopicPartition{t.Name, p.ID}); p.Err != nil {
-				leaderless[name] = p.Err
-			} else {
-				byLeader[p.Leader] = append(byLeader[p.Leader], name)
-			}
+	offsets := make(map[TopicPartition]Offset)
+	for i, found := range c.offsetsInOrder(ctx, topics, edgeOf) {
+		for j, offset := range found {
+			offsets[TopicPartition{topics[i].Name, topics[i].Partitions[j].ID}] = offset
 		}
-	}
-	offsets := PerBroker(byLeader, func(leader int32, partitions []TopicPartition) map[TopicPartition]Offset {
-		return c.offsetsFrom(ctx, leader, partitions, edgeOf)
-	})
-	for name, err := range leaderless {
-		offsets[name] = Offset{Err: err}
 	}
 	return offsets
 }
 
-// offsetsFrom expects each topic's partitions to be adjacent.
-func (c *Client) offsetsFrom(ctx context.Context, leader int32, partitions []TopicPartition, edgeOf func(string) Edge) map[TopicPartition]Offset {
-	request := kmsg.NewPtrListOffsetsRequest()
-	request.IsolationLevel = edgeOf(partitions[0].Topic).isolation
-	for i, p := range partitions {
-		if i == 0 || p.Topic != partitions[i-1].Topic {
-			request.Topics = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: p.Topic})
+// OffsetsInOrder is Offsets with the result laid out as the topics and their partitions are.
+func (c *Client) OffsetsInOrder(ctx context.Context, topics []Topic, edge Edge) [][]Offset {
+	return c.offsetsInOrder(ctx, topics, func(string) Edge { return edge })
+}
+
+// slot is a partition's place among some topics.
+type slot struct{ topic, partition int32 }
+
+func (c *Client) offsetsInOrder(ctx context.Context, topics []Topic, edgeOf func(topic string) Edge) [][]Offset {
+	offsets, byLeader := make([][]Offset, len(topics)), make(map[int32][]slot)
+	for i, t := range topics {
+		offsets[i] = make([]Offset, len(t.Partitions))
+		for j, p := range t.Partitions {
+			if offsets[i][j].Err = p.Err; p.Err == nil {
+				byLeader[p.Leader] = append(byLeader[p.Leader], slot{int32(i), int32(j)})
+			}
 		}
-		wanted := kmsg.NewListOffsetsRequestTopicPartition()
-		wanted.Partition, wanted.Timestamp = p.Partition, edgeOf(p.Topic).timestamp
-		topic := &request.Topics[len(request.Topics)-1]
-		topic.Partitions = append(topic.Partitions, wanted)
+	}
+	PerBroker(byLeader, func(leader int32, slots []slot) map[slot]struct{} {
+		answers, err := c.offsetsFrom(ctx, leader, topics, slots, edgeOf)
+		for _, at := range slots { // no two leaders share one
+			t := &topics[at.topic]
+			offsets[at.topic][at.partition] = offsetAmong(answers[t.Name], t.Partitions[at.partition].ID, edgeOf(t.Name), err)
+		}
+		return nil
+	})
+	return offsets
+}
+
+type listedOffset = kmsg.ListOffsetsResponseTopicPartition
+
+// offsetsFrom expects each topic's slots to be adjacent. Its answers are in order of partition.
+func (c *Client) offsetsFrom(ctx context.Context, leader int32, topics []Topic, slots []slot, edgeOf func(string) Edge) (map[string][]listedOffset, error) {
+	request := kmsg.NewPtrListOffsetsRequest()
+	request.IsolationLevel = edgeOf(topics[slots[0].topic].Name).isolation
+	request.Topics = make([]kmsg.ListOffsetsRequestTopic, 0, min(len(slots), len(topics)))
+	wanted, first := make([]kmsg.ListOffsetsRequestTopicPartition, len(slots)), 0
+	for i, at := range slots {
+		t := &topics[at.topic]
+		wanted[i].Default()
+		wanted[i].Partition, wanted[i].Timestamp = t.Partitions[at.partition].ID, edgeOf(t.Name).timestamp
+		if i+1 == len(slots) || slots[i+1].topic != at.topic {
+			request.Topics, first = append(request.Topics, kmsg.ListOffsetsRequestTopic{Topic: t.Name, Partitions: wanted[first : i+1]}), i+1
+		}
 	}
 	response, err := ask[*kmsg.ListOffsetsResponse](ctx, c, leader, request)
-	offsets := make(map[TopicPartition]Offset, len(partitions))
-	for _, p := range partitions {
-		offsets[p] = Offset{Err: orUnanswered(err)}
-	}
 	if err != nil {
-		return offsets
+		return nil, err
 	}
+	answers := make(map[string][]listedOffset, len(response.Topics))
 	for _, t := range response.Topics {
-		for _, p := range t.Partitions {
-			if p.Offset < 0 && edgeOf(t.Topic).timestamp > 0 {
-				p.Offset = NoneSince
-			}
-			if p.ErrorCode != 0 || p.Offset >= 0 {
-				offsets[TopicPartition{t.Topic, p.Partition}] = Offset{At: p.Offset, Err: ErrorFor(p.ErrorCode, nil)}
-			}
-		}
+		listed := append(t.Partitions, answers[t.Topic]...) // a topic may come in parts
+		slices.SortFunc(listed, func(a, b listedOffset) int { return cmp.Compare(a.Partition, b.Partition) })
+		answers[t.Topic] = listed
 	}
-	return offsets
+	return answers, nil
+}
+
+func offsetAmong(listed []listedOffset, partition int32, edge Edge, err error) Offset {
+	i, answered := sort.Find(len(listed), func(i int) int { return cmp.Compare(partition, listed[i].Partition) })
+	if !answered {
+		return Offset{Err: orUnanswered(err)}
+	}
+	at, code := listed[i].Offset, listed[i].ErrorCode
+	if at < 0 && edge.timestamp > 0 {
+		at = NoneSince
+	}
+	if code == 0 && at < 0 {
+		return Offset{Err: errUnanswered}
+	}
+	return Offset{At: at, Err: ErrorFor(code, nil)}
 }
 
 // orUnanswered gives the error with which an item starts out, until a response mentions it.

@@ -24,7 +24,7 @@ func ReadGroup(ctx context.Context, client *kafka.Client, g kafka.Group, goodFor
 	logs, at := ReadLogs(ctx, client, metadata.Topics)
 	s.At, s.GoodUntil = at, at.Add(goodFor)
 	for i, t := range metadata.Topics {
-		s.Topics[t.Name] = &Topic{Topic: t, Logs: logs[i]}
+		s.Topics[t.Name] = &Topic{Topic: t, Logs: logs[i], idText: t.ID.String()}
 	}
 	g.NameTopics(metadata.Topics)
 	share := s.share(g)

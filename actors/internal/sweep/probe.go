@@ -3,8 +3,8 @@ package sweep
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -36,6 +36,7 @@ type place struct {
 
 // peek is what is known of the log from a place on.
 type peek struct {
+	place
 	leader int32
 	end    int64 // the partition's end in this sweep
 	wanted bool  // in this sweep
@@ -55,11 +56,19 @@ type prober struct {
 
 // date works out, for every commit below its end, how long the next record has waited.
 func (w *Sweeper) date(ctx context.Context, client *kafka.Client, s *Sweep) {
-	positions := make(map[place][]*Position)
-	peeks := make(map[place]*peek)
+	type waiting struct {
+		position *Position
+		peek     *peek
+		line     timeline
+	}
+	r := &w.probes
+	peeks := make(map[place]*peek, len(r.peeks))
+	all := make([]waiting, 0, len(r.peeks))
 	shares := make(map[kafka.TopicPartition]int32) // a group that moves is at a new place each time
-	for at, p := range w.probes.peeks {
-		shares[at.TopicPartition] = max(shares[at.TopicPartition], p.share)
+	for _, p := range r.peeks {
+		if p.share > firstShare {
+			shares[p.TopicPartition] = max(shares[p.TopicPartition], p.share)
+		}
 	}
 	for _, group := range s.Groups {
 		for i := range group.Positions {
@@ -69,22 +78,21 @@ func (w *Sweeper) date(ctx context.Context, client *kafka.Client, s *Sweep) {
 			}
 			topic := s.Topics[p.Topic]
 			at := place{p.TopicPartition, topic.ID, max(*p.Commit, p.Log.Begin)}
-			positions[at] = append(positions[at], p)
-			known := cmp.Or(w.probes.peeks[at], &peek{emptyTo: at.offset, share: max(shares[at.TopicPartition], firstShare)})
+			known := cmp.Or(r.peeks[at], peeks[at])
+			if known == nil {
+				known = &peek{place: at, emptyTo: at.offset, share: max(shares[at.TopicPartition], firstShare)}
+			}
 			known.leader, known.end = topic.Partitions[p.Partition].Leader, p.Log.End
 			line := w.past[p.Topic].partitions[p.Partition]
 			_, within := line.writtenAt(at.offset)
 			known.wanted = !known.found && known.emptyTo < known.end && (!within || line.idle())
-			peeks[at] = known
+			peeks[at], all = known, append(all, waiting{p, known, line})
 		}
 	}
-	w.probes.peeks = peeks
-	w.probes.run(ctx, client, s.At)
-	for at, waiting := range positions {
-		age, nothing := peeks[at].age(w.past[at.Topic].partitions[at.Partition], s.At)
-		for _, p := range waiting {
-			p.Age, p.NothingToRead = age, nothing
-		}
+	r.peeks = peeks
+	r.run(ctx, client, s.At)
+	for _, w := range all {
+		w.position.Age, w.position.NothingToRead = w.peek.age(w.line, s.At)
 	}
 }
 
@@ -104,24 +112,26 @@ func (p *peek) age(line timeline, now time.Time) (age message.Age, nothingToRead
 }
 
 func (r *prober) run(ctx context.Context, client *kafka.Client, now time.Time) {
-	queue := slices.DeleteFunc(slices.Collect(maps.Keys(r.peeks)), func(at place) bool {
-		return !r.peeks[at].wanted || now.Before(r.peeks[at].notBefore)
-	})
-	slices.SortFunc(queue, func(a, b place) int {
-		p, q := r.peeks[a], r.peeks[b]
+	var queue []*peek
+	for _, p := range r.peeks {
+		if p.wanted && !now.Before(p.notBefore) {
+			queue = append(queue, p)
+		}
+	}
+	slices.SortFunc(queue, func(p, q *peek) int {
 		return cmp.Or(
 			p.tried.Compare(q.tried),
 			cmp.Compare(min(p.end-p.emptyTo, markerGap), min(q.end-q.emptyTo, markerGap)),
-			cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.offset, b.offset))
+			strings.Compare(p.Topic, q.Topic), cmp.Compare(p.offset, q.offset))
 	})
 	byLeader := make(map[int32][]place)
 	budget := make(map[int32]int32)
 	taken := make(map[kafka.TopicPartition]bool)
-	for _, at := range queue {
-		if p := r.peeks[at]; !taken[at.TopicPartition] && budget[p.leader]+p.share <= probeBytes {
-			taken[at.TopicPartition] = true
+	for _, p := range queue {
+		if !taken[p.TopicPartition] && budget[p.leader]+p.share <= probeBytes {
+			taken[p.TopicPartition] = true
 			budget[p.leader] += p.share
-			byLeader[p.leader] = append(byLeader[p.leader], at)
+			byLeader[p.leader] = append(byLeader[p.leader], p.place)
 		}
 	}
 	type fetched = *kmsg.FetchResponseTopicPartition

@@ -53,6 +53,7 @@ type Topic struct {
 	Configs kafka.Configs
 	Logs    []Log  // in the order of Partitions
 	Trims   []Trim // that this sweep confirmed
+	idText  string // ID, spelt once for all the positions in the topic
 }
 
 // Log is the extent of a partition.

@@ -61,7 +61,7 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 	configs := client.TopicConfigs(ctx, present)
 	s.Topics = make(map[string]*Topic, len(topics))
 	for i, t := range topics {
-		s.Topics[t.Name] = &Topic{Window: s.Window, Topic: t, Configs: configs[t.Name], Logs: logs[i]}
+		s.Topics[t.Name] = &Topic{Window: s.Window, Topic: t, Configs: configs[t.Name], Logs: logs[i], idText: t.ID.String()}
 	}
 	s.Groups = make(map[string]*Group, len(groups))
 	for id, g := range groups {
@@ -106,15 +106,14 @@ func (s *Sweep) gaps() (message.Gaps, Unread) {
 
 // ReadLogs measures each topic's partitions, and says when it read their ends.
 func ReadLogs(ctx context.Context, client *kafka.Client, topics []kafka.Topic) (logs [][]Log, at time.Time) {
-	begins := client.Offsets(ctx, topics, kafka.Earliest)
+	begins := client.OffsetsInOrder(ctx, topics, kafka.Earliest)
 	at = time.Now()
-	ends := client.Offsets(ctx, topics, kafka.Latest)
+	ends := client.OffsetsInOrder(ctx, topics, kafka.Latest)
 	logs = make([][]Log, len(topics))
 	for i, t := range topics {
 		logs[i] = make([]Log, len(t.Partitions))
-		for j, p := range t.Partitions {
-			name := kafka.TopicPartition{Topic: t.Name, Partition: p.ID}
-			begin, end := begins[name], ends[name]
+		for j := range t.Partitions {
+			begin, end := begins[i][j], ends[i][j]
 			logs[i][j] = Log{Begin: min(begin.At, end.At), End: end.At, Err: cmp.Or(end.Err, begin.Err)}
 		}
 	}
@@ -189,6 +188,7 @@ func (s *Sweep) share(g kafka.Group) *Group {
 			members[name] = m.ID
 		}
 	}
+	share.Positions = make([]Position, 0, len(members))
 	for name, member := range members {
 		position := s.position(name)
 		position.Member = member
@@ -214,7 +214,7 @@ func (s *Sweep) position(name kafka.TopicPartition) Position {
 	case topic.Err != nil:
 		position.Log.Err, position.TopicDeleted = topic.Err, errors.Is(topic.Err, message.NotFound)
 	default:
-		position.TopicID, position.Log.Err = topic.ID.String(), ErrNoSuchPartition
+		position.TopicID, position.Log.Err = topic.idText, ErrNoSuchPartition
 		if i := int(name.Partition); i >= 0 && i < len(topic.Logs) {
 			position.Log = topic.Logs[i]
 		}

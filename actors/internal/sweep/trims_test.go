@@ -7,7 +7,7 @@ import (
 )
 
 func TestTopicsThatAreTrimmedByDesignAreNotJudged(t *testing.T) {
-	configs := kafka.Configs{Entries: []kafka.Config{
+	configs := kafka.Configs{Entries: []*kafka.Config{
 		{Name: "cleanup.policy", Value: "delete"}, {Name: "retention.bytes", Value: "-1"}, {Name: "retention.ms", Value: "-1"},
 	}}
 	for name, judged := range map[string]bool{
