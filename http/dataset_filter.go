@@ -47,6 +47,12 @@ func (q datasetQuery) matches(d *dataset) bool {
 		slices.ContainsFunc(searched, func(text string) bool { return strings.Contains(strings.ToLower(text), sought) })
 }
 
+// goesByNameAlone reports whether the names tell which datasets are on a page.
+func (q datasetQuery) goesByNameAlone() bool {
+	return strings.TrimSpace(q.Query) == "" && len(q.Tags) == 0 && len(q.Formats) == 0 && q.HasRecords == nil && q.Compacted == nil &&
+		choices{q.SortBy}.allow("", "name") && choices{q.SortingOrder}.allow("", "asc")
+}
+
 type datasetOrder func(a, b *dataset) int
 
 func byText(field func(*dataset) string) datasetOrder {

@@ -71,7 +71,17 @@ type subjectVersion struct {
 	References []event.SchemaReference `json:"references,omitempty"`
 }
 
-func newTopicDataset(caller message.Caller, view *message.TopicView, extras topicExtras) dataset {
+// permissionNames spells each set of permissions once for a whole list.
+type permissionNames map[message.Permission][]string
+
+func (all permissionNames) of(p message.Permission) []string {
+	if all[p] == nil {
+		all[p] = p.Names()
+	}
+	return all[p]
+}
+
+func newTopicDataset(caller message.Caller, view *message.TopicView, extras topicExtras, names permissionNames) dataset {
 	facts := newTopicFacts(view, extras)
 	number := func(name string) *int64 {
 		for _, config := range view.Configs {
@@ -90,7 +100,7 @@ func newTopicDataset(caller message.Caller, view *message.TopicView, extras topi
 	return dataset{
 		datasetFacts: datasetFacts{
 			SourceType: topicSource, Name: view.Name, ConnectionName: topicsConnection, IsSystemEntity: view.IsInternal(),
-			Permissions: (caller.Held(view.Name) & topicPermissions).Names(), datasetNotes: newDatasetNotes(extras.formats[view.Name].Notes),
+			Permissions: names.of(caller.Held(view.Name) & topicPermissions), datasetNotes: newDatasetNotes(extras.formats[view.Name].Notes),
 		},
 		Records: facts.TotalMessages, RecordsPerSecond: facts.MessagesPerSecond, Partitions: new(int64(facts.Partitions)),
 		Replication: new(int64(facts.Replication)), Consumers: consumers,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sort"
 
 	"loupe/actors/message"
 )
@@ -21,41 +22,93 @@ func listDatasets(c *call, in datasetQuery) (none datasetPage, err error) {
 	if err := errors.Join(pageErr, orderErr); err != nil {
 		return none, err
 	}
-	all, problem, err := datasetsIn(c, in.Connections)
+	var topics message.Paged[*message.TopicView]
+	if in.Connections.allow(topicsConnection) {
+		if topics, err = ask(c, &message.ListTopics{AsDatasets: true, WithoutInternal: !in.IncludeSystemEntities}); err != nil {
+			return none, err
+		}
+	}
+	subjects, problem, err := subjectDatasets(c, in.Connections)
 	if err != nil {
 		return none, err
 	}
-	all = slices.DeleteFunc(all, func(d *dataset) bool { return !in.matches(d) })
-	// Each subject costs the registry two calls, so only the page's are completed if that will do.
-	if len(in.Formats) > 0 || (choices{in.SortBy}).allow("format", "version") {
-		if all, err = completeSubjects(c, all); err != nil {
-			return none, err
-		}
-		all = slices.DeleteFunc(all, func(d *dataset) bool { return !in.Formats.allow(d.KeyType, d.ValueType, d.Format) })
+	pick := pickDatasets
+	if in.goesByNameAlone() && page.Size > 0 {
+		pick = pickDatasetsByName
 	}
-	slices.SortFunc(all, order)
-	sources := slices.Compact(slices.Sorted(slices.Values(mapped(all, func(d *dataset) string { return d.SourceType }))))
+	wanted, sources, err := pick(c, datasetChoice{in, order, page, topics.Items, subjects})
+	if err != nil {
+		return none, err
+	}
 	if page.Size == 0 {
-		page = message.Page{Number: 1, Size: max(len(all), 1)}
+		page = message.Page{Number: 1, Size: max(wanted.Total, 1)}
 	}
-	wanted := message.Cut(all, page)
 	wanted.Items, err = completeSubjects(c, wanted.Items)
 	return datasetPage{newListing(wanted, page, func(d *dataset) *dataset { return d }), append([]string{}, sources...), problem}, err
 }
 
-// datasetsIn does without the subjects while the registry is down, unless it was named.
-func datasetsIn(c *call, connections choices) (all []*dataset, problem string, err error) {
-	if connections.allow(topicsConnection) {
-		if all, err = topicDatasets(c); err != nil {
-			return nil, "", err
-		}
+// datasetChoice is what a page is picked from, and how.
+type datasetChoice struct {
+	query    datasetQuery
+	order    datasetOrder
+	page     message.Page
+	topics   []*message.TopicView // in order of name
+	subjects []*dataset
+}
+
+func pickDatasets(c *call, from datasetChoice) (none message.Paged[*dataset], sources []string, err error) {
+	in := from.query
+	all, err := topicDatasets(c, from.topics)
+	if err != nil {
+		return none, nil, err
 	}
+	all = slices.DeleteFunc(append(all, from.subjects...), func(d *dataset) bool { return !in.matches(d) })
+	// Each subject costs the registry two calls, so only the page's are completed if that will do.
+	if len(in.Formats) > 0 || (choices{in.SortBy}).allow("format", "version") {
+		if all, err = completeSubjects(c, all); err != nil {
+			return none, nil, err
+		}
+		all = slices.DeleteFunc(all, func(d *dataset) bool { return !in.Formats.allow(d.KeyType, d.ValueType, d.Format) })
+	}
+	slices.SortFunc(all, from.order)
+	sources = slices.Compact(slices.Sorted(slices.Values(mapped(all, func(d *dataset) string { return d.SourceType }))))
+	return message.Cut(all, from.page), sources, nil
+}
+
+// pickDatasetsByName describes only the topics that may be on the page.
+func pickDatasetsByName(c *call, from datasetChoice) (wanted message.Paged[*dataset], sources []string, err error) {
+	topics, subjects, size := from.topics, from.subjects, from.page.Size
+	if len(topics) > 0 {
+		sources = append(sources, topicSource)
+	}
+	if len(subjects) > 0 {
+		sources = append(sources, subjectSource)
+	}
+	slices.SortFunc(subjects, from.order)
+	wanted.Total = len(topics) + len(subjects)
+	skipped := int(min(int64(from.page.Number-1)*int64(size), int64(wanted.Total)))
+	skippedSubjects := sort.Search(len(subjects), func(s int) bool {
+		topicsBefore := sort.Search(len(topics), func(t int) bool {
+			return from.order(&dataset{datasetFacts: datasetFacts{Name: topics[t].Name, SourceType: topicSource}}, subjects[s]) > 0
+		})
+		return s+topicsBefore >= skipped
+	})
+	topics, subjects = topics[skipped-skippedSubjects:], subjects[skippedSubjects:]
+	near, err := topicDatasets(c, topics[:min(size, len(topics))])
+	near = append(near, subjects[:min(size, len(subjects))]...)
+	slices.SortFunc(near, from.order)
+	wanted.Items = near[:min(size, len(near))]
+	return wanted, sources, err
+}
+
+// subjectDatasets does without the subjects while the registry is down, unless it was named.
+func subjectDatasets(c *call, connections choices) (all []*dataset, problem string, err error) {
 	if !connections.allow(subjectsConnection) || len(connections) == 0 && !c.caller().Can(message.ViewSchemaRegistry) {
-		return all, "", nil
+		return nil, "", nil
 	}
 	subjects, err := ask(c, &message.ListSubjects{})
 	if err != nil && len(connections) == 0 {
-		return all, err.Error(), nil
+		return nil, err.Error(), nil
 	}
 	for name, notes := range subjects {
 		all = append(all, &dataset{datasetFacts: newSubjectFacts(c.caller(), name, notes)})
@@ -63,18 +116,18 @@ func datasetsIn(c *call, connections choices) (all []*dataset, problem string, e
 	return all, "", err
 }
 
-func topicDatasets(c *call) ([]*dataset, error) {
-	topics, err := ask(c, &message.ListTopics{})
-	if err != nil {
-		return nil, err
+func topicDatasets(c *call, topics []*message.TopicView) ([]*dataset, error) {
+	if len(topics) == 0 {
+		return nil, nil
 	}
-	extras, err := extrasOf(c, topics.Items...)
+	extras, err := extrasOf(c, topics...)
 	var sizes map[message.TopicKey]int64
 	if gauges, err := ask(c, &message.GetGauges{}); err == nil { // or else the sizes are unknown
 		sizes = gauges.TopicBytes
 	}
-	return mapped(topics.Items, func(view *message.TopicView) *dataset {
-		d := newTopicDataset(c.caller(), view, extras)
+	names := make(permissionNames)
+	return mapped(topics, func(view *message.TopicView) *dataset {
+		d := newTopicDataset(c.caller(), view, extras, names)
 		if bytes, known := sizes[message.TopicKey{Name: view.Name, ID: view.ID}]; known {
 			d.SizeBytes = &bytes
 		}

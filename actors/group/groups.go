@@ -30,6 +30,7 @@ func Spec(environment string, client *kafka.Client, window time.Duration, store 
 		Subject: event.Subject{Environment: environment, Stream: "groups/" + environment},
 		Recover: func(self *entity.Self) entity.Receiver {
 			g := &groups{self: self, ledger: commits, trackers: entity.NewFamily(self, kin), problem: sweep.ErrNotYet}
+			g.sights = entity.SightsOf[*sight](g.trackers)
 			g.recover()
 			return g
 		},
@@ -41,6 +42,7 @@ type groups struct {
 	ledger    *ledger
 	trackers  *entity.Family[message.GroupView]
 	byTopic   map[string][]*message.GroupView // as of the last sweep or change
+	sights    *entity.Sights[*sight]
 	clusterID string
 	informed  bool  // the index has been whole, if only from the journal
 	problem   error // why the last sweep may have missed a group
@@ -90,16 +92,24 @@ func (g *groups) Receive(msg any) {
 }
 
 func (g *groups) list(m *message.ListGroups) (none message.Paged[*message.GroupView], err error) {
-	views, err := g.trackers.All(), m.Caller.Require(message.ViewKafkaConsumers)
-	if m.Topic != "" {
-		views, err = g.byTopic[m.Topic], m.Caller.RequireOnTopic(m.Topic, message.ViewKafkaConsumers)
+	if m.Topic == "" {
+		err = m.Caller.Require(message.ViewKafkaConsumers)
+	} else {
+		err = m.Caller.RequireOnTopic(m.Topic, message.ViewKafkaConsumers)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return none, err
-	} else if !g.informed {
+	case !g.informed:
 		return none, g.problem
+	case m.Topic != "":
+		return message.Cut(allShownTo(m.Caller, g.byTopic[m.Topic]), m.Page), nil
 	}
-	return message.Cut(allShownTo(m.Caller, views), m.Page), nil
+	return message.Cut(g.sightOf(m.Caller).groups, m.Page), nil
+}
+
+func (g *groups) sightOf(caller message.Caller) *sight {
+	return g.sights.For(caller, func() *sight { return &sight{groups: allShownTo(caller, g.trackers.All())} })
 }
 
 func (g *groups) readers(caller message.Caller) message.Readers {
@@ -108,7 +118,7 @@ func (g *groups) readers(caller message.Caller) message.Readers {
 	}
 	readers := message.Readers{ByTopic: g.byTopic}
 	if !caller.SeesEveryTopic() {
-		readers.ByTopic = byTopic(allShownTo(caller, g.trackers.All()))
+		readers.ByTopic = g.sightOf(caller).readers()
 	}
 	if g.problem != nil {
 		readers.Problem = g.problem.Error()
@@ -172,7 +182,7 @@ func byTopic(views []*message.GroupView) map[string][]*message.GroupView {
 }
 
 func (g *groups) readings() samples.Readings {
-	readings := make(samples.Readings)
+	readings := make(samples.Readings, 2*len(g.trackers.All()))
 	for _, view := range g.trackers.All() {
 		if view.Stale() {
 			continue

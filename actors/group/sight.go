@@ -11,6 +11,19 @@ import (
 
 // To a caller who sees only some topics, a group is its part in those. Without one it does not exist.
 
+// sight is the groups as a caller sees them.
+type sight struct {
+	groups  []*message.GroupView
+	byTopic map[string][]*message.GroupView // made when it is first asked for
+}
+
+func (s *sight) readers() map[string][]*message.GroupView {
+	if s.byTopic == nil {
+		s.byTopic = byTopic(s.groups)
+	}
+	return s.byTopic
+}
+
 // shownTo returns nil for a hidden group, and for a nil view.
 func shownTo(caller message.Caller, view *message.GroupView) *message.GroupView {
 	if view == nil || caller.SeesEveryTopic() {

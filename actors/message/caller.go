@@ -60,6 +60,15 @@ func (c Caller) HeldOnSome() Permission {
 	return held
 }
 
+// Sight is the same for two callers only if Can answers them alike.
+func (c Caller) Sight() string {
+	sight := fmt.Appendf(nil, "%d %q", uint64(c.Grants), c.Environment)
+	for _, g := range c.Confined {
+		sight = fmt.Appendf(sight, " %d %q %q", uint64(g.Permissions), g.Environments, g.On)
+	}
+	return string(sight)
+}
+
 func (c *Caller) isIn(g *Grant) bool { return anyMatches(g.Environments, c.Environment) }
 
 // Can is the one permission check: whether the caller holds p on each of the names. With no name,

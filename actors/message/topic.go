@@ -22,6 +22,8 @@ type ListTopics struct {
 	Call[Paged[*TopicView]]
 	toTopics
 	Page Page
+	// AsDatasets orders them whatever their letter case, and WithoutInternal then leaves those out.
+	AsDatasets, WithoutInternal bool
 }
 
 // GetTopic asks for one topic.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -157,19 +155,6 @@ func (s *schemas) declaration(ctx context.Context, topic string) (none message.T
 	return none, message.NotFound.Errorf("no formats are declared for topic %q, so they are detected", topic)
 }
 
-// declarations leaves out those of topics that came and went between two sweeps.
-func (s *schemas) declarations(ctx context.Context, caller message.Caller) (list []message.TopicFormats) {
-	ctx, cancel := context.WithTimeout(ctx, kafkaPatience)
-	defer cancel()
-	all := s.allDeclared()
-	for _, topic := range slices.Sorted(maps.Keys(all)) {
-		if caller.Can(message.ShowTopic|message.ViewTopicMetadata, topic) && !errors.Is(s.exists(ctx, topic), message.NotFound) {
-			list = append(list, asDeclared(topic, all[topic]))
-		}
-	}
-	return list
-}
-
 func asDeclared(topic string, declared event.Formats) message.TopicFormats {
 	return message.TopicFormats{
 		Topic: topic, Key: message.Format(declared.Key), Value: message.Format(declared.Value),
@@ -177,8 +162,8 @@ func asDeclared(topic string, declared event.Formats) message.TopicFormats {
 	}
 }
 
-func (s *schemas) allDeclared() map[string]event.Formats {
-	return entity.Slice(s.self, func(e state.Environment) map[string]event.Formats { return maps.Clone(e.Formats) })
+func (s *schemas) declaredOrNone(topic string) event.Formats {
+	return entity.Slice(s.self, func(e state.Environment) event.Formats { return e.Formats[topic] })
 }
 
 func (s *schemas) declared(topic string) *event.Formats {

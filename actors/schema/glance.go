@@ -28,7 +28,6 @@ type job struct {
 
 func (s *schemas) glance(m *message.GlanceAtFormats) {
 	var (
-		all     = s.allDeclared()
 		urgent  []*job
 		awaited int
 		cancel  func()
@@ -41,7 +40,7 @@ func (s *schemas) glance(m *message.GlanceAtFormats) {
 		}
 	}
 	for _, topic := range m.Topics {
-		declared, last := all[topic.Name], s.findings[topic.Name]
+		declared, last := s.declaredOrNone(topic.Name), s.findings[topic.Name]
 		if s.jobs[topic.Name] != nil || !needsDetection(topic, declared, last) {
 			continue
 		}
@@ -75,10 +74,11 @@ func (s *schemas) glance(m *message.GlanceAtFormats) {
 }
 
 func (s *schemas) known(topics []*message.TopicView) map[string]message.TopicFormats {
-	all, known := s.allDeclared(), make(map[string]message.TopicFormats, len(topics))
+	known := make(map[string]message.TopicFormats, len(topics))
 	for _, topic := range topics {
-		formats := asDeclared(topic.Name, all[topic.Name])
-		if found := s.findings[topic.Name]; found.concerns(topic.ID, all[topic.Name]) {
+		declared := s.declaredOrNone(topic.Name)
+		formats := asDeclared(topic.Name, declared)
+		if found := s.findings[topic.Name]; found.concerns(topic.ID, declared) {
 			formats = withoutFields(found.formats)
 		}
 		formats.Notes = s.notes(topic.Name)

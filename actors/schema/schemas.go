@@ -45,6 +45,8 @@ type schemas struct {
 	Config
 	self *entity.Self
 
+	declaredTopics declaredTopics
+
 	findings map[string]*finding // by topic
 	jobs     map[string]*job     // the detections that are queued or running, by topic
 	queue    []*job
@@ -69,9 +71,7 @@ func (s *schemas) Receive(msg any) {
 		}
 	case *message.ListDeclarations:
 		if allowed(m, m.Caller.RequireOnSome(message.ViewTopicMetadata)) {
-			entity.Go(s.self, m, func(ctx context.Context) (message.Paged[message.TopicFormats], error) {
-				return message.Cut(s.declarations(ctx, m.Caller), m.Page), nil
-			}, m.Answer)
+			s.listDeclarations(m)
 		}
 	case *message.DeclareFormats:
 		if allowed(m, s.mayChange(m.Caller, m.Topic)) {

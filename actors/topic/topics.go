@@ -31,6 +31,7 @@ func Spec(settings message.EnvironmentSettings, client *kafka.Client) entity.Spe
 		Subject: event.Subject{Environment: environment, Stream: "topics/" + environment},
 		Recover: func(self *entity.Self) entity.Receiver {
 			t := &topics{self: self, client: client, monitors: entity.NewFamily(self, kin), problem: sweep.ErrNotYet}
+			t.sights = entity.SightsOf[*sight](t.monitors)
 			t.recover()
 			return t
 		},
@@ -41,6 +42,7 @@ type topics struct {
 	self      *entity.Self
 	client    *kafka.Client
 	monitors  *entity.Family[message.TopicView]
+	sights    *entity.Sights[*sight]
 	clusterID string
 	informed  bool  // the index has been whole, if only from the journal
 	problem   error // with the last sweep
@@ -103,8 +105,8 @@ func (t *topics) list(m *message.ListTopics) (none message.Paged[*message.TopicV
 	} else if !t.informed {
 		return none, t.problem
 	}
-	shown := message.Permitted(m.Caller, message.ShowTopic, t.monitors.All(), func(view *message.TopicView) string { return view.Name })
-	return message.Cut(shown, m.Page), nil
+	seen := t.sights.For(m.Caller, func() *sight { return newSight(m.Caller, t.monitors.All()) })
+	return message.Cut(seen.listFor(m), m.Page), nil
 }
 
 func (t *topics) get(m *message.GetTopic) (*message.TopicView, error) {
@@ -160,7 +162,7 @@ func (t *topics) deal(delivery *sweep.Delivery) {
 	unknown := &sweep.Topic{Window: delivery.Window, Topic: kafka.Topic{Err: delivery.Unknown()}}
 	entity.Deal(t.monitors, delivery.Topics, unknown, func() {
 		t.problem, t.informed = delivery.Err, t.informed || delivery.Err == nil
-		rates := make(samples.Readings)
+		rates := make(samples.Readings, len(t.monitors.All()))
 		for _, view := range t.monitors.All() {
 			if view.Rate != nil && !view.Stale() {
 				rates[samples.Series{Metric: samples.Rate, Topic: view.Name, TopicID: view.ID}] = int64(math.Round(*view.Rate * 1000))

@@ -29,7 +29,9 @@ type Family[V any] struct {
 	parent  *Self
 	kin     Kin[V]
 	members map[string]*member[V]
-	sorted  []*V // nil when a view has changed
+	ordered []*member[V] // by key; nil when one has come or gone
+	sorted  []*V         // nil when a view has changed
+	derived []func()     // these forget what was made from the views
 	awaited int
 	dealt   func()
 }
@@ -55,7 +57,15 @@ func NewFamily[V any](parent *Self, kin Kin[V]) *Family[V] {
 
 // Seed puts a view in the index before its member has started.
 func (f *Family[V]) Seed(key string, view *V) {
-	f.members[key], f.sorted = &member[V]{view: view}, nil
+	f.members[key], f.ordered = &member[V]{view: view}, nil
+	f.changed()
+}
+
+func (f *Family[V]) changed() {
+	f.sorted = nil
+	for _, forget := range f.derived {
+		forget()
+	}
 }
 
 // Get returns a member's view, or nil.
@@ -68,12 +78,18 @@ func (f *Family[V]) Get(key string) *V {
 
 // All returns the views in order of key. It returns the same slice until one changes.
 func (f *Family[V]) All() []*V {
-	if f.sorted == nil {
-		f.sorted = make([]*V, 0, len(f.members))
+	if f.sorted != nil {
+		return f.sorted
+	}
+	if f.ordered == nil {
 		for _, key := range slices.Sorted(maps.Keys(f.members)) {
-			if view := f.members[key].view; view != nil {
-				f.sorted = append(f.sorted, view)
-			}
+			f.ordered = append(f.ordered, f.members[key])
+		}
+	}
+	f.sorted = make([]*V, 0, len(f.members))
+	for _, m := range f.ordered {
+		if m.view != nil {
+			f.sorted = append(f.sorted, m.view)
 		}
 	}
 	return f.sorted
@@ -84,7 +100,7 @@ func (f *Family[V]) Send(key string, msg any) {
 	m, ok := f.members[key]
 	if !ok {
 		m = new(member[V])
-		f.members[key] = m
+		f.members[key], f.ordered = m, nil
 	}
 	if m.ref == nil {
 		m.ref = new(f.spawn(key, m))
@@ -136,7 +152,8 @@ func (f *Family[V]) Disband() {
 	}
 	f.parent.failOwed(message.Unavailable.Errorf("the actors below %s were replaced; try again", f.parent.Subject.Stream))
 	clear(f.members)
-	f.sorted = nil
+	f.ordered = nil
+	f.changed()
 	f.finishDeal()
 }
 
@@ -159,11 +176,13 @@ func (f *Family[V]) hear(key string, m *member[V], news report[V]) {
 		return
 	}
 	if m.down = news.down; m.view != news.view {
-		m.view, f.sorted = news.view, nil
+		m.view = news.view
+		f.changed()
 	}
 	if news.finished && news.seen == m.sent {
 		f.parent.Stop(*m.ref)
 		delete(f.members, key)
+		f.ordered = nil
 	}
 	if m.awaited != 0 && (news.down || news.seen >= m.awaited) {
 		m.awaited = 0

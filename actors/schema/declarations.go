@@ -1,0 +1,58 @@
+package schema
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"loupe/actors/internal/entity"
+	"loupe/actors/message"
+	"loupe/journal/state"
+)
+
+// declaredTopics is the topics whose formats are declared, kept in order from one page to the next.
+type declaredTopics struct {
+	names  []string
+	sights entity.Sights[[]string]
+}
+
+// renew catches up with the journal, and returns the names of which that has no topic.
+func (d *declaredTopics) renew(e state.Environment) (doubtful []string) {
+	if len(d.names) != len(e.Formats) || slices.ContainsFunc(d.names, func(name string) bool { _, has := e.Formats[name]; return !has }) {
+		d.names = slices.Sorted(maps.Keys(e.Formats))
+		d.sights.Forget()
+	}
+	for _, name := range d.names {
+		if _, has := e.Topics[name]; !has {
+			doubtful = append(doubtful, name)
+		}
+	}
+	return doubtful
+}
+
+// listDeclarations leaves out those of topics that came and went between two sweeps.
+func (s *schemas) listDeclarations(m *message.ListDeclarations) {
+	const needed = message.ShowTopic | message.ViewTopicMetadata
+	doubtful := entity.Slice(s.self, s.declaredTopics.renew)
+	names := s.declaredTopics.sights.For(m.Caller, func() []string {
+		return message.Permitted(m.Caller, needed, s.declaredTopics.names, func(name string) string { return name })
+	})
+	entity.Go(s.self, m, func(ctx context.Context) (list message.Paged[message.TopicFormats], _ error) {
+		ctx, cancel := context.WithTimeout(ctx, kafkaPatience)
+		defer cancel()
+		for _, topic := range doubtful {
+			if i, shown := slices.BinarySearch(names, topic); shown && errors.Is(s.exists(ctx, topic), message.NotFound) {
+				names = slices.Concat(names[:i], names[i+1:])
+			}
+		}
+		page := message.Cut(names, m.Page)
+		for _, topic := range page.Items {
+			if declared := s.declared(topic); declared != nil {
+				list.Items = append(list.Items, asDeclared(topic, *declared))
+			}
+		}
+		list.Total = page.Total
+		return list, nil
+	}, m.Answer)
+}
