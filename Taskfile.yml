@@ -83,8 +83,20 @@ tasks:
       - npm --prefix http/console run --silent check
 
   bench:
-    desc: Measure the figures in docs/performance.md
-    cmd: go test -run '^$' -bench . -benchtime 5x {{.CLI_ARGS}} ./scenarios/bench
+    desc: Measure the figures in docs/performance.md, and print each table with its targets; needs Linux, JDK 17 and Maven
+    vars:
+      REPEATED: ^Benchmark(Append|Sweep|Rules|Masking|ListWithFormats)$
+    silent: true
+    cmd: |
+      tables=$(mktemp)
+      failed=0
+      measure() { go test -run '^$' -timeout 20m ./scenarios/bench "$@" -tables "$tables" {{.CLI_ARGS}} || failed=1; }
+      measure -bench '{{.REPEATED}}' -benchtime 5x
+      measure -bench . -skip '{{.REPEATED}}|^BenchmarkJournal' -benchtime 1x
+      measure -bench FreshLag -tags real -benchtime 1x
+      cat "$tables"
+      rm "$tables"
+      exit $failed
 
   stack:
     desc: Start Apache Kafka on loopback and leave it running until Ctrl-C (for 3.9 with ZooKeeper, add -- -old-kafka)

@@ -19,6 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	becomeBrokersIfChild()
 	BecomeLoupeIfChild()
 	os.Exit(m.Run())
 }
