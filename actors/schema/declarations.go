@@ -8,33 +8,42 @@ import (
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/message"
+	"loupe/journal"
 	"loupe/journal/state"
 )
 
 // declaredTopics is the topics whose formats are declared, kept in order from one page to the next.
 type declaredTopics struct {
-	names  []string
-	sights entity.Sights[[]string]
+	seq      uint64 // of the journal, when the rest was last checked
+	names    []string
+	doubtful []string // the names of which the journal has no topic
+	sights   entity.Sights[[]string]
 }
 
-// renew catches up with the journal, and returns the names of which that has no topic.
-func (d *declaredTopics) renew(e state.Environment) (doubtful []string) {
+// renew catches up with the journal, and returns the doubtful names.
+func (d *declaredTopics) renew(seq uint64, e state.Environment) []string {
+	if seq == d.seq {
+		return d.doubtful
+	}
 	if len(d.names) != len(e.Formats) || slices.ContainsFunc(d.names, func(name string) bool { _, has := e.Formats[name]; return !has }) {
 		d.names = slices.Sorted(maps.Keys(e.Formats))
 		d.sights.Forget()
 	}
+	d.seq, d.doubtful = seq, nil
 	for _, name := range d.names {
 		if _, has := e.Topics[name]; !has {
-			doubtful = append(doubtful, name)
+			d.doubtful = append(d.doubtful, name)
 		}
 	}
-	return doubtful
+	return d.doubtful
 }
 
 // listDeclarations leaves out those of topics that came and went between two sweeps.
 func (s *schemas) listDeclarations(m *message.ListDeclarations) {
 	const needed = message.ShowTopic | message.ViewTopicMetadata
-	doubtful := entity.Slice(s.self, s.declaredTopics.renew)
+	doubtful := journal.Fold(s.self.Journal(), func(all *state.State) []string {
+		return s.declaredTopics.renew(all.Seq, all.Environment(s.Environment))
+	})
 	names := s.declaredTopics.sights.For(m.Caller, func() []string {
 		return message.Permitted(m.Caller, needed, s.declaredTopics.names, func(name string) string { return name })
 	})

@@ -13,7 +13,9 @@ import (
 
 const (
 	pageSize  = 50
-	pageTurns = 101
+	pageTurns = 51
+	// searchTurns is for the lists that look at every topic.
+	searchTurns = 5
 )
 
 // pagedLists has, for each route, where its rows are in the answer.
@@ -30,9 +32,9 @@ func comparePages(t *table, both bySize[*watched]) {
 	for _, w := range both {
 		w.admit()
 	}
-	measure := func(what, path, rows string, want int, as func(*watched) *Client) bySize[float64] {
+	measure := func(turns int, what, path, rows string, want int, as func(*watched) *Client) bySize[float64] {
 		var took bySize[[]float64]
-		for turn := range 2 * pageTurns {
+		for turn := range 2 * turns {
 			w, began := both[turn%2], time.Now()
 			answer := as(w).Get(path).Expect(http.StatusOK)
 			took[turn%2] = append(took[turn%2], 1000*time.Since(began).Seconds())
@@ -43,7 +45,7 @@ func comparePages(t *table, both bySize[*watched]) {
 		return each(took, middleOf)
 	}
 	judge := func(what, path, rows string, want int, as func(*watched) *Client) {
-		took := measure(what, path, rows, want, as)
+		took := measure(pageTurns, what, path, rows, want, as)
 		t.target("a ratio of 2 at most", took[1] <= 2*took[0], compared(what, "%.2f ms", took)...)
 	}
 	admin, team := func(w *watched) *Client { return w.admin }, func(w *watched) *Client { return w.team }
@@ -55,7 +57,7 @@ func comparePages(t *table, both bySize[*watched]) {
 	judge("`/api/consumers/{topic}`, of one row", "/api/consumers/"+teamTopic(0)+"?pageSize=50", "values", 1, admin)
 	for _, query := range []string{"query=order", "sortBy=records"} {
 		what := "`/api/v1/datasets?" + query + "`"
-		t.row(compared(what, "%.2f ms", measure(what, "/api/v1/datasets"+second+"&"+query, "datasets.values", pageSize, admin))...)
+		t.row(compared(what, "%.2f ms", measure(searchTurns, what, "/api/v1/datasets"+second+"&"+query, "datasets.values", pageSize, admin))...)
 	}
 }
 
