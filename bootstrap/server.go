@@ -142,7 +142,6 @@ func (s *server) run(ctx context.Context, settings message.Settings, hooks runHo
 	for _, environment := range settings.Environments {
 		go measureSweeps(measuring, measurements, system, environment)
 	}
-	paceCollector(measuring)
 	limits := s.config.Limits
 	handler, err := api.New(api.Options{
 		Actors: system, Journal: s.journal, Samples: s.samples, Version: version(), Log: s.log, Edge: s.edge,
