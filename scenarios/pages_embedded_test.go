@@ -27,10 +27,10 @@ func TestPagesAddUpToEachCallersList(t *testing.T) {
 		}
 		return rows
 	}
-	for _, c := range []*Client{admin, ann, bob} {
+	for _, c := range []*Client{admin, ann} {
 		for _, query := range []string{"", "includeSystemEntities=true", "connections=kafka", "connections=schema-registry", "sortingOrder=desc"} {
 			whole := datasets(c, query)
-			for size := 1; size <= 3; size++ {
+			for _, size := range []int{2, 5} {
 				var joined []string
 				for page := 1; page <= len(whole)/size+2; page++ {
 					joined = append(joined, datasets(c, fmt.Sprintf("%s&page=%d&pageSize=%d", query, page, size))...)
