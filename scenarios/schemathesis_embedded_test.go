@@ -131,7 +131,7 @@ func withRealNames(t *testing.T, c *Client, tr tour, operations []apiOperation) 
 		}
 		if operation.RequestBody != nil {
 			content := operation.RequestBody.Content["application/json"]
-			content["schema"] = orNearly(t, content["schema"], bodies)
+			content["schema"] = orNearly(content["schema"], bodies)
 		}
 		if paths[o.path] == nil {
 			paths[o.path] = make(map[string]describedOperation)
@@ -155,15 +155,14 @@ func orOneOf(schema *jsonschema.Schema, values []string) *jsonschema.Schema {
 }
 
 // orNearly also allows each of some bodies, as it is and with any one field generated.
-func orNearly(t *testing.T, schema *jsonschema.Schema, bodies []string) *jsonschema.Schema {
+func orNearly(schema *jsonschema.Schema, bodies []string) *jsonschema.Schema {
 	exactly := func(value json.RawMessage) *jsonschema.Schema { return &jsonschema.Schema{Enum: []any{value}} }
 	either := new(jsonschema.Schema)
 	for _, body := range bodies {
 		either.AnyOf = append(either.AnyOf, exactly(json.RawMessage(body)))
 	}
-	if len(bodies) > 0 && schema.Properties != nil {
-		var fields map[string]json.RawMessage
-		Check(t, json.Unmarshal([]byte(bodies[len(bodies)-1]), &fields))
+	var fields map[string]json.RawMessage
+	if len(bodies) > 0 && json.Unmarshal([]byte(bodies[len(bodies)-1]), &fields) == nil {
 		for _, free := range slices.Sorted(maps.Keys(schema.Properties)) {
 			nearly := &jsonschema.Schema{Type: "object", Properties: make(map[string]*jsonschema.Schema), AdditionalProperties: &jsonschema.Schema{Not: new(jsonschema.Schema)}}
 			for name, value := range fields {

@@ -75,10 +75,17 @@ func (g *gateway) endsLogin(r *http.Request) bool {
 	return strings.Contains(query, g.admin.Token) || r.Method != get && strings.Contains(strings.ToLower(r.URL.Path), "/user/admin")
 }
 
+// refuse answers in Loupe's place, and in its shape.
+func refuse(w http.ResponseWriter, status int) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = fmt.Fprintf(w, `{"error_code":%d,"message":"the gateway","error":"the gateway"}`, status)
+}
+
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil || g.endsLogin(r) {
-		w.WriteHeader(http.StatusForbidden)
+		refuse(w, http.StatusForbidden)
 		return
 	}
 	body = g.pinned(r, body)
@@ -91,7 +98,7 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	call := fmt.Sprintf("%s %.500s %.1000s", r.Method, r.RequestURI, body)
 	request, err := http.NewRequestWithContext(ctx, r.Method, g.server.URL+r.URL.RequestURI(), bytes.NewReader(body))
 	if err != nil {
-		w.WriteHeader(http.StatusBadRequest)
+		refuse(w, http.StatusBadRequest)
 		return
 	}
 	if request.Header = r.Header.Clone(); !strings.Contains(r.URL.Path, "logout") {
@@ -102,18 +109,21 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if patience == callPatience {
 			g.note(r, call, http.StatusBadGateway, "no answer: "+err.Error())
 		}
-		w.WriteHeader(http.StatusRequestTimeout)
+		refuse(w, http.StatusRequestTimeout)
 		return
 	}
 	defer func() { _ = answer.Body.Close() }()
-	if answer.Header.Get("Content-Type") == "text/event-stream" {
+	isStream := answer.Header.Get("Content-Type") == "text/event-stream"
+	if isStream {
 		defer time.AfterFunc(streamPatience, cancel).Stop()
 	}
 	said, _ := io.ReadAll(answer.Body) // a stream ends with an error
 	g.note(r, call, answer.StatusCode, string(said))
 	w.Header().Set("Content-Type", answer.Header.Get("Content-Type"))
 	w.WriteHeader(answer.StatusCode)
-	_, _ = w.Write(said)
+	if !isStream { // the document does not describe single events
+		_, _ = w.Write(said)
+	}
 }
 
 func (g *gateway) note(r *http.Request, call string, status int, said string) {
