@@ -1,0 +1,2 @@
+// Package baseline checks that today's OpenAPI document breaks no client of the last release's.
+package baseline
