@@ -101,6 +101,9 @@ func describeRoute(r route) apiOperation {
 	}
 	operation.Responses = describeSuccess(r.handler)
 	operation.Responses["default"] = describeBody("An error, with its reason", echo.MIMEApplicationJSON, reflect.TypeFor[errorBody]())
+	if status := r.handler.otherSuccess; status != 0 {
+		operation.Responses[strconv.Itoa(status)] = describeBody("Success", echo.MIMEApplicationJSON, reflect.TypeFor[anyJSON]())
+	}
 	if reason := r.handler.whyNot; reason != "" {
 		operation.Responses[strconv.Itoa(http.StatusNotImplemented)] = describeBody(reason, echo.MIMEApplicationJSON, reflect.TypeFor[errorBody]())
 	}

@@ -31,6 +31,8 @@ type handler struct {
 	in, out  reflect.Type
 	run      func(*call) error
 	statuses statuses
+	// otherSuccess is a status with which an upstream service may also succeed.
+	otherSuccess int
 
 	bodyIsOptional bool
 	admitsPods     bool
@@ -59,6 +61,12 @@ func handle[In, Out any](fn func(*call, In) (Out, error)) handler {
 // answering sets statuses that Lenses' clients need from this route.
 func (h handler) answering(s statuses) handler {
 	h.statuses = s
+	return h
+}
+
+// orPassingOn documents a second status of success.
+func (h handler) orPassingOn(status int) handler {
+	h.otherSuccess = status
 	return h
 }
 

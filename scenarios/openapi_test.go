@@ -31,6 +31,7 @@ func TestOpenAPIDocumentSuitsStrictTools(t *testing.T) {
 		{"/api/topics", "post.responses.[201.content.@keys,200.content.@keys]", `[["text/plain; charset=UTF-8"],["application/json"]]`},
 		{"/api/topics/{topic}", "delete.responses.200.content.[text/*.schema.type,application/json.schema.properties.dryRun.type]", `["string","boolean"]`},
 		{"/api/topics", "get.responses.200.content.*.schema.anyOf.#.type", `["array","object"]`},
+		{"/api/proxy-connect/{cluster}/connectors/{connector}/restart", "post.responses.@keys", `["202","204","default"]`},
 		{"/api/v1/datasets", `get.parameters.#(schema.type=="array")#.name`, `["connections","tags","format"]`},
 		{"/api/proxy-connect/{cluster}/connectors", `get.parameters.#(schema.type=="array")#.name`, `["expand"]`},
 		{"/api/quotas/users", "[put,delete].#.requestBody.[required,content.*.schema.items.type]", `[[true],["string"]]`},

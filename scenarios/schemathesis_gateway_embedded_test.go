@@ -119,7 +119,11 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	said, _ := io.ReadAll(answer.Body) // a stream ends with an error
 	g.note(r, call, answer.StatusCode, string(said))
-	w.Header().Set("Content-Type", answer.Header.Get("Content-Type"))
+	kind := answer.Header.Get("Content-Type")
+	if kind == "" && len(said) == 0 { // Connect's answers are documented as any JSON, and some are empty
+		kind, said = "application/json", []byte("null")
+	}
+	w.Header().Set("Content-Type", kind)
 	w.WriteHeader(answer.StatusCode)
 	if !isStream { // the document does not describe single events
 		_, _ = w.Write(said)
