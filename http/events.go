@@ -2,7 +2,6 @@ package http
 
 import (
 	"context"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -53,7 +52,7 @@ type feed struct {
 	lastID      uint64
 }
 
-func (f *feed) pump(ctx context.Context, publish func(*sse.Event)) error {
+func (f *feed) pump(ctx context.Context, publish publisher) error {
 	heartbeat := time.NewTicker(heartbeatEvery)
 	defer heartbeat.Stop()
 	for ctx.Err() == nil {
@@ -70,10 +69,12 @@ func (f *feed) pump(ctx context.Context, publish func(*sse.Event)) error {
 			if err != nil {
 				return err
 			}
-			for _, entry := range entries {
+			frames := make([]*sse.Event, len(entries))
+			for i, entry := range entries {
 				f.lastID = entry.Seq
-				publish(&sse.Event{ID: f.id(), Data: entry.Bytes})
+				frames[i] = &sse.Event{ID: f.id(), Data: entry.Bytes}
 			}
+			publish(frames...)
 		case <-swept:
 			if err := f.publishSamples(publish); err != nil {
 				return err
@@ -85,7 +86,7 @@ func (f *feed) pump(ctx context.Context, publish func(*sse.Event)) error {
 
 func (f *feed) id() []byte { return strconv.AppendUint(nil, f.lastID, 10) }
 
-func (f *feed) publishSamples(publish func(*sse.Event)) error {
+func (f *feed) publishSamples(publish publisher) error {
 	for _, update := range f.samples.Next() {
 		caller := f.caller.In(update.Environment)
 		if f.environment != "" && update.Environment != f.environment || !caller.Can(message.ViewAuditLogs) {
@@ -102,30 +103,4 @@ func (f *feed) publishSamples(publish func(*sse.Event)) error {
 		publish(&sse.Event{ID: f.id(), Event: []byte(sampleFrameType), Data: data})
 	}
 	return nil
-}
-
-// serveSSE gives a connection a server and a stream of its own, because in a shared stream
-// one stalled subscriber freezes all the others.
-func serveSSE(c *call, w *streamWriter, pump func(context.Context, func(*sse.Event)) error) error {
-	const name = "feed"
-	pumped, unsubscribed := make(chan error, 1), make(chan struct{})
-	server := sse.New()
-	server.AutoReplay, server.BufferSize = false, 8 // replay would keep every event and replace our ids
-	server.OnUnsubscribe = func(string, *sse.Subscriber) { close(unsubscribed) }
-	server.OnSubscribe = func(string, *sse.Subscriber) {
-		defer server.Publish(name, &sse.Event{}) // an empty event ends the response, after all before it
-		pumped <- surviving(func() error { return pump(w.ctx, func(e *sse.Event) { server.Publish(name, e) }) })
-	}
-	server.CreateStream(name)
-	defer server.Close()
-
-	// The library unsubscribes when the request ends. That must wait until the pump has stopped.
-	subscription, unsubscribe := context.WithCancel(context.WithoutCancel(w.ctx))
-	request := c.Request().Clone(subscription)
-	request.URL = &url.URL{RawQuery: "stream=" + name}
-	request.Header.Del("Last-Event-ID")
-	server.ServeHTTP(w, request)
-	unsubscribe()
-	<-unsubscribed // closing the server any sooner leaks a goroutine
-	return <-pumped
 }

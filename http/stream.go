@@ -2,7 +2,10 @@ package http
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"time"
 
@@ -45,6 +48,9 @@ func (send stream) respondAs(c *call, contentType string) error {
 	if !stopHurrying() {
 		<-hurried // the connection is not ours to touch after we return
 	}
+	if w.stalled {
+		c.server.options.Log.Warn(fmt.Sprintf("dropped a client that read nothing for %v (limits.feedStall)", w.patience), "route", c.route.path, "user", c.caller().User)
+	}
 	w.extendDeadline()
 	return err
 }
@@ -70,6 +76,7 @@ type streamWriter struct {
 	end      context.CancelCauseFunc
 	patience time.Duration
 	failure  error
+	stalled  bool
 }
 
 func (w *streamWriter) Header() http.Header { return w.response.Header() }
@@ -90,8 +97,10 @@ func (w *streamWriter) attempt(write func() error) {
 	if w.failure != nil {
 		return
 	}
+	began := time.Now()
 	w.extendDeadline()
 	if w.failure = write(); w.failure != nil {
+		w.stalled = errors.Is(w.failure, os.ErrDeadlineExceeded) && time.Since(began) >= w.patience // not just out of last words
 		w.end(context.Canceled)
 	}
 }

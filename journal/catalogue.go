@@ -99,7 +99,7 @@ func (c *Catalogue) selected(ctx context.Context, s Selection) (chosen shelves, 
 
 func (c *Catalogue) archiveIsBack() bool {
 	for _, seq := range c.lost {
-		if _, err := c.journal.Cursor(Query{After: seq - 1}).next(seq); err == nil {
+		if _, err := c.journal.Cursor(Query{After: seq - 1}).next(seq, chunkBytes); err == nil {
 			return true
 		}
 	}
@@ -110,7 +110,7 @@ func (c *Catalogue) archiveIsBack() bool {
 func (c *Catalogue) read(ctx context.Context, wanted []uint64, visible func(event.Event) bool, visit func(event.Event) error) error {
 	for len(wanted) > 0 && ctx.Err() == nil {
 		cursor := c.journal.Cursor(Query{After: wanted[0] - 1, Types: c.types, Visible: visible, SkipLost: true})
-		entries, err := cursor.next(wanted[len(wanted)-1])
+		entries, err := cursor.next(wanted[len(wanted)-1], chunkBytes)
 		for i := 0; i < len(entries) && err == nil; i++ {
 			if _, found := slices.BinarySearch(wanted, entries[i].Seq); found {
 				err = visit(entries[i].Event)

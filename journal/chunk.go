@@ -13,6 +13,8 @@ import (
 const (
 	chunkEvents = 256
 	chunkBytes  = 1 << 20
+	// followerChunkBytes is less, because thousands of stalled subscribers may each hold one.
+	followerChunkBytes = 32 << 10
 )
 
 type storedEvent struct {
@@ -23,21 +25,22 @@ type storedEvent struct {
 // chunk is the next events that may match.
 type chunk struct {
 	events  []storedEvent
-	size    int
+	room    int    // in bytes
 	reached uint64 // the seq up to which the journal was searched
 }
 
 // add reports whether there is room for more.
 func (c *chunk) add(seq uint64, stored []byte) bool {
-	c.events, c.size = append(c.events, storedEvent{seq, bytes.Clone(stored)}), c.size+len(stored)
-	if len(c.events) == chunkEvents || c.size >= chunkBytes {
+	c.events, c.room = append(c.events, storedEvent{seq, bytes.Clone(stored)}), c.room-len(stored)
+	if len(c.events) == chunkEvents || c.room <= 0 {
 		c.reached = seq
 		return false
 	}
 	return true
 }
 
-func (c *Cursor) copyChunk(end uint64) (next chunk, err error) {
+func (c *Cursor) copyChunk(end uint64, room int) (next chunk, err error) {
+	next.room = room
 	if !c.placed {
 		if err := c.journal.view(func(tx *bolt.Tx) (err error) { c.at, err = lastBefore(tx, c.query.From, c.at, end); return err }); err != nil {
 			return next, err

@@ -107,12 +107,19 @@ func (c *Cursor) Ready() <-chan struct{} {
 }
 
 // Next moves past a chunk of events and returns those that match, which may be none.
-func (c *Cursor) Next() ([]Entry, error) { return c.next(c.journal.Head()) }
+// Other cursors may be given the same entries, which must not be changed.
+func (c *Cursor) Next() ([]Entry, error) {
+	recent := c.journal.recentAfter(c.at)
+	if len(recent) == 0 {
+		return c.next(c.journal.Head(), followerChunkBytes)
+	}
+	return c.pick(len(recent), recent[len(recent)-1].seq, func(i int) (Entry, error) { return recent[i].decode() })
+}
 
 func (c *Cursor) upTo(ctx context.Context, end uint64) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		for c.at < end && !c.pastTo {
-			entries, err := c.next(end)
+			entries, err := c.next(end, chunkBytes)
 			if err == nil {
 				err = ctx.Err()
 			}
@@ -133,14 +140,18 @@ func (c *Cursor) upTo(ctx context.Context, end uint64) iter.Seq2[Entry, error] {
 }
 
 // next never passes end, because a transaction can be seen before its fsync has returned.
-func (c *Cursor) next(end uint64) ([]Entry, error) {
-	chunk, err := c.copyChunk(end)
+func (c *Cursor) next(end uint64, room int) ([]Entry, error) {
+	chunk, err := c.copyChunk(end, room)
 	if err != nil {
 		return nil, err
 	}
-	var entries []Entry
-	for _, stored := range chunk.events {
-		entry, err := decode(stored.seq, stored.bytes)
+	return c.pick(len(chunk.events), chunk.reached, func(i int) (Entry, error) { return decode(chunk.events[i].seq, chunk.events[i].bytes) })
+}
+
+// pick returns those of count events that match, and moves the cursor to reached.
+func (c *Cursor) pick(count int, reached uint64, entryAt func(int) (Entry, error)) (entries []Entry, _ error) {
+	for i := range count {
+		entry, err := entryAt(i)
 		if err != nil {
 			return nil, err
 		}
@@ -151,6 +162,6 @@ func (c *Cursor) next(end uint64) ([]Entry, error) {
 			entries = append(entries, entry)
 		}
 	}
-	c.at = max(c.at, chunk.reached)
+	c.at = max(c.at, reached)
 	return entries, nil
 }

@@ -64,6 +64,7 @@ type Journal struct {
 	mu      sync.RWMutex // guards the fields below, which only the writer changes
 	head    *state.State
 	grown   chan struct{} // closed and replaced after each commit
+	recent  recent
 	failure error
 }
 

@@ -60,7 +60,7 @@ func (j *Journal) Lines(ctx context.Context) iter.Seq2[[]byte, error] {
 func (j *Journal) linesUpTo(ctx context.Context, end uint64) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		for c := j.Cursor(Query{}); c.at < end; {
-			chunk, err := c.copyChunk(end)
+			chunk, err := c.copyChunk(end, chunkBytes)
 			for _, stored := range chunk.events { // even those just before damage
 				if !yield(stored.bytes, nil) {
 					return

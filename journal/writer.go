@@ -219,6 +219,7 @@ func (w *writer) publish(submissions []*submission, entries []Entry) {
 	j.index.add(entries...)
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.recent.add(entries)
 	for _, s := range submissions {
 		for _, p := range s.events {
 			p.step.Apply(j.head, entries[0].Event)
