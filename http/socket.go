@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"reflect"
 	"strings"
@@ -124,15 +125,36 @@ func send[T any](s *socket, frame T) {
 	data, err := event.Marshal(frame)
 	if err != nil {
 		s.call.server.options.Log.Error("could not encode a frame", "route", s.call.route.path, "error", err)
-	} else {
-		ctx, cancel := context.WithTimeout(s.wire, s.patience)
-		defer cancel()
-		err = s.conn.Write(ctx, websocket.MessageText, data)
+		s.fail()
+		return
 	}
+	s.write(data)
+}
+
+// write sends one frame that is made of parts.
+func (s *socket) write(parts ...[]byte) {
+	ctx, cancel := context.WithTimeout(s.wire, s.patience)
+	defer cancel()
+	if err := writeParts(ctx, s.conn, parts); err != nil {
+		s.fail()
+	}
+}
+
+func writeParts(ctx context.Context, conn *websocket.Conn, parts [][]byte) error {
+	if len(parts) == 1 {
+		return conn.Write(ctx, websocket.MessageText, parts[0])
+	}
+	w, err := conn.Writer(ctx, websocket.MessageText)
 	if err != nil {
-		s.end(context.Canceled)
-		s.hangUp() // or a later frame could hide the gap
+		return err
 	}
+	_, err = (*net.Buffers)(&parts).WriteTo(w)
+	return errors.Join(err, w.Close())
+}
+
+func (s *socket) fail() {
+	s.end(context.Canceled)
+	s.hangUp() // or a later frame could hide the gap
 }
 
 func (s *socket) close() {

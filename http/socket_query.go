@@ -1,6 +1,7 @@
 package http
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strconv"
@@ -81,6 +82,22 @@ func newRecordData(row message.Row, number int64) recordData {
 	}}
 }
 
+// sendRow sends an outsize value from where it lies, since encoding it would make two more copies.
+func sendRow(s *socket, row message.Row, number int64) {
+	const kind, outsize, stand = "RECORD", 1 << 20, `0,"rownum":`
+	data := newRecordData(row, number)
+	if len(row.Value) > outsize {
+		short := data
+		short.Value = anyJSON("0")
+		if frame, err := event.Marshal(queryFrame[recordData]{kind, short}); err == nil {
+			at := bytes.LastIndex(frame, []byte(stand))
+			s.write(frame[:at], row.Value, frame[at+1:])
+			return
+		}
+	}
+	sendData(s, kind, data)
+}
+
 func openQuerySocket(*call, nothing) (conversation, error) {
 	return queryConversation(executeFirstFrame), nil
 }
@@ -158,7 +175,7 @@ func relayRecords(s *socket, results message.Results, statsEvery time.Duration) 
 		case batch := <-results.Batches:
 			progress = batch.Progress
 			for _, row := range batch.Rows {
-				sendData(s, "RECORD", newRecordData(row, sent))
+				sendRow(s, row, sent)
 				sent++
 			}
 		case end := <-results.End:

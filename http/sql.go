@@ -4,11 +4,14 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
+	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
+	"loupe/journal/event"
 )
 
 type sqlText struct {
@@ -91,6 +94,36 @@ func runSQL(c *call, in runRequest) (stream, error) {
 	}, nil
 }
 
+// sendRecord escapes a large value piece by piece, or each query would hold several copies of it.
+func sendRecord(w *streamWriter, row message.Row) error {
+	const piece = 32 << 10
+	rest := row.Value
+	if len(rest) <= piece {
+		return sendFrame(w, recordDigit, newRecordFrame(row))
+	}
+	row.Value = nil
+	frame, err := event.Marshal(newRecordFrame(row))
+	if err != nil {
+		return err
+	}
+	const ending = `"}`                                                                        // the value comes last
+	_, _ = w.Write(slices.Concat([]byte("data:"+recordDigit), frame[:len(frame)-len(ending)])) // a failure ends ctx
+	for len(rest) > 0 && w.failure == nil {
+		size := min(piece, len(rest))
+		for size < min(len(rest), piece+utf8.UTFMax) && !utf8.RuneStart(rest[size]) {
+			size++
+		}
+		quoted, err := event.Marshal(string(rest[:size]))
+		if err != nil {
+			return err
+		}
+		_, _ = w.Write(quoted[1 : len(quoted)-1])
+		rest = rest[size:]
+	}
+	_, _ = w.Write([]byte(ending + "\n\n"))
+	return nil
+}
+
 func relay(w *streamWriter, results message.Results, in runRequest) error {
 	var (
 		progress  message.Progress
@@ -107,7 +140,7 @@ func relay(w *streamWriter, results message.Results, in runRequest) error {
 		case batch := <-results.Batches:
 			progress = batch.Progress
 			for _, row := range batch.Rows {
-				err = errors.Join(err, sendFrame(w, recordDigit, newRecordFrame(row)))
+				err = errors.Join(err, sendRecord(w, row))
 			}
 		case end := <-results.End:
 			if end.Err != nil {

@@ -30,6 +30,7 @@ func newRecordFrame(row message.Row) recordFrame {
 
 type endFrame struct {
 	Reason          message.StopReason `json:"reason"`
+	Notice          string             `json:"notice,omitempty"`
 	IsTimeRemaining bool               `json:"isTimeRemaining"`
 	IsTopicEnd      bool               `json:"isTopicEnd"`
 	IsStopped       bool               `json:"isStopped"`
@@ -58,7 +59,7 @@ func newEndFrame(summary message.QuerySummary, withOffsets bool) endFrame {
 		summary.Ranges = nil
 	}
 	return endFrame{
-		Reason: summary.Reason, IsTimeRemaining: summary.Reason != message.StopTimeout, IsTopicEnd: summary.Reason == message.StopEnd,
+		Reason: summary.Reason, Notice: summary.Notice, IsTimeRemaining: summary.Reason != message.StopTimeout, IsTopicEnd: summary.Reason == message.StopEnd,
 		IsStopped: summary.Reason == message.StopCancelled, WithheldOffsets: withheld,
 		TotalRecords: summary.Rows, ScannedRecords: summary.Scanned, SkippedRecords: summary.Skipped,
 		RecordsLimit: summary.RowLimit, TotalSizeRead: summary.Fetched, Size: summary.RowBytes,

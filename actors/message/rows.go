@@ -58,6 +58,7 @@ type OffsetRange struct {
 
 // QuerySummary is the last word of a query.
 type QuerySummary struct {
+	Notice string // names the server's limit, if one cut the query short
 	Progress
 	Reason StopReason
 	Ranges []OffsetRange

@@ -15,6 +15,8 @@ const (
 	perPartition      = 8
 	sampleSize        = 16
 	enoughValues      = 5
+	// sampleBytes bounds what one detection copies, since it is outside the queries' budgets.
+	sampleBytes = 32 << 20
 	// Tombstones, markers and aborted records take offsets too, so each round that finds too few
 	// values looks further back.
 	widening, widestWindow = 16, 1 << 15
@@ -59,6 +61,7 @@ type sampler struct {
 	window int64
 	floors map[int32]int64   // the lowest offset that earlier rounds read
 	chosen map[int32]*sample // this round's partitions, and their last records in order
+	copied int               // bytes
 	more   bool              // something is left for another round
 }
 
@@ -79,6 +82,11 @@ func (s *sampler) narrow(log scan.Log) scan.Reach {
 }
 
 func (s *sampler) Visit(log *scan.Log, r *batch.Record) error {
+	size := len(r.Key) + len(r.Value)
+	if s.copied+size > sampleBytes {
+		return nil
+	}
+	s.copied += size
 	copied := make(headers)
 	for name, value := range r.Headers() {
 		copied[string(name)] = bytes.Clone(value)

@@ -5,7 +5,6 @@ import (
 	"runtime/debug"
 
 	"loupe/actors/internal/entity"
-	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 	"loupe/journal/state"
 )
@@ -39,35 +38,6 @@ func apart[T any](s *sessions, asked message.Asked, work func(context.Context) (
 		}()
 		return work(ctx)
 	}, then)
-}
-
-// plans is apart for planning, of which only a little is done at once: a statement may be a megabyte long.
-func plans[T any](s *sessions, asked message.Asked, work func(context.Context) (T, error), then func(T, error)) {
-	apart(s, asked, func(ctx context.Context) (none T, err error) {
-		select {
-		case s.planning <- struct{}{}:
-			defer func() { <-s.planning }()
-			return work(ctx)
-		case <-ctx.Done():
-			return none, message.Unavailable.Errorf("%w", context.Cause(ctx))
-		}
-	}, then)
-}
-
-func (s *sessions) compile(asked message.Asked, text string, live bool, then func(*plan.Script)) {
-	plans(s, asked, func(context.Context) (*plan.Script, error) {
-		script, err := plan.Compile(text, s.config.Limits, live)
-		if masks := s.self.Masks(); err == nil && !masks.Empty() {
-			script.Text = plan.Redact(text, s.config.Limits.Nesting, masks, s.isKnown)
-		}
-		return script, err
-	}, func(script *plan.Script, err error) {
-		if err != nil {
-			asked.Fail(err)
-			return
-		}
-		then(script)
-	})
 }
 
 func (s *sessions) isKnown(topic string) bool {

@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,6 +16,8 @@ import (
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
+
+const outsizeRow = 4 << 20
 
 var (
 	errTimeout = errors.New("the query ran out of time (limits.queryTime)")
@@ -120,15 +124,24 @@ func (s *session) work(life context.Context, send func(context.Context, message.
 	defer time.AfterFunc(s.agent.Limits.Time, func() { cancel(errTimeout) }).Stop()
 
 	summary, err := s.job.run(ctx, s.agent, func(rows []message.Row, progress message.Progress) error {
-		return send(ctx, message.Batch{Rows: rows, Progress: progress})
+		outsize := slices.ContainsFunc(rows, func(r message.Row) bool { return len(r.Value) > outsizeRow })
+		err := send(ctx, message.Batch{Rows: rows, Progress: progress})
+		if err == nil && outsize {
+			// The next batch is taken once this one is written, and until then its memory stays counted.
+			return send(ctx, message.Batch{Progress: progress})
+		}
+		return err
 	})
+	if summary.Reason == message.StopRowCap {
+		summary.Notice = fmt.Sprintf("a query without LIMIT gives at most %d rows (limits.queryRows)", s.agent.Limits.Rows)
+	}
 	if err == nil {
 		return message.QueryEnd{QuerySummary: summary}
 	}
 	var fault error // none, if the reason says it all
 	switch cause := context.Cause(ctx); {
 	case errors.Is(cause, errTimeout):
-		summary.Reason = message.StopTimeout
+		summary.Reason, summary.Notice = message.StopTimeout, fmt.Sprintf("a query may run for %v (limits.queryTime)", s.agent.Limits.Time)
 	case errors.As(cause, new(cancelledBy)):
 		summary.Reason = message.StopCancelled
 	case errors.Is(cause, message.ShuttingDown):

@@ -20,8 +20,6 @@ import (
 	"loupe/journal/state"
 )
 
-const parallelPlans = 4
-
 // Config is what the sessions actor works with.
 type Config struct {
 	Environment string
@@ -92,11 +90,11 @@ func (s *sessions) closeInterrupted(context.Context) (message.Done, error) {
 func (s *sessions) Receive(msg any) {
 	switch m := msg.(type) {
 	case *message.ValidateQuery:
-		plans(s, m, func(context.Context) (message.Done, error) {
+		plans(s, m, m.SQL, nil, func(context.Context) (message.Done, error) {
 			return message.Done{}, assist.Validate(m.SQL, s.config.Limits)
 		}, m.Answer)
 	case *message.PresentQuery:
-		plans(s, m, func(ctx context.Context) (message.Presentation, error) {
+		plans(s, m, m.SQL, nil, func(ctx context.Context) (message.Presentation, error) {
 			return s.actFor(m.Caller).present(ctx, m), nil
 		}, m.Answer)
 	case *message.StartQuery:
@@ -104,7 +102,7 @@ func (s *sessions) Receive(msg any) {
 			m.Fail(err)
 			return
 		}
-		s.compile(m, m.SQL, m.Live, func(script *plan.Script) {
+		s.compile(m, func(script *plan.Script) {
 			job, err := s.scriptJob(m, script)
 			s.start(&m.Call, m.Reader, job, err)
 		})

@@ -124,8 +124,9 @@ func (c *Client) batches(ctx context.Context, broker int32, request kmsg.Request
 func (c *Client) exchange(ctx context.Context, address string, request kmsg.Request) (kmsg.Response, error) {
 	frame := kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.id)).AppendRequest(nil, request, correlationID)
 	buffer := new(Buffer)
+	var admit func(int64) bool
 	if fetch, ok := request.(bufferedFetch); ok {
-		buffer = fetch.buffer
+		buffer, admit = fetch.buffer, fetch.admit
 	}
 	room := buffer.bytes
 	buffer.bytes = nil // after a failure the Transport's goroutine may still be writing to it
@@ -133,10 +134,12 @@ func (c *Client) exchange(ctx context.Context, address string, request kmsg.Requ
 		if _, err := conn.Write(frame); err != nil {
 			return nil, err
 		}
-		return readFrame(conn, room)
+		return readFrame(conn, room, admit)
 	})
 	if err != nil {
 		return nil, err
+	} else if refused, ok := reply.(*NoRoomError); ok {
+		return nil, refused
 	}
 	buffer.bytes = reply.(rawResponse)
 	response := request.ResponseKind()
@@ -160,7 +163,7 @@ func decode(frame []byte, response kmsg.Response) (err error) {
 	return response.ReadFrom(body.Src)
 }
 
-func readFrame(conn io.Reader, room []byte) (protocol.Message, error) {
+func readFrame(conn io.Reader, room []byte, admit func(int64) bool) (protocol.Message, error) {
 	var header [8]byte
 	if _, err := io.ReadFull(conn, header[:]); err != nil {
 		return nil, err
@@ -170,7 +173,12 @@ func readFrame(conn io.Reader, room []byte) (protocol.Message, error) {
 		return nil, fmt.Errorf("refused a response of %d bytes with correlation id %d", size, id)
 	}
 	if cap(room) < int(size) {
-		room = make([]byte, size+size/32) // the next response is often a little larger
+		wanted := int64(size + size/32) // the next response is often a little larger
+		if admit != nil && !admit(wanted) {
+			_, err := io.CopyN(io.Discard, conn, int64(size-4))
+			return &NoRoomError{Bytes: wanted}, err
+		}
+		room = make([]byte, wanted)
 	}
 	body := rawResponse(room[:size-4])
 	_, err := io.ReadFull(conn, body)

@@ -3,8 +3,10 @@ package kafka
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
+	"github.com/segmentio/kafka-go/protocol"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
@@ -23,18 +25,29 @@ type FetchRequest struct {
 	Wait     time.Duration // how long the broker may wait for records if it has none
 	// Buffer, if set, receives the response, which is then valid only until its next use.
 	Buffer *Buffer
+	// Admit, if set, is asked before so many bytes are allocated for the response. A refusal
+	// gives a NoRoomError. It runs on another goroutine, which may outlast a Fetch that fails.
+	Admit func(bytes int64) bool
 }
+
+// NoRoomError stands for a response that was not admitted.
+type NoRoomError struct{ Bytes int64 }
+
+func (e *NoRoomError) Error() string {
+	return fmt.Sprintf("no room for a response of %d bytes", e.Bytes)
+}
+
+// ApiKey makes it a reply, so that the connection is kept.
+func (*NoRoomError) ApiKey() protocol.ApiKey { return protocol.Fetch }
 
 // Buffer spares a reader from allocating each response. The zero Buffer is ready for use.
 type Buffer struct{ bytes []byte }
-
-// Size returns how many bytes it holds on to.
-func (b *Buffer) Size() int64 { return int64(cap(b.bytes)) }
 
 // bufferedFetch tells the bridge where to put the response.
 type bufferedFetch struct {
 	*kmsg.FetchRequest
 	buffer *Buffer
+	admit  func(bytes int64) bool
 }
 
 // Fetch reads committed record batches from one broker.
@@ -59,7 +72,7 @@ func (c *Client) Fetch(ctx context.Context, broker int32, asked FetchRequest) (m
 		topic := &request.Topics[len(request.Topics)-1]
 		topic.Partitions = append(topic.Partitions, wanted)
 	}
-	response, err := ask[*kmsg.FetchResponse](ctx, c, broker, bufferedFetch{request, cmp.Or(asked.Buffer, new(Buffer))})
+	response, err := ask[*kmsg.FetchResponse](ctx, c, broker, bufferedFetch{request, cmp.Or(asked.Buffer, new(Buffer)), asked.Admit})
 	if err != nil {
 		return nil, err
 	}

@@ -4,12 +4,18 @@ package memory
 
 import (
 	"context"
+	"math"
+	"slices"
 	"sync"
 
 	"loupe/actors/message"
 )
 
 // Pool is the memory of all queries.
+//
+// If queries took it as they came, many large ones would each hold a part and none could end. So
+// the one that holds most may always grow, and the others wait once they hold half between them.
+// What is left after the largest is for garbage, which nobody can count.
 type Pool struct {
 	total, each int64
 
@@ -28,7 +34,9 @@ func NewPool(total, each int64) *Pool {
 type Budget struct {
 	pool    *Pool
 	held    int64
-	waiters int
+	wanted  []int64 // by each call that is waiting
+	endless bool
+	closed  bool
 }
 
 // Open starts a budget, which must be closed.
@@ -46,11 +54,30 @@ func (b *Budget) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	b.add(-b.held)
+	b.closed = true
 	delete(p.budgets, b)
 }
 
-// Grow holds n more bytes, or gives some back if n is negative. While the pool is full it waits,
-// unless every query that holds memory is waiting too, because then none would ever finish.
+// Limit returns the most that the budget may hold.
+func (b *Budget) Limit() int64 {
+	if b == nil {
+		return math.MaxInt64
+	}
+	return b.pool.each
+}
+
+// MarkEndless says that nobody should wait for the budget to close, as when its query follows a topic.
+func (b *Budget) MarkEndless() {
+	if b != nil {
+		b.pool.mu.Lock()
+		defer b.pool.mu.Unlock()
+		b.endless = true
+		b.pool.wake()
+	}
+}
+
+// Grow holds n more bytes, or gives some back if n is negative. While there is no room it waits,
+// unless no query is going to make any.
 func (b *Budget) Grow(ctx context.Context, n int64) error {
 	if b == nil || n == 0 {
 		return nil
@@ -58,16 +85,20 @@ func (b *Budget) Grow(ctx context.Context, n int64) error {
 	p := b.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	b.waiters++
-	defer func() { b.waiters-- }()
+	b.wanted = append(b.wanted, n)
+	defer func() { i := slices.Index(b.wanted, n); b.wanted = slices.Delete(b.wanted, i, i+1) }()
 	for {
-		switch {
+		switch largest := p.largest(); {
 		case b.held+n > p.each:
 			return message.OverLimit.Errorf("the query needs more than %d bytes of memory (limits.queryMemory)", p.each)
+		case n < 0 || b.hasRoom(n, largest):
+			b.add(n)
+			return nil
+		case !p.isStuck(largest):
 		case p.held+n <= p.total:
 			b.add(n)
 			return nil
-		case p.isStuck() && (b.held > 0 || p.held == 0):
+		case b.held > 0 || p.held == 0:
 			return message.OverLimit.Errorf("the running queries together need more than %d bytes of memory (limits.totalQueryMemory)", p.total)
 		}
 		changed := p.changed
@@ -83,6 +114,30 @@ func (b *Budget) Grow(ctx context.Context, n int64) error {
 	}
 }
 
+// TryGrow is Grow for a caller that cannot wait.
+func (b *Budget) TryGrow(n int64) bool {
+	return b.takeIf(n, func(p *Pool) bool { return b.held+n <= p.each && b.hasRoom(n, p.largest()) })
+}
+
+// TakeSpare holds n more bytes only if there is plenty of room. It is for what makes a query
+// faster, which must never crowd out what a query needs.
+func (b *Budget) TakeSpare(n int64) bool {
+	return b.takeIf(n, func(p *Pool) bool { return b.held+n <= p.each/4 && p.held+n <= p.total/4 })
+}
+
+func (b *Budget) takeIf(n int64, fits func(*Pool) bool) bool {
+	if b == nil {
+		return true
+	}
+	b.pool.mu.Lock()
+	defer b.pool.mu.Unlock()
+	taken := !b.closed && fits(b.pool)
+	if taken {
+		b.add(n)
+	}
+	return taken
+}
+
 // Release gives back n bytes.
 func (b *Budget) Release(n int64) {
 	if b != nil {
@@ -92,34 +147,43 @@ func (b *Budget) Release(n int64) {
 	}
 }
 
-// TakeSpare holds n more bytes only if there is plenty of room. It is for what makes a query
-// faster, which must never crowd out what a query needs.
-func (b *Budget) TakeSpare(n int64) bool {
-	if b == nil {
-		return true
-	}
-	p := b.pool
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	plenty := b.held+n <= p.each/4 && p.held+n <= p.total/2
-	if plenty {
-		b.add(n)
-	}
-	return plenty
-}
-
 func (b *Budget) add(n int64) {
-	p := b.pool
 	b.held += n
-	if p.held += n; n < 0 {
-		close(p.changed)
-		p.changed = make(chan struct{})
+	if b.pool.held += n; n < 0 {
+		b.pool.wake()
 	}
 }
 
-func (p *Pool) isStuck() bool {
+func (p *Pool) wake() {
+	close(p.changed)
+	p.changed = make(chan struct{})
+}
+
+// largest returns the most that is held by a query that will end.
+func (p *Pool) largest() (most int64) {
 	for b := range p.budgets {
-		if b.held > 0 && b.waiters == 0 {
+		if !b.endless {
+			most = max(most, b.held)
+		}
+	}
+	return most
+}
+
+func (b *Budget) hasRoom(n, largest int64) bool {
+	p := b.pool
+	if p.held+n > p.total {
+		return false
+	} else if b.endless {
+		return p.held+n-largest <= p.total/2
+	}
+	return b.held == largest || p.held+n-max(largest, b.held+n) <= p.total/2
+}
+
+// isStuck reports whether every query that could give memory back by ending is waiting in vain.
+func (p *Pool) isStuck(largest int64) bool {
+	for b := range p.budgets {
+		moves := len(b.wanted) == 0 || slices.ContainsFunc(b.wanted, func(n int64) bool { return b.hasRoom(n, largest) })
+		if b.held > 0 && !b.endless && moves {
 			return false
 		}
 	}

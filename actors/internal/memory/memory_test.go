@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 func holding(t *testing.T, p *Pool, n int64) *Budget {
@@ -57,6 +59,45 @@ func TestQueriesThatWaitForEachOtherLoseOne(t *testing.T) {
 		second.Close()
 		if err := <-waiting; err != nil {
 			t.Fatal(err)
+		}
+	})
+}
+
+func TestManyLargeQueriesTakeTurnsAndAllEnd(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := NewPool(1024, 256)
+		var queries sync.WaitGroup
+		for range 64 {
+			queries.Go(func() {
+				b := p.Open()
+				defer b.Close()
+				for range 256 {
+					if err := b.Grow(t.Context(), 1); err != nil {
+						t.Error(err)
+						return
+					}
+					time.Sleep(time.Millisecond) // so that all grow in step
+				}
+				p.mu.Lock()
+				defer p.mu.Unlock()
+				if p.held > 768 {
+					t.Errorf("%d are held, which leaves too little for garbage", p.held)
+				}
+			})
+		}
+		queries.Wait()
+	})
+}
+
+func TestNobodyWaitsForAQueryThatFollowsItsTopic(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := NewPool(10, 10)
+		live, b := holding(t, p, 6), holding(t, p, 1)
+		live.MarkEndless()
+		if err := b.Grow(t.Context(), 3); err != nil {
+			t.Fatal(err)
+		} else if err := b.Grow(t.Context(), 1); err == nil || !strings.Contains(err.Error(), "limits.totalQueryMemory") {
+			t.Fatalf("got %v", err)
 		}
 	})
 }

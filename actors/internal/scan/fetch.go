@@ -2,6 +2,8 @@ package scan
 
 import (
 	"context"
+	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -36,9 +38,12 @@ func (r *reading) fetch(ctx context.Context, leader, size int32, asked []*partit
 	for _, p := range asked {
 		request.From = append(request.From, kafka.FetchFrom{TopicPartition: r.nameOf(p), TopicID: r.topic.ID, Offset: p.next, MaxBytes: size})
 	}
-	fetched, fetchErr := r.source.Client.Fetch(ctx, leader, request)
-	if err := w.account(ctx, 0); err != nil {
-		return nil, nil, err
+	fetched, fetchErr := w.receive(ctx, leader, request)
+	for noRoom := new(kafka.NoRoomError); errors.As(fetchErr, &noRoom); fetched, fetchErr = w.receive(ctx, leader, request) {
+		w.received = noRoom.Bytes
+		if err := w.account(ctx); err != nil {
+			return nil, nil, err
+		}
 	}
 	bytes := 0
 	for _, p := range asked {
@@ -69,6 +74,26 @@ func (r *reading) fetch(ctx context.Context, leader, size int32, asked []*partit
 	}
 	w.shrink()
 	return served, waiting, r.pace(ctx, bytes)
+}
+
+// receive takes a response that is larger than expected only if there is room for it at once.
+func (w *worker) receive(ctx context.Context, leader int32, request kafka.FetchRequest) (map[kafka.TopicPartition]*kmsg.FetchResponseTopicPartition, error) {
+	budget, covered, spare := w.reading.source.Budget, max(w.allowance, w.received), w.share()-w.held
+	var taken atomic.Int64
+	request.Admit = func(bytes int64) bool {
+		more := bytes - covered - taken.Load()
+		if more <= 0 {
+			return true
+		} else if bytes-covered > spare || !budget.TryGrow(more) {
+			return false
+		}
+		taken.Add(more)
+		return true
+	}
+	fetched, err := w.reading.source.Client.Fetch(ctx, leader, request)
+	more := taken.Load()
+	w.received, w.held = covered+more, w.held+more
+	return fetched, err
 }
 
 // pace waits until the fetch rate has paid for so many bytes.

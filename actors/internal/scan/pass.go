@@ -35,7 +35,7 @@ type reading struct {
 
 func newReading(s *Scan, request Request) *reading {
 	r := &reading{Scan: s, request: request, partitions: make(map[int32]*partition)}
-	r.workers = &crew{reading: r, busy: make(chan struct{}, s.source.Parallel)}
+	r.workers = &crew{reading: r, busy: make(chan struct{}, s.source.Parallel), outsize: make(chan struct{}, 1)}
 	return r
 }
 

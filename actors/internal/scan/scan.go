@@ -89,6 +89,7 @@ type Scan struct {
 	logs    map[int32]*Log
 	covered map[int32]message.OffsetRange
 	last    map[int32]*partition
+	turns   atomic.Int64
 }
 
 // Open finds a topic, or fails with NotFound.
@@ -113,6 +114,9 @@ func (s *Scan) Topic() kafka.Topic { return s.topic }
 func (s *Scan) Read(ctx context.Context, request Request) error {
 	if request.Narrowing == nil {
 		request.Narrowing = Whole
+	}
+	if request.Follow {
+		s.source.Budget.MarkEndless()
 	}
 	r := newReading(s, request)
 	defer r.close()

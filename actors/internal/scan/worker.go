@@ -7,18 +7,15 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/kafka/batch"
 )
-
-// keptBytes is the largest buffer that a worker keeps between fetches.
-const keptBytes = 4 * largestFetchBytes
 
 // crew lends workers. It lends the last one back first, so no more hold buffers than work at once.
 type crew struct {
 	reading *reading
 	busy    chan struct{}
-	mu      sync.Mutex // guards idle
+	outsize chan struct{} // held by the one worker that is over its share of memory
+	mu      sync.Mutex    // guards idle
 	idle    []*worker
 }
 
@@ -39,6 +36,7 @@ func (c *crew) take(ctx context.Context) (*worker, error) {
 }
 
 func (c *crew) put(w *worker) {
+	w.shrink()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.idle = append(c.idle, w)
@@ -47,14 +45,9 @@ func (c *crew) put(w *worker) {
 
 // worker holds the buffers and the visitor that one fetch needs. It serves one goroutine at a time.
 type worker struct {
-	reading  *reading
-	visitor  Visitor // nil until the first fetch
-	response kafka.Buffer
-	decoder  batch.Decoder
-
-	allowance int64 // the largest fetch that it has memory for
-	unpacked  int64 // the size of the decoder's buffer
-	held      int64 // of the budget
+	reading *reading
+	visitor Visitor // nil until the first fetch, and again after an outsize one
+	buffers
 }
 
 // prepare returns how much of size the worker may fetch.
@@ -65,7 +58,7 @@ func (w *worker) prepare(ctx context.Context, size int32) (int32, error) {
 		if w.visitor, err = w.reading.request.NewVisitor(); err != nil {
 			return 0, err
 		}
-		w.allowance, w.decoder.MaxBytes = firstFetchBytes, source.BatchBytes
+		w.allowance, w.decoder.MaxBytes = max(w.allowance, firstFetchBytes), source.BatchBytes
 	}
 	if source.Rate != nil {
 		size = min(size, int32(source.Rate.Burst()))
@@ -73,26 +66,7 @@ func (w *worker) prepare(ctx context.Context, size int32) (int32, error) {
 	if more := int64(size) - w.allowance; more > 0 && source.Budget.TakeSpare(more) {
 		w.allowance, w.held = w.allowance+more, w.held+more
 	}
-	return int32(min(int64(size), w.allowance)), w.account(ctx, 0)
-}
-
-// account brings the budget in line with the buffers, and with one that is about to grow by more.
-func (w *worker) account(ctx context.Context, more int64) error {
-	needed := max(w.allowance, w.response.Size()) + w.unpacked + more
-	err := w.reading.source.Budget.Grow(ctx, needed-w.held)
-	if err == nil {
-		w.held, w.unpacked = needed, w.unpacked+more
-	}
-	return err
-}
-
-// shrink drops the buffers that one outsize batch has left behind.
-func (w *worker) shrink() {
-	if w.response.Size() > keptBytes || w.unpacked > keptBytes {
-		w.reading.source.Budget.Release(w.held - w.allowance)
-		w.response, w.decoder = kafka.Buffer{}, batch.Decoder{MaxBytes: w.decoder.MaxBytes}
-		w.unpacked, w.held = 0, w.allowance
-	}
+	return int32(min(int64(size), w.allowance)), w.account(ctx)
 }
 
 // process visits the records in one partition's response and moves the partition on.
@@ -100,17 +74,33 @@ func (w *worker) shrink() {
 func (w *worker) process(ctx context.Context, p *partition, response *kmsg.FetchResponseTopicPartition) error {
 	meter, before := w.reading.source.Meter, p.next
 	meter.Fetched.Add(int64(len(response.RecordBatches)))
-	var stop error
+	turn, stop := w.reading.awaitTurn(ctx)
+	if stop != nil {
+		return stop
+	}
+	defer func() { turn.end() }()
 	w.decoder.Grow = func(more int64) error {
-		stop = w.account(ctx, more)
+		w.unpacked += more
+		stop = w.account(ctx)
 		return stop
 	}
 	next, err := w.decoder.Decode(response, p.next, p.end, func(r *batch.Record) bool {
-		if stop = ctx.Err(); stop == nil {
+		if size := int64(len(r.Key) + len(r.Value)); size > w.record {
+			w.record = size + size/8 // the next is often a little larger
+			stop = w.account(ctx)
+		}
+		if stop == nil && turn.over.Load() {
+			turn, stop = w.reading.awaitTurn(ctx)
+		}
+		if stop == nil {
+			stop = ctx.Err()
+		}
+		if stop == nil {
 			stop = w.visitor.Visit(p.log, r)
 		}
 		return stop == nil
 	})
+	turn.end() // a flush may wait for the client
 	if errors.Is(stop, ErrPartitionDone) {
 		next, p.end, stop = next-1, next-1, nil
 	}

@@ -23,7 +23,11 @@ const (
 	codecZstd
 )
 
-const firstBufferBytes = 64 << 10
+const (
+	firstBufferBytes = 64 << 10
+	// zstdStateBytes is about what that codec holds for its tables and for one block.
+	zstdStateBytes = 256 << 10
+)
 
 var errBufferFull = errors.New("the buffer is full")
 
@@ -46,6 +50,11 @@ func (d *decompressor) decompress(c codec, data []byte, limit int64, grow func(i
 		}
 		return data, nil
 	}
+	if c == codecZstd && d.zstd == nil && grow != nil {
+		if err := grow(zstdStateBytes); err != nil {
+			return nil, err
+		}
+	}
 	for size := max(int64(len(d.buffer)), firstBufferBytes); ; size *= 2 {
 		size = min(size, limit)
 		if size != int64(len(d.buffer)) {
@@ -54,6 +63,7 @@ func (d *decompressor) decompress(c codec, data []byte, limit int64, grow func(i
 					return nil, err
 				}
 			}
+			d.buffer = nil // so that a collection need not keep both
 			d.buffer = make([]byte, size)
 		}
 		out, err := d.fillBuffer(c, data)

@@ -2,6 +2,7 @@ package value
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -122,6 +123,7 @@ func AppendField(dst []byte, name string, v Value) []byte {
 }
 
 func appendQuoted(dst []byte, s string) []byte {
+	dst = slices.Grow(dst, len(s)+len(`""`)) // or a long text would be copied again and again
 	const hex = "0123456789abcdef"
 	dst = append(dst, '"')
 	for i := range len(s) {

@@ -19,8 +19,9 @@ import (
 // row is a result on its way out.
 type row struct {
 	message.Row
-	order []value.Value  // its keys for ORDER BY
-	draft *produce.Draft // for INSERT ... SELECT
+	order   []value.Value  // its keys for ORDER BY
+	arrival int64          // at the sort
+	draft   *produce.Draft // for INSERT ... SELECT
 }
 
 func (r *row) size() int64 {

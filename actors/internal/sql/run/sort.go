@@ -11,11 +11,12 @@ import (
 // sorter keeps the first rows of an order. It holds about twice as many as are wanted, and
 // then drops the later half.
 type sorter struct {
-	keys   []plan.Ordering
-	wanted int64
-	rows   []row
-	freed  int64               // bytes dropped and not yet reported
-	last   atomic.Pointer[row] // of those wanted, once there are that many
+	keys     []plan.Ordering
+	wanted   int64
+	rows     []row
+	arrivals int64
+	freed    int64               // bytes dropped and not yet reported
+	last     atomic.Pointer[row] // of those wanted, once there are that many
 }
 
 // compare breaks a tie by the records' places, so that a result is the same in every run.
@@ -35,7 +36,8 @@ func (s *sorter) compare(a, b *row) int {
 // add returns how many more bytes are held.
 func (s *sorter) add(rows []row) (grown int64) {
 	for i := range rows {
-		grown += rows[i].size()
+		s.arrivals++
+		rows[i].arrival, grown = s.arrivals, grown+rows[i].size()
 	}
 	if s.rows = append(s.rows, rows...); int64(len(s.rows)) >= 2*s.wanted {
 		s.settle()
@@ -45,7 +47,8 @@ func (s *sorter) add(rows []row) (grown int64) {
 }
 
 func (s *sorter) settle() {
-	slices.SortStableFunc(s.rows, func(a, b row) int { return s.compare(&a, &b) })
+	// The last tie goes by arrival, because a stable sort takes several times as long.
+	slices.SortFunc(s.rows, func(a, b row) int { return cmp.Or(s.compare(&a, &b), cmp.Compare(a.arrival, b.arrival)) })
 	if s.wanted == 0 || int64(len(s.rows)) < s.wanted {
 		return
 	}

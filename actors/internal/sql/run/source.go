@@ -59,15 +59,9 @@ func usable(r *eval.Record) bool { return r.Err() == nil && (r.Bad() == nil || r
 
 // read gives the consumers each record of a source that passes its filter.
 func (s *statement) read(ctx context.Context, source plan.Source, request scan.Request, newConsumer func() consumer) error {
-	var (
-		mu       sync.Mutex // guards visitors
-		visitors []*visitor
-	)
+	var unflushed sync.Map // of visitors. The others are left to the scan, which may drop them
 	request.NewVisitor = func() (scan.Visitor, error) {
-		v := &visitor{statement: s, ctx: ctx, filter: source.Filter, consumer: newConsumer()}
-		mu.Lock()
-		visitors = append(visitors, v)
-		mu.Unlock()
+		v := &visitor{statement: s, ctx: ctx, filter: source.Filter, consumer: newConsumer(), unflushed: &unflushed}
 		return v, v.prepare(source)
 	}
 	var err error
@@ -79,8 +73,8 @@ func (s *statement) read(ctx context.Context, source plan.Source, request scan.R
 		err = opened.Read(ctx, request)
 		s.ranges = opened.Ranges()
 	}
-	for _, v := range visitors { // an early end leaves them with what they had found
-		err = cmp.Or(err, v.Flush())
+	for v := range unflushed.Range { // an early end leaves them with what they had found
+		err = cmp.Or(err, v.(*visitor).Flush())
 	}
 	return err
 }
@@ -128,6 +122,7 @@ type visitor struct {
 	record   eval.Record
 	headers  eval.MaskedHeaders
 
+	unflushed *sync.Map
 	seen, bad int64 // since the last flush
 }
 
@@ -137,7 +132,9 @@ func (v *visitor) Visit(log *scan.Log, stored *batch.Record) error {
 			return stop(message.StopByteCap)
 		}
 	}
-	v.seen++
+	if v.seen++; v.seen == 1 {
+		v.unflushed.Store(v, nil)
+	}
 	r := &v.record
 	r.Partition, r.LastOffset, r.Offset, r.Timestamp = log.Partition, log.End-1, stored.Offset, stored.Timestamp
 	r.Key, r.Value, r.Headers = stored.Key, stored.Value, stored
@@ -166,5 +163,6 @@ func (v *visitor) Flush() error {
 	v.scanned.Add(v.seen)
 	v.skipped.Add(v.bad)
 	v.seen, v.bad = 0, 0
+	v.unflushed.Delete(v)
 	return v.consumer.flush()
 }

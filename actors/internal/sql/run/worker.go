@@ -17,6 +17,8 @@ const (
 	chunkBytes = 256 << 10
 )
 
+const keptScratch = 4 << 20
+
 // worker turns records into rows, or adds them to groups. It serves one goroutine at a time.
 type worker struct {
 	*query
@@ -92,7 +94,7 @@ func (w *worker) project(r *eval.Record) error {
 		return nil
 	}
 	// A stored size would tell how long the masked values are.
-	if made.Value = bytes.Clone(w.scratch); r.ValueReader.Masked() && r.Value != nil {
+	if made.Value = w.takeScratch(); r.ValueReader.Masked() && r.Value != nil {
 		made.ValueSize = int32(len(made.Value))
 	}
 	if r.KeyReader.Masked() {
@@ -102,6 +104,16 @@ func (w *worker) project(r *eval.Record) error {
 		return w.flush()
 	}
 	return nil
+}
+
+// takeScratch gives an outsize row the scratch itself, so that it is not held twice.
+func (w *worker) takeScratch() []byte {
+	made := w.scratch
+	if len(made) <= keptScratch {
+		return bytes.Clone(made)
+	}
+	w.scratch = nil
+	return made
 }
 
 func (w *worker) flush() error {
