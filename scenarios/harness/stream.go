@@ -12,6 +12,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// drainPatience leaves time for the benchmarks' longest queries.
+const drainPatience = 3 * patience
+
 // Stream is an open response of server-sent events. It reads only when asked to.
 type Stream struct {
 	t      testing.TB
@@ -91,9 +94,15 @@ func (s *Stream) NextEvent() Frame {
 	return s.Until(func(f Frame) bool { return f.Field("data") != "" })
 }
 
-// Drain reads to the end of the stream.
+// Drain reads to the end of the stream. It gives up on one that goes on, if only with heartbeats.
 func (s *Stream) Drain() (frames []Frame) {
 	s.t.Helper()
+	giveUp := time.AfterFunc(drainPatience, s.Close)
+	defer func() {
+		if !giveUp.Stop() {
+			s.t.Errorf("the stream had not ended after %v and %d frames", drainPatience, len(frames))
+		}
+	}()
 	for frame := s.Next(); frame != nil; frame = s.Next() {
 		frames = append(frames, frame)
 	}
