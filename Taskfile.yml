@@ -41,6 +41,7 @@ tasks:
       - task: test:long:api
       - task: chaos
       - task: test:long:old-kafka
+      - task: test:long:limits
       - go test -run '^$' -bench Journal -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench -events 5000000
       - go test -tags real -count 1 -run Kubernetes {{.CLI_ARGS}} ./scenarios -kubernetes
       - task: test:long:release
@@ -69,6 +70,10 @@ tasks:
     desc: The part of test:long that builds a release, and runs it, its deployment files and the README in a clone; needs Linux, systemd-analyze, prometheus, bash-completion, zsh, fish and micromamba
     deps: [console]
     cmd: go test -count 1 -v -run '^TestRelease' -timeout 60m ./scenarios -release {{.CLI_ARGS}}
+
+  test:long:limits:
+    desc: The part of test:long that tries each limit just under and just over, under a memory cap; needs Linux
+    cmd: go test -run '^TestLimits' -count 1 -v -timeout 30m ./scenarios/bench -limits {{.CLI_ARGS}}
 
   lint:
     desc: Check the types, the formatting and the linter's rules

@@ -21,7 +21,7 @@ func procFile(pid int, name string) string {
 var anonymous = regexp.MustCompile(`RssAnon:\s+(\d+)`)
 
 // watchMemory samples a process's anonymous resident memory until peak is called.
-func watchMemory(b *testing.B, pid int) (peak func() (megabytes float64)) {
+func watchMemory(b testing.TB, pid int) (peak func() (megabytes float64)) {
 	watching, stop := context.WithCancel(b.Context())
 	result := make(chan float64, 1)
 	go func() {
