@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -85,9 +84,8 @@ func (c *Client) require(ctx context.Context, operation kmsg.ACLOperation, topic
 	if err != nil {
 		return err
 	}
-	const untold = math.MinInt32
 	for _, t := range response.Topics {
-		if rights := t.AuthorizedOperations; t.ErrorCode == 0 && rights != untold && rights&(1<<operation) == 0 {
+		if t.ErrorCode == 0 && Allowed(t.AuthorizedOperations).Lack(operation) {
 			return OnTopic(operation, text(t.Topic)).refused()
 		}
 	}
