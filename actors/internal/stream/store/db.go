@@ -32,7 +32,9 @@ type DB struct {
 }
 
 // Open opens the store in dir, or an empty one in place of what cannot be read there.
-func Open(dir string) (*DB, error) {
+func Open(dir string) (*DB, error) { return openOn(vfs.Default, dir) }
+
+func openOn(fs vfs.FS, dir string) (*DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("make the local store: %w", err)
 	}
@@ -42,10 +44,10 @@ func Open(dir string) (*DB, error) {
 		return nil, fmt.Errorf("lock the local store %s, which another runner may be using: %w", dir, err)
 	}
 	data := filepath.Join(dir, "data")
-	db, err := open(data, lock)
+	db, err := open(fs, data, lock)
 	if err != nil {
 		if err = os.RemoveAll(data); err == nil {
-			db, err = open(data, lock)
+			db, err = open(fs, data, lock)
 		}
 	}
 	if err != nil {
@@ -54,9 +56,10 @@ func Open(dir string) (*DB, error) {
 	return db, nil
 }
 
-func open(data string, lock *pebble.Lock) (*DB, error) {
+func open(fs vfs.FS, data string, lock *pebble.Lock) (*DB, error) {
 	db := &DB{lock: lock, data: data}
 	options := &pebble.Options{
+		FS:                          disk{fs, db},
 		CacheSize:                   cacheBytes,
 		MemTableSize:                memtableBytes,
 		MemTableStopWritesThreshold: 4,
@@ -74,6 +77,8 @@ func open(data string, lock *pebble.Lock) (*DB, error) {
 	var err error
 	if db.pebble, err = pebble.Open(data, options); err != nil {
 		return nil, err
+	} else if err := db.Err(); err != nil {
+		return nil, errors.Join(err, db.pebble.Close())
 	}
 	return db, nil
 }
@@ -124,7 +129,7 @@ func (db *DB) Close() error {
 		if flushed, err := db.pebble.AsyncFlush(); db.check(err) == nil {
 			select {
 			case <-flushed:
-			case <-time.After(flushPatience): // a full disk is tried for ever
+			case <-time.After(flushPatience): // a flush that fails is tried for ever
 			}
 		}
 	}
