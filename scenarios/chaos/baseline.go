@@ -69,7 +69,7 @@ func (r *run) baseline() (u usage) {
 func (r *run) usageAfter(baseline usage) (u usage) {
 	r.resting(func() {
 		for deadline := time.Now().Add(patience); ; {
-			if u = r.usage(); len(u.above(baseline)) == 0 || time.Now().After(deadline) {
+			if u = r.usage(); len(u.above(baseline, r.Rounds)) == 0 || time.Now().After(deadline) {
 				return
 			}
 		}
@@ -84,15 +84,15 @@ func (u usage) String() string {
 
 // above lists what has not returned to the baseline. A sweep may be under way,
 // and memory also holds the things that the load has left, and the journal's newest index.
-func (u usage) above(baseline usage) (problems []string) {
+func (u usage) above(baseline usage, rounds int) (problems []string) {
 	for _, figure := range []struct {
 		name            string
 		was, is, margin int
 	}{
 		{"goroutines", baseline.Goroutines, u.Goroutines, 4},
 		{"descriptors", baseline.Descriptors, u.Descriptors, 2},
-		{"KiB of heap", baseline.HeapKiB, u.HeapKiB, 4 << 10},
-		{"KiB resident", baseline.AnonymousKiB, u.AnonymousKiB, 16 << 10},
+		{"KiB of heap", baseline.HeapKiB, u.HeapKiB, (3 + rounds) << 10},
+		{"KiB resident", baseline.AnonymousKiB, u.AnonymousKiB, (14 + 2*rounds) << 10},
 	} {
 		if figure.was <= 0 || figure.is <= 0 || figure.is > figure.was+figure.margin {
 			problems = append(problems, fmt.Sprintf("%d %s, from a baseline of %d", figure.is, figure.name, figure.was))

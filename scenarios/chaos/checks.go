@@ -151,7 +151,7 @@ func everyKindWasRestarted(e evidence) (v verdict) {
 }
 
 func usageIsBack(e evidence) verdict {
-	v := verdict{examined: 4, problems: e.final.above(e.baseline)}
+	v := verdict{examined: 4, problems: e.final.above(e.baseline, e.rounds)}
 	if len(v.problems) > 0 {
 		v.fault("goroutines before:\n%s\nand after:\n%s", e.baseline.Stacks, e.final.Stacks)
 	}

@@ -25,6 +25,7 @@ type evidence struct {
 	resumes         int
 	suffered        map[string]int
 	baseline, final usage
+	rounds          int
 }
 
 // verdict is a check's. It has proved nothing if it examined nothing.
@@ -42,7 +43,7 @@ func (v verdict) passed() bool { return v.examined > 0 && len(v.problems) == 0 }
 func (r *run) gather(baseline, final usage) evidence {
 	e := evidence{
 		things: r.ledger.all(), states: make(map[string]string), lagTurns: int(r.ledger.lagged.Load()),
-		suffered: r.ledger.suffered, baseline: baseline, final: final,
+		suffered: r.ledger.suffered, baseline: baseline, final: final, rounds: r.Rounds,
 	}
 	for _, t := range e.things {
 		if state, err := t.glance(r.t.Context()); err == nil {
