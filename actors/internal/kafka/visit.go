@@ -88,7 +88,7 @@ func (d dialler) knock(ctx context.Context, address string, config *tls.Config) 
 		err = protocol.WriteRequest(conn, 0, correlationID, d.clientID, new(apiversions.Request))
 	}
 	if err == nil {
-		_, err = readFrame(conn, nil)
+		_, err = readFrame(conn, nil, nil)
 	}
 	return err == nil
 }
