@@ -13,6 +13,7 @@ import (
 
 	"loupe/actors/message"
 	"loupe/actors/uplink"
+	"loupe/bootstrap/document"
 	"loupe/journal/event"
 )
 
@@ -91,12 +92,12 @@ func (c config) loadAll() (message.Settings, *certificate, error) {
 	settings, err := c.settings()
 	_, edgeErr := c.edge()
 	shown, httpsErr := c.HTTPS.load()
-	return settings, shown, errors.Join(err, edgeErr, httpsErr)
+	return settings, shown, errors.Join(err, edgeErr, httpsErr, checkWhole(document.Paths(c)))
 }
 
-// typed matches where an error quotes the file. A secret may have been put in the wrong place,
+// typed matches where an error quotes the file, and any word as long as a token. A secret may have been put in the wrong place,
 // and the journal would keep it for good.
-var typed = regexp.MustCompile(`\b(key|is|not) "(\\.|[^"\\])*"|\$\{[^}]*\}`)
+var typed = regexp.MustCompile(`\b(key|is|not) "(\\.|[^"\\])*"|\$\{[^}]*\}|[\w+=-]{32,}`)
 
 func (r *reloader) report(result event.Reload, failure error) {
 	if r.record != nil {

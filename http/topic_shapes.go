@@ -116,12 +116,8 @@ func configsKnown(view *message.TopicView) bool {
 
 func newTopic(view *message.TopicView, extras topicExtras) topic {
 	formats := extras.formats[view.Name]
-	var configs []configEntry
-	if configsKnown(view) {
-		configs = mapped(view.Configs, newConfigEntry)
-	}
 	return topic{
-		topicFacts: newTopicFacts(view, extras), Config: configs,
+		topicFacts: newTopicFacts(view, extras), Config: mapped(view.Configs, newConfigEntry),
 		Description: formats.Notes.Description, Tags: mapped(formats.Notes.Tags, func(name string) datasetTag { return datasetTag{name} }),
 		KeySchema: schemaIn(formats.Key), ValueSchema: schemaIn(formats.Value),
 		Consumers: mapped(extras.readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),

@@ -50,7 +50,7 @@ func TestWhatTheAuthorizerHidesIsNotDeleted(t *testing.T) {
 	admin := Serve(t, fmt.Sprintf("%sbrokers: %s\ntls: {caFile: %q}\n%s", fastPolling, kafka.Brokers(stack.SASLTLS)[0],
 		kafka.Certificates().CAFile, sasl("SCRAM-SHA-512", stack.LimitedUser, stack.LimitedPassword))).Admin()
 	route := "/api/topics/" + topic
-	shows(t, admin, route, `[totalMessages,config]`, "[3,null]")
+	shows(t, admin, route, `[totalMessages,config]`, "[3,[]]")
 	admin.Do(del, route, "").Refused(403, "TOPIC_AUTHORIZATION_FAILED")
 	admin.Do(put, "/api/configs/topics/"+topic, setting("retention.ms", "1")).Refused(403, "TOPIC_AUTHORIZATION_FAILED")
 	admin.Do(post, "/api/topics", creation(unique("denied"))).Refused(403, "AUTHORIZATION_FAILED")

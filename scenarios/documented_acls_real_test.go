@@ -116,7 +116,7 @@ func (e *estate) readsWork() {
 func (e *estate) unknownsSaySo() {
 	t, loupe := e.t, e.loupe
 	described := loupe.Get("/api/topics/" + e.topic)
-	Equal(t, "the topic's configs", described.Pick("[config,isCompacted]"), "[null,null]")
+	Equal(t, "the topic's configs", described.Pick("[config,isCompacted]"), "[[],null]")
 	says := func(what, text, acl string) {
 		if !strings.Contains(text, needs(acl)) {
 			t.Errorf("%s is %q, want the ACL %s", what, text, acl)

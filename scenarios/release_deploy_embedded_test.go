@@ -71,7 +71,7 @@ func (u unpacked) runsAsAUnit(t *testing.T) {
 	run := func(key string) *Process {
 		return m.run(lineAfter(t, unit, "WorkingDirectory="), lineAfter(t, unit, "Environment="), lineAfter(t, unit, key+"/usr/local/bin/loupe"))
 	}
-	Equal(t, "the check's exit code", run("ExecStartPre=-").ExitCode(), 0)
+	Equal(t, "the check's exit code", run("ExecStartPre=-/usr/bin/timeout 20 ").ExitCode(), 0)
 	server := Ready(run("ExecStart="))
 	admin := m.serves(server, server.Printed(generatedPassword))
 	succeeds(t, m.etc, "sh", "-c", fmt.Sprintf("MAINPID=%d; %s", server.PID(), lineAfter(t, unit, "ExecReload=")))

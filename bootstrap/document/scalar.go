@@ -55,6 +55,9 @@ func (r Reader) scalar(node *yaml.Node, name string, into reflect.Value) error {
 	case *bool:
 		*target, err = parseBool(text)
 	case *Path:
+		if strings.Contains(text, "-----BEGIN") { // the error of opening it would quote it
+			return r.at(node).Errorf("%s must be the path of a file, and not its content", name)
+		}
 		if *target = Path(text); text != "" && !filepath.IsAbs(text) {
 			*target = Path(filepath.Join(filepath.Dir(r.File), text))
 		}

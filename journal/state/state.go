@@ -13,7 +13,7 @@ import (
 )
 
 // Version tags snapshots. Raise it whenever a fold or a shape in this package changes.
-const Version = 11
+const Version = 12
 
 // State is the result of all events up to Seq.
 type State struct {

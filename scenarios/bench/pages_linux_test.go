@@ -1,11 +1,13 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+	"testing"
 	"time"
 
 	. "loupe/scenarios/harness"
@@ -16,6 +18,7 @@ const (
 	pageTurns = 51
 	// searchTurns is for the lists that look at every topic.
 	searchTurns = 5
+	firstTurns  = 3
 )
 
 // pagedLists has, for each route, where its rows are in the answer.
@@ -35,18 +38,12 @@ func comparePages(t *table, both bySize[*watched]) {
 	measure := func(turns int, what, path, rows string, want int, as func(*watched) *Client) bySize[float64] {
 		var took bySize[[]float64]
 		for turn := range 2 * turns {
-			w, began := both[turn%2], time.Now()
-			answer := as(w).Get(path).Expect(http.StatusOK)
-			took[turn%2] = append(took[turn%2], 1000*time.Since(began).Seconds())
-			if got := answer.Value(rows + ".#").Int(); got != int64(want) {
-				w.b.Fatalf("%s has %d rows, want %d", what, got, want)
-			}
+			took[turn%2] = append(took[turn%2], timePage(as(both[turn%2]), both[turn%2].b, what, path, rows, want))
 		}
 		return each(took, middleOf)
 	}
 	judge := func(what, path, rows string, want int, as func(*watched) *Client) {
-		took := measure(pageTurns, what, path, rows, want, as)
-		t.target("a ratio of 2 at most", took[1] <= 2*took[0], compared(what, "%.2f ms", took)...)
+		judgePage(t, what, measure(pageTurns, what, path, rows, want, as))
 	}
 	admin, team := func(w *watched) *Client { return w.admin }, func(w *watched) *Client { return w.team }
 	second := fmt.Sprint("?page=2&pageSize=", pageSize)
@@ -59,6 +56,40 @@ func comparePages(t *table, both bySize[*watched]) {
 		what := "`/api/v1/datasets?" + query + "`"
 		t.row(compared(what, "%.2f ms", measure(searchTurns, what, "/api/v1/datasets"+second+"&"+query, "datasets.values", pageSize, admin))...)
 	}
+}
+
+func timePage(as *Client, b testing.TB, what, path, rows string, want int) (millis float64) {
+	began := time.Now()
+	answer := as.Get(path).Expect(http.StatusOK)
+	millis = 1000 * time.Since(began).Seconds()
+	if got := answer.Value(rows + ".#").Int(); got != int64(want) {
+		b.Fatalf("%s has %d rows, want %d", what, got, want)
+	}
+	return millis
+}
+
+// compareFirstPages times the call that has to sift the list, which is the first after a sweep.
+func compareFirstPages(t *table, both bySize[*watched]) {
+	lists := []int{0, 4} // of topics, and of groups
+	took := make(map[int]*bySize[[]float64])
+	for range firstTurns {
+		since := time.Now()
+		for size, w := range both {
+			w.awaitSweep(since)
+			for _, n := range lists {
+				took[n] = cmp.Or(took[n], new(bySize[[]float64]))
+				list := pagedLists[n]
+				took[n][size] = append(took[n][size], timePage(w.team, w.b, list.path, fmt.Sprint(list.path, "?page=2&pageSize=", pageSize), list.rows, pageSize))
+			}
+		}
+	}
+	for _, n := range lists {
+		judgePage(t, "`"+pagedLists[n].path+"`, in namespaces, first after a sweep", each(*took[n], middleOf))
+	}
+}
+
+func judgePage(t *table, what string, took bySize[float64]) {
+	t.target("a ratio of 2 at most", took[1] <= 2*took[0], compared(what, "%.2f ms", took)...)
 }
 
 // admit logs in a user of two teams, and declares the formats of their topics.

@@ -28,7 +28,7 @@ func BenchmarkSamples(b *testing.B) {
 	store, err := samples.Open(path)
 	Check(b, err)
 	defer func() { Check(b, store.Close()) }()
-	traffic := newNoisyTraffic(*bigTopics)
+	traffic := newNoisyTraffic(*bigTopics, time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC).Truncate(60*time.Hour)) // where a block of hours starts
 	runUntil := func(end, step time.Duration) (size int64) {
 		for ; traffic.elapsed < end; traffic.elapsed += step {
 			Check(b, store.Record("default", traffic.now(), traffic.readings()))
@@ -50,15 +50,31 @@ func BenchmarkSamples(b *testing.B) {
 		Check(b, err)
 		Equal(b, fmt.Sprint("the points of the last ", kept.span), len(points), int(kept.span/kept.step))
 	}
-	extra := day
-	if *everyMinute {
-		extra = 8 * day
+	const extra = 5 * day // to the second peak after that
+	end := traffic.elapsed + extra
+	if !*everyMinute {
+		runUntil(end-day-time.Hour, time.Hour)
 	}
-	later := runUntil(traffic.elapsed+extra, time.Minute)
+	later := runUntil(end, time.Minute)
 
 	t := newTable(b, fmt.Sprintf("The samples of %s topics and %[1]s moving groups", thousands(*bigTopics)), "After", "`samples.db`")
 	t.target("under 500 MB", full < limit, "32 days", megabytes(float64(full)/1e6))
 	t.target("no more", later <= full, fmt.Sprint(32+int(extra/day), " days"), megabytes(float64(later)/1e6))
+}
+
+// leaveAnHourToClose gives a stopped server a past, so that its next write of samples is the costly one of each hour.
+func leaveAnHourToClose(b *testing.B, server *Server, topics int) {
+	const past = 30 * time.Hour
+	store, err := samples.Open(filepath.Join(filepath.Dir(server.JournalFile()), "samples.db"))
+	Check(b, err)
+	traffic := newNoisyTraffic(topics, time.Now().Truncate(time.Hour).Add(-past))
+	for step := time.Hour; traffic.elapsed < past; traffic.elapsed += step {
+		Check(b, store.Record("default", traffic.now(), traffic.readings()))
+		if traffic.elapsed == past-time.Hour {
+			step = time.Minute
+		}
+	}
+	Check(b, store.Close())
 }
 
 func megabytes(n float64) string { return fmt.Sprintf("%.0f MB", n) }
@@ -69,11 +85,12 @@ type noisyTraffic struct {
 	random  *rand.Rand
 	series  []samples.Series
 	usual   []float64
+	start   time.Time
 	elapsed time.Duration
 }
 
-func newNoisyTraffic(topics int) *noisyTraffic {
-	t := &noisyTraffic{random: rand.New(rand.NewPCG(1, 2))}
+func newNoisyTraffic(topics int, start time.Time) *noisyTraffic {
+	t := &noisyTraffic{random: rand.New(rand.NewPCG(1, 2)), start: start}
 	add := func(series samples.Series, least, most float64) {
 		t.series, t.usual = append(t.series, series), append(t.usual, least*math.Pow(most/least, t.random.Float64()))
 	}
@@ -86,10 +103,7 @@ func newNoisyTraffic(topics int) *noisyTraffic {
 	return t
 }
 
-// now starts where a block of hours does.
-func (t *noisyTraffic) now() time.Time {
-	return time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC).Truncate(60 * time.Hour).Add(t.elapsed)
-}
+func (t *noisyTraffic) now() time.Time { return t.start.Add(t.elapsed) }
 
 func (t *noisyTraffic) readings() samples.Readings {
 	readings := make(samples.Readings, len(t.series))

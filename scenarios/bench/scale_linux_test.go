@@ -63,9 +63,14 @@ func BenchmarkScale(b *testing.B) {
 	compare("CPU for a sweep, idle", "%.0f ms", cpuPerSweep(b, both, func(*watched) {}), cpuLimit)
 	compare("CPU for a sweep, every group moving", "%.0f ms", cpuPerSweep(b, both, func(w *watched) { w.move(2) }), cpuLimit)
 	comparePages(pages, both)
+	compareFirstPages(pages, both)
 	compare("Memory", "%.0f MB", each(peaks, func(peak func() float64) float64 { return peak() }), memoryLimit)
 
-	peaks = each(both, func(w *watched) func() float64 { w.server.Terminate(); return w.serve(w.server.Dir, time.Second) })
+	peaks = each(both, func(w *watched) func() float64 {
+		w.server.Terminate()
+		leaveAnHourToClose(b, w.server, len(w.members))
+		return w.serve(w.server.Dir, time.Second)
+	})
 	compare("Time to read the cluster", "%.0f ms", age(both), 0)
 	compare(fmt.Sprint("Memory after a restart, ", agedSweeps, " sweeps and scrapes"), "%.0f MB", each(peaks, func(peak func() float64) float64 { return peak() }), memoryLimit)
 }

@@ -26,8 +26,8 @@ import (
 
 const anyPort = "listen: 127.0.0.1:0\n"
 
-func login(mechanism, user, password string) string {
-	return fmt.Sprintf("sasl: {mechanism: %s, username: %s, password: %s}", mechanism, user, password)
+func login(user, password string) string {
+	return fmt.Sprintf("sasl: {mechanism: %s, username: %s, password: %s}", scram, user, password)
 }
 
 // finds expects a finding that starts as given, and has the other parts in it or in its cure.
@@ -95,7 +95,7 @@ tls: {caFile: ca.pem, certFile: client.pem, keyFile: client-key.pem}
 schemaRegistry: &web {urls: '%s', username: loupe, password: %s, tls: {caFile: ca.pem}}
 connect: {main: *web}
 jmx: '%s/{id}/metrics'
-`, broker, login(scram, "loupe", oldPassword), web.URL, oldPassword, agent.URL)
+`, broker, login("loupe", oldPassword), web.URL, oldPassword, agent.URL)
 	write(t, dir, "checked.yaml", "")
 	before, _ := filepath.Glob(dir + "/*")
 
@@ -154,10 +154,10 @@ func TestCheckNamesEveryProblemAtOnce(t *testing.T) {
 		{"anonymous", mutual + "tls: {caFile: ca.pem}", "tls.certFile", "tls.keyFile"},
 		{"lapsed", mutual + "tls: {caFile: ca.pem, certFile: expired.pem, keyFile: expired-key.pem}", "tls.certFile", "renew the certificate"},
 		{"no-login", guarded, "sasl", "add sasl"},
-		{"password", guarded + login(scram, "looker", badPassword), "sasl", "sasl.password"},
-		{"mechanism", onlyTokens + login(scram, "loupe", badPassword), "sasl.mechanism", "takes [OAUTHBEARER]"},
+		{"password", guarded + login("looker", badPassword), "sasl", "sasl.password"},
+		{"mechanism", onlyTokens + login("loupe", badPassword), "sasl.mechanism", "takes [OAUTHBEARER]"},
 		{"token", onlyTokens + "sasl: {mechanism: OAUTHBEARER, clientId: loupe, clientSecret: " + badPassword + ", tokenUrl: '" + web.URL + "'}", "sasl.clientId", "sasl.clientSecret"},
-		{"acls", guarded + login(scram, "nobody", oldPassword), "ACLs", "give it ACLs"},
+		{"acls", guarded + login("nobody", oldPassword), "ACLs", "give it ACLs"},
 		{"registry", plain + "schemaRegistry: '" + strings.Replace(web.URL, "//", "//loupe:"+badPassword+"@", 1) + "'", "schemaRegistry.username", "schemaRegistry.password"},
 		{"connect", plain + "connect: {a: '" + secureWeb.URL + "'}", "connect.a.tls.caFile", "the authority that signed"},
 		{"no-https", plain + "connect: {a: '" + strings.Replace(web.URL, "http", "https", 1) + "'}", "connect.a.urls", "does not speak TLS"},
@@ -172,7 +172,7 @@ https: {certFile: expired.pem, keyFile: expired-key.pem}
 ldap: {urls: 'ldaps://%s', bindDN: cn=loupe, bindPassword: %s, userBase: dc=test, groups: {ops: admin}}
 environments:
 - {name: looker, %s}
-`, silent.Addr(), nowhere, badPassword, guarded+login(scram, "looker", oldPassword))
+`, silent.Addr(), nowhere, badPassword, guarded+login("looker", oldPassword))
 	for _, c := range cases {
 		config += fmt.Sprintf("- {name: %s, %s}\n", c.name, c.config)
 	}

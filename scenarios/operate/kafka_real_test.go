@@ -23,7 +23,7 @@ func TestCheckAndReloadOnRealKafka(t *testing.T) {
 	Check(t, err)
 	defer operator.Close()
 	at := func(l stack.Listener) string { return "brokers: '" + kafka.Brokers(l)[0] + "', " }
-	trust, admin := fmt.Sprintf("tls: {caFile: '%s'}, ", kafka.Certificates().CAFile), login(scram, stack.AdminUser, stack.AdminPassword)
+	trust, admin := fmt.Sprintf("tls: {caFile: '%s'}, ", kafka.Certificates().CAFile), login(stack.AdminUser, stack.AdminPassword)
 
 	cases := []struct{ name, config, verdict, setting, text string }{
 		{"sound", at(stack.SASLTLS) + trust + admin, "ok", "ACLs", "nothing is missing"},
@@ -33,8 +33,8 @@ func TestCheckAndReloadOnRealKafka(t *testing.T) {
 		{"no-login", at(stack.SASLPlaintext), "FAILED", "sasl", "add sasl"},
 		{"login", at(stack.Plaintext) + admin, "FAILED", "sasl", "remove sasl"},
 		{"mechanism", at(stack.OAuth) + admin, "FAILED", "sasl.mechanism", "takes [OAUTHBEARER]"},
-		{"password", at(stack.SASLPlaintext) + login(scram, stack.AdminUser, badPassword), "FAILED", "sasl.username", "sasl.password"},
-		{"acls", at(stack.SASLPlaintext) + login(scram, stack.LimitedUser, stack.LimitedPassword), "FAILED", "ACLs", "give it ACLs"},
+		{"password", at(stack.SASLPlaintext) + login(stack.AdminUser, badPassword), "FAILED", "sasl.username", "sasl.password"},
+		{"acls", at(stack.SASLPlaintext) + login(stack.LimitedUser, stack.LimitedPassword), "FAILED", "ACLs", "give it ACLs"},
 	}
 	config := anyPort + "environments:\n"
 	for _, c := range cases {

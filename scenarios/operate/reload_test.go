@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -66,8 +67,9 @@ brokers: %s
 tls: &tls {caFile: ca.pem, certFile: client.pem, keyFile: client-key.pem}
 %s
 schemaRegistry: {urls: '%s', username: loupe, password: %s, tls: *tls}
-`, broker, login(scram, "loupe", oldPassword), registry.URL, oldPassword)
+`, broker, login("loupe", oldPassword), registry.URL, oldPassword)
 	write(t, dir, "loupe.yaml", config)
+	write(t, dir, "ca.pem", read(t, first.CAFile)+"-----BEGIN") // a start takes what is whole
 	both := first.pool.Clone()
 	both.AppendCertsFromPEM([]byte(read(t, second.CAFile)))
 	server := ReadyFor(&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: both}}},
@@ -88,6 +90,7 @@ schemaRegistry: {urls: '%s', username: loupe, password: %s, tls: *tls}
 		"an unknown key under sasl":              {"loupe.yaml": strings.Replace(config, oldPassword, "a,"+badPassword, 1)},
 		"timeout is [withheld]":                  {"loupe.yaml": config + "timeout: soon"},
 		"ca.pem is cut off":                      {"ca.pem": read(t, first.CAFile) + read(t, second.CAFile)[:200]},
+		"must be the path of a file":             {"loupe.yaml": strings.Replace(config, "client-key.pem", strconv.Quote(read(t, first.ClientKeyFile)), 1)},
 		"private key does not match":             {"client-key.pem": read(t, second.ClientKeyFile)},
 		"client.pem: no such file":               {"client.pem": ""},
 		"loupe.yaml: no such file":               {"loupe.yaml": ""},
@@ -146,9 +149,9 @@ func TestWorkerReloadsToo(t *testing.T) {
 	var kafka line
 	broker := newBroker(t, kfake.EnableSASL(), kfake.Superuser(scram, "loupe", oldPassword), kfake.Superuser(scram, "worker", oldPassword), listening(kafka.over))
 	config := "pollInterval: 150ms\nbrokers: " + broker + "\n"
-	server, dir := Serve(t, config+login(scram, "loupe", oldPassword)), t.TempDir()
+	server, dir := Serve(t, config+login("loupe", oldPassword)), t.TempDir()
 	w := startWork(t, server, 0)
-	write(t, dir, "loupe.yaml", config+login(scram, "worker", oldPassword))
+	write(t, dir, "loupe.yaml", config+login("worker", oldPassword))
 	token := w.admin.Do(http.MethodPost, "/api/v1/serviceaccount", `{"name":"robot","groups":["admin"]}`).Expect(200).Value("token").Str
 	worker := Run(t, dir, []string{"LOUPE_HOST=" + server.URL, "LOUPE_TOKEN=" + token}, "worker", "--processor", "relay", "--name", "one")
 	w.copied()
@@ -157,7 +160,7 @@ func TestWorkerReloadsToo(t *testing.T) {
 	Check(t, err)
 	defer operator.Close()
 	setPassword(t, operator, "worker", newPassword)
-	write(t, dir, "loupe.yaml", config+login(scram, "worker", newPassword))
+	write(t, dir, "loupe.yaml", config+login("worker", newPassword))
 	worker.HangUp()
 	worker.Printed(`reloaded renewed="\[default: kafka\]"`)
 	kafka.cut()
@@ -170,7 +173,7 @@ func TestPodsGetRenewedCredentials(t *testing.T) {
 	dir := t.TempDir()
 	kubernetes, applied := newKubernetes(t, dir, "none")
 	config := "pollInterval: 150ms\nbrokers: " + broker + "\n" + kubernetes
-	server := ServeIn(t, dir, config+login(scram, "loupe", oldPassword))
+	server := ServeIn(t, dir, config+login("loupe", oldPassword))
 	w := startWork(t, server, 1)
 	has := func(password string) func() bool {
 		return func() bool {
@@ -179,7 +182,7 @@ func TestPodsGetRenewedCredentials(t *testing.T) {
 		}
 	}
 	Eventually(t, "the first Secret", has(oldPassword))
-	write(t, dir, "loupe.yaml", config+login(scram, "next", newPassword))
+	write(t, dir, "loupe.yaml", config+login("next", newPassword))
 	Equal(t, "the reload", w.reload().Get("data.renewed").Raw, `["default: kafka"]`)
 	Eventually(t, "the new Secret", has(newPassword))
 }

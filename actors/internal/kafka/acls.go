@@ -111,13 +111,14 @@ func (c *Client) CreateACL(ctx context.Context, acl event.ACL) error {
 	if err != nil {
 		return err
 	}
-	for _, result := range response.Results {
-		if text(result.ErrorMessage) == "Failed to create ACL" { // all that a broker with ZooKeeper says
-			result.ErrorMessage = new("it failed to create the ACL; a cluster with ZooKeeper takes no / in a resource's name, nor an operation that is newer than itself")
-		}
-		return Needing(ErrorFor(result.ErrorCode, result.ErrorMessage), onCluster(kmsg.ACLOperationAlter))
+	if len(response.Results) == 0 {
+		return errUnanswered
 	}
-	return errUnanswered
+	result := response.Results[0]
+	if text(result.ErrorMessage) == "Failed to create ACL" { // all that a broker with ZooKeeper says
+		result.ErrorMessage = new("it failed to create the ACL; a cluster with ZooKeeper takes no / in a resource's name, nor an operation that is newer than itself")
+	}
+	return Needing(ErrorFor(result.ErrorCode, result.ErrorMessage), onCluster(kmsg.ACLOperationAlter))
 }
 
 // DeleteACL deletes one ACL. It is sent once.

@@ -165,7 +165,8 @@ func (c *Client) learnBrokers(list []Broker) {
 	c.mu.Unlock()
 	for id, b := range previous {
 		if brokers[id] != b {
-			c.forget(b.Address()) // its Transport would go on dialling it
+			c.forget(b.Address())       // its Transport would go on dialling it
+			c.lanes.Delete(b.Address()) // what waits there may be on a connection to a host that is gone
 		}
 	}
 }
