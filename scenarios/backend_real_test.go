@@ -47,6 +47,9 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatalf("start Kafka: %v", err)
 	}
+	if err := kafka.QuickenTools(context.Background()); err != nil {
+		log.Fatalf("run a tool: %v; closing Kafka gave %v", err, kafka.Close())
+	}
 	code := m.Run()
 	if startedConnect != nil {
 		err = startedConnect.Close()
