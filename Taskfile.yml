@@ -88,7 +88,7 @@ tasks:
       - npm --prefix http/console run --silent check
 
   bench:
-    desc: Measure the figures in docs/performance.md, and print each table with its targets; needs Linux, JDK 17 and Maven
+    desc: Measure the figures in docs/performance.md, and print each table with its targets; needs Linux, JDK 17, Maven and kcat
     vars:
       REPEATED: ^Benchmark(Append|Sweep|Rules|Masking|ListWithFormats)$
     silent: true

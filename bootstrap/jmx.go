@@ -18,7 +18,7 @@ import (
 
 const jolokiaPort = "8778"
 
-// jmxConfig says where the brokers' agents are. docs/broker-metrics.md describes it.
+// jmxConfig says where the brokers' agents are. docs/alerts/broker-metrics.md describes it.
 type jmxConfig struct {
 	document.Place
 	URL      urlList            `key:"url" short:""`

@@ -23,7 +23,7 @@ const (
 	defaultGroupFilter = "(|(member={dn})(uniqueMember={dn})(memberUid={name}))"
 )
 
-// ldapConfig is described in docs/login.md.
+// ldapConfig is described in docs/security/login.md.
 type ldapConfig struct {
 	document.Place
 	URLs           urlList        `key:"urls" required:""`

@@ -15,7 +15,7 @@ import (
 
 const defaultOIDCTimeout = 10 * time.Second
 
-// oidcConfig is described in docs/login.md.
+// oidcConfig is described in docs/security/login.md.
 type oidcConfig struct {
 	document.Place
 	Issuer       string `required:""`

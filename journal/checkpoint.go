@@ -15,7 +15,7 @@ import (
 const checkpointVersion = 1
 
 // Checkpoint is a signed statement of an event's hash, and so of everything up to that event.
-// docs/proof.md defines it. Hash, Key and Signature are in lower-case hex.
+// docs/journal/proof.md defines it. Hash, Key and Signature are in lower-case hex.
 type Checkpoint struct {
 	Version   int    `json:"checkpoint"`
 	Seq       uint64 `json:"seq"`

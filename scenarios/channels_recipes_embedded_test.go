@@ -49,7 +49,7 @@ var recipeContracts = map[string]func(standin.Request) (accepted bool, text stri
 func TestManualsWebhookRecipesDeliverHostileTextAsText(t *testing.T) {
 	const hostile = "a\"}],\"x\":[{\"b\\ <!channel> &To=+1 /../?#%zz 'é'\r\nX-Added: {{CREDS[0]}}"
 	_, admin := newCluster(t).serve()
-	manual, err := os.ReadFile("../docs/channel-services.md")
+	manual, err := os.ReadFile("../docs/alerts/channel-services.md")
 	Check(t, err)
 	asJSON := func(value any) string {
 		text, err := json.Marshal(value)

@@ -22,7 +22,7 @@ func TestPythonScriptInTheDocsVerifiesAnExport(t *testing.T) {
 	admin.Query(`SELECT * FROM ` + topic + ` WHERE note = 'é ` + "\u2028" + `<,"hash":"'`)
 	a := auditor{t, server.URL}
 
-	docs, err := os.ReadFile("../docs/proof.md")
+	docs, err := os.ReadFile("../docs/journal/proof.md")
 	Check(t, err)
 	_, script, _ := strings.Cut(string(docs), "```python\n")
 	script, _, _ = strings.Cut(script, "```")

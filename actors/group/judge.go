@@ -15,7 +15,7 @@ import (
 // worstFirst orders the verdicts. A group takes that of its worst partition.
 var worstFirst = []event.GroupStatus{event.GroupRewound, event.GroupStopped, event.GroupStalled, event.GroupFallingBehind, event.GroupOK}
 
-// judge follows a group from sweep to sweep. docs/consumer-groups.md states its rules.
+// judge follows a group from sweep to sweep. docs/api/consumer-groups.md states its rules.
 type judge struct {
 	window time.Duration
 	// presumed is the status from before a restart. The first sweep is read in its light,

@@ -8,7 +8,7 @@ import (
 )
 
 func manual(t *testing.T) string {
-	text, err := os.ReadFile("../../../docs/channel-services.md")
+	text, err := os.ReadFile("../../../docs/alerts/channel-services.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -29,7 +29,7 @@ func TestManualNamesEveryKeyAndVariable(t *testing.T) {
 	for name := range variables {
 		names = append(names, "{{"+name+"}}")
 	}
-	audit, err := os.ReadFile("../../../docs/audit.md")
+	audit, err := os.ReadFile("../../../docs/journal/audit.md")
 	if err != nil {
 		t.Fatal(err)
 	}

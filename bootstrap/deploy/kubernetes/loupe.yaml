@@ -1,4 +1,4 @@
-# The server. Set the image and the brokers, and apply this directory; see docs/install.md.
+# The server. Set the image and the brokers, and apply this directory; see docs/operations/install.md.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -1,4 +1,4 @@
-# Lets the server run SQL processors as pods; see docs/workers.md. The mode IN_PROC needs none of this.
+# Lets the server run SQL processors as pods; see docs/processors/workers.md. The mode IN_PROC needs none of this.
 # Their Secrets hold the server's Kafka credentials, so keep this namespace to operators.
 apiVersion: v1
 kind: Namespace

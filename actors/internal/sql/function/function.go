@@ -1,4 +1,4 @@
-// Package function is the library of SQL functions. docs/sql-functions.md describes each one.
+// Package function is the library of SQL functions. docs/sql/functions.md describes each one.
 package function
 
 import (

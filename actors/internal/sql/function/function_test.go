@@ -175,7 +175,7 @@ func TestLimitsAreNamed(t *testing.T) {
 }
 
 func TestEveryFunctionIsListedOnceAndDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../../../docs/sql-functions.md")
+	doc, err := os.ReadFile("../../../../docs/sql/functions.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // State is an accumulator that can be saved. Changelogs hold its bytes, which
-// docs/processor-engine.md describes, so they change only with the version of a group's record.
+// docs/processors/engine.md describes, so they change only with the version of a group's record.
 type State interface {
 	Accumulator
 	// AppendState gives the same bytes for the same history.

@@ -131,7 +131,7 @@ func TestShapeOfAFlow(t *testing.T) {
 }
 
 func TestExamplesInTheManualCompile(t *testing.T) {
-	manual, err := os.ReadFile("../../../../docs/processor-sql.md")
+	manual, err := os.ReadFile("../../../../docs/processors/sql.md")
 	examples := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllSubmatch(manual, -1)
 	if len(examples) == 0 {
 		t.Fatal("found no examples", err)

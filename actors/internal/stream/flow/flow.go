@@ -1,5 +1,5 @@
 // Package flow turns a processor's plan into a topology whose tasks evaluate it. Start with [Open].
-// docs/processor-engine.md describes what it guarantees and stores.
+// docs/processors/engine.md describes what it guarantees and stores.
 package flow
 
 import (

@@ -1,5 +1,5 @@
 // Package state is what operators share in keeping their state: keys, stream time and expiry.
-// docs/processor-engine.md describes the stored formats.
+// docs/processors/engine.md describes the stored formats.
 package state
 
 import (
