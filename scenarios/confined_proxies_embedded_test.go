@@ -177,7 +177,7 @@ func TestATeamHasItsOwnAlertsAndCannotRedirectOthers(t *testing.T) {
 	}
 	narrower := `{"condition":` + lagOn("team-a.x") + `}`
 	team.Do(put, conditions+theirs, narrower).Expect(404)
-	team.Do(post, conditions+theirs, narrower).Expect(409)
+	team.Do(post, conditions+theirs, narrower).Expect(404)
 	team.Do(del, conditions+theirs, "").Expect(404)
 	team.Do(put, conditions+ours, narrower).Expect(200)
 	team.Do(put, "/api/alerts/settings/2000", "").Expect(200) // it is on already

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -21,10 +22,13 @@ func Check(t testing.TB, err error) {
 // Equal fails the test if got and want differ.
 func Equal[T any](t testing.TB, what string, got, want T) {
 	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
+	if !same(got, want) {
+		t.Errorf("%s (-want +got):\n%s", what, cmp.Diff(want, got))
 	}
 }
+
+// same tries the quick way first: cmp takes seconds over a megabyte.
+func same[T any](a, b T) bool { return reflect.DeepEqual(a, b) || cmp.Equal(a, b) }
 
 // Eventually waits for a condition.
 func Eventually(t testing.TB, what string, holds func() bool) {
@@ -43,10 +47,10 @@ func BecomesWithin[T any](t testing.TB, limit, every time.Duration, what string,
 	t.Helper()
 	deadline := time.Now().Add(limit)
 	for ticks := time.Tick(every); ; <-ticks {
-		if diff := cmp.Diff(want, get()); diff == "" {
+		if got := get(); same(got, want) {
 			return
 		} else if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s (-want +got):\n%s", what, diff)
+			t.Fatalf("gave up waiting for %s (-want +got):\n%s", what, cmp.Diff(want, got))
 		}
 	}
 }

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -56,6 +57,10 @@ func TestOnlyCommittedRecordsAreRead(t *testing.T) {
 	transact := func(value string, outcome kgo.TransactionEndTry) {
 		must(t, producer.BeginTransaction())
 		c.send(producer, kgo.StringRecord(value))
+		// The client can finish its first write before it has noted the partition, and would then abort.
+		for leader := int32(-1); leader < 0; leader, _, _ = producer.PartitionLeader(topic, 0) {
+			runtime.Gosched()
+		}
 		must(t, producer.EndTransaction(t.Context(), outcome))
 	}
 	transact("first", kgo.TryCommit)
