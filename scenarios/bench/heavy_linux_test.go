@@ -29,7 +29,7 @@ var heavyQueries = []struct {
 	want tally
 }{
 	{"SELECT * FROM files", tally{heavyFiles, "end"}},
-	{"SELECT id, note, COUNT(*), SUM(amount) FROM orders GROUP BY id, note HAVING SUM(amount) < 100", tally{heavyOrders / 10, "end"}},
+	{"SELECT id, note, COUNT(*), SUM(amount) FROM orders GROUP BY id, note HAVING SUM(amount) < 50", tally{heavyOrders / 20, "end"}},
 	{"SELECT id FROM orders ORDER BY note LIMIT 60000", tally{60_000, "limit"}},
 	{"SELECT a.id, b.note FROM orders a JOIN orders b ON a.id = b.id WHERE a.amount < 10", tally{heavyOrders / 100, "end"}},
 }

@@ -125,8 +125,12 @@ func (c *Client) exchange(ctx context.Context, address string, request kmsg.Requ
 	frame := kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.id)).AppendRequest(nil, request, correlationID)
 	buffer := new(Buffer)
 	var admit func(int64) bool
-	if fetch, ok := request.(bufferedFetch); ok {
-		buffer, admit = fetch.buffer, fetch.admit
+	switch request := request.(type) {
+	case bufferedFetch:
+		buffer, admit = request.buffer, request.admit
+	case topicConfigsRequest: // megabytes in every sweep of a big cluster, of which the decoder keeps nothing
+		buffer = cmp.Or(c.configsBuffer.Swap(nil), buffer)
+		defer c.configsBuffer.Store(buffer)
 	}
 	room := buffer.bytes
 	buffer.bytes = nil // after a failure the Transport's goroutine may still be writing to it

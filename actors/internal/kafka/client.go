@@ -8,10 +8,8 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"net"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -50,6 +48,8 @@ type cluster struct {
 	timeout    time.Duration
 	versions   sync.Map // address to apiVersions
 	lanes      sync.Map // address to *lane
+
+	configsBuffer atomic.Pointer[Buffer] // nil while it is lent
 
 	mu        sync.Mutex // guards the fields below
 	brokers   map[int32]Broker
@@ -252,33 +252,4 @@ func ask[R kmsg.Response](ctx context.Context, c *Client, broker int32, request 
 		return none, err
 	}
 	return askAt[R](ctx, c, address, request)
-}
-
-// PerBroker runs call for all brokers at once, and merges the maps that they return.
-// A panic in one is raised on the caller's goroutine, where a supervisor can see it.
-func PerBroker[Work any, K comparable, V any](work map[int32]Work, call func(broker int32, work Work) map[K]V) map[K]V {
-	var (
-		merged = make(map[K]V)
-		crash  string
-		mu     sync.Mutex // guards merged and crash
-		wg     sync.WaitGroup
-	)
-	for broker, share := range work {
-		wg.Go(func() {
-			var part map[K]V
-			defer func() {
-				mu.Lock()
-				defer mu.Unlock()
-				if cause := recover(); cause != nil {
-					crash = fmt.Sprintf("%v\n%s", cause, debug.Stack())
-				}
-				maps.Copy(merged, part)
-			}()
-			part = call(broker, share)
-		})
-	}
-	if wg.Wait(); crash != "" {
-		panic(crash)
-	}
-	return merged
 }

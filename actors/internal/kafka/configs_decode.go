@@ -37,12 +37,8 @@ func (r *topicConfigsResponse) ReadFrom(src []byte) error {
 		}
 		in.Int8() // the resource's type
 		name := string(in.text())
-		entries := make([]*Config, in.length())
-		for i := range entries {
-			entries[i] = in.config()
-		}
+		entries := in.configs()
 		in.skipTags()
-		slices.SortFunc(entries, func(a, b *Config) int { return cmp.Compare(a.Name, b.Name) })
 		r.topics[name] = Configs{Entries: entries, Err: Needing(ErrorFor(code, reason), OnTopic(kmsg.ACLOperationDescribeConfigs, name))}
 	}
 	in.skipTags()
@@ -54,6 +50,40 @@ type configsReader struct {
 	version  int16
 	flexible bool
 	known    map[string]*Config // by their encoding
+	last     []listedConfig     // the topic before, in the broker's order
+	byName   []int              // places in last
+}
+
+type listedConfig struct {
+	*Config
+	encoded []byte
+}
+
+// configs returns a topic's in order of name. Most are, byte for byte, those of the topic before.
+func (in *configsReader) configs() []*Config {
+	count := int(in.length())
+	renamed := count != len(in.last)
+	if renamed {
+		in.last, in.byName = make([]listedConfig, count), make([]int, count)
+	}
+	for i, last := range in.last {
+		if last.Config != nil && bytes.HasPrefix(in.Src, last.encoded) {
+			in.Span(len(last.encoded))
+		} else if in.last[i] = in.config(); renamed || last.Name != in.last[i].Name {
+			renamed = true
+		}
+	}
+	if renamed {
+		for i := range in.byName {
+			in.byName[i] = i
+		}
+		slices.SortFunc(in.byName, func(a, b int) int { return cmp.Compare(in.last[a].Name, in.last[b].Name) })
+	}
+	entries := make([]*Config, count)
+	for i, place := range in.byName {
+		entries[i] = in.last[place].Config
+	}
+	return entries
 }
 
 func (in *configsReader) length() int32 {
@@ -87,7 +117,7 @@ func (in *configsReader) isOverride() bool {
 	return kmsg.ConfigSource(in.Int8()) == kmsg.ConfigSourceDynamicTopicConfig
 }
 
-func (in *configsReader) config() *Config {
+func (in *configsReader) config() listedConfig {
 	start := in.Src
 	name, value := in.text(), in.text()
 	in.Bool() // read-only
@@ -117,7 +147,7 @@ func (in *configsReader) config() *Config {
 		}
 		in.known[string(encoded)] = config
 	}
-	return config
+	return listedConfig{config, encoded}
 }
 
 // inTopicUnits allows for brokers stating some durations in larger units than topics do.

@@ -2,6 +2,8 @@ package kafka
 
 import (
 	"errors"
+	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -33,6 +35,27 @@ func decodedConfigs(version int16, encoded []byte) (map[string]Configs, error) {
 	response := &topicConfigsResponse{DescribeConfigsResponse: kmsg.DescribeConfigsResponse{Version: version}}
 	err := response.ReadFrom(encoded)
 	return response.topics, err
+}
+
+func TestATopicsConfigsDoNotDependOnTheTopicBefore(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	all := kmsg.DescribeConfigsResponse{Version: 4}
+	for n := range 500 {
+		topic := kmsg.DescribeConfigsResponseResource{ResourceName: strconv.Itoa(n)}
+		for _, name := range random.Perm(3)[:2+random.IntN(2)] {
+			topic.Configs = append(topic.Configs, kmsg.DescribeConfigsResponseResourceConfig{
+				Name: strconv.Itoa(name), Value: new(strconv.Itoa(random.IntN(2))), Source: kmsg.ConfigSource(1 + random.IntN(2)),
+			})
+		}
+		all.Resources = append(all.Resources, topic)
+	}
+	together, err := decodedConfigs(4, all.AppendTo(nil))
+	for i, topic := range all.Resources {
+		alone, aloneErr := decodedConfigs(4, (&kmsg.DescribeConfigsResponse{Version: 4, Resources: all.Resources[i : i+1]}).AppendTo(nil))
+		if diff := cmp.Diff(alone[topic.ResourceName], together[topic.ResourceName]); err != nil || aloneErr != nil || diff != "" {
+			t.Fatalf("topic %d: %v, %v, %s", i, err, aloneErr, diff)
+		}
+	}
 }
 
 func TestConfigsAreReadInEveryVersionThatKmsgWrites(t *testing.T) {

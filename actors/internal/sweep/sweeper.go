@@ -49,16 +49,20 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 	}
 	groups, groupsErr := client.Groups(ctx, metadata.Topics, expected.Groups)
 	topics := withMissing(ctx, client, metadata.Topics, mentioned(expected.Topics, groups))
-	logs, at := ReadLogs(ctx, client, topics)
-	s.At, s.GoodUntil, s.GroupsErr = at, at.Add(2*w.interval+slowSweep), groupsErr
-
 	var present []string
 	for _, t := range topics {
 		if t.Err == nil {
 			present = append(present, t.Name)
 		}
 	}
-	configs := client.TopicConfigs(ctx, present)
+	var (
+		logs    [][]Log
+		configs map[string]kafka.Configs
+	)
+	kafka.Together(
+		func() { logs, s.At = ReadLogs(ctx, client, topics) },
+		func() { configs = client.TopicConfigs(ctx, present) })
+	s.GoodUntil, s.GroupsErr = s.At.Add(2*w.interval+slowSweep), groupsErr
 	s.Topics = make(map[string]*Topic, len(topics))
 	for i, t := range topics {
 		s.Topics[t.Name] = &Topic{Window: s.Window, Topic: t, Configs: configs[t.Name], Logs: logs[i], idText: t.ID.String()}
