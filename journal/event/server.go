@@ -7,6 +7,8 @@ type Restart struct {
 	Actor   string `json:"actor"`
 	Reason  string `json:"reason"`
 	Attempt int    `json:"attempt"` // counts crashes in close succession
+	// Stopped says that the actor was not needed again, as when the crash ended its query.
+	Stopped bool `json:"stopped,omitempty"`
 }
 
 // WriteFailure is a time during which the journal could not be written. It ended at the

@@ -10,6 +10,7 @@ import (
 
 	"loupe/actors/message"
 	"loupe/journal"
+	"loupe/journal/event"
 )
 
 func TestAQuestionInTheMailboxOfAStoppedActorFails(t *testing.T) {
@@ -36,5 +37,34 @@ func TestAQuestionInTheMailboxOfAStoppedActorFails(t *testing.T) {
 	})
 	if !errors.Is(err, message.Unavailable) || ctx.Err() != nil {
 		t.Errorf("got %v, want a prompt error", err)
+	}
+}
+
+func TestACrashIsJournalledThoughTheActorIsStoppedBeforeItsRestart(t *testing.T) {
+	j, err := journal.Open(filepath.Join(t.TempDir(), "journal.db"), journal.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var parent, child *Self
+	var ref Ref
+	runtime := Start(j, slog.New(slog.DiscardHandler), Spec{Name: "parent", Recover: func(self *Self) Receiver {
+		parent, ref = self, self.Spawn(Spec{Name: "child", Subject: event.Subject{Stream: "child/1"}, Recover: func(self *Self) Receiver { child = self; return Deaf{} }})
+		return Deaf{}
+	}})
+	defer func() { _ = runtime.Stop(t.Context()); _ = j.Close() }()
+
+	doomed, before := child, j.Head()
+	doomed.Do(func() { panic("a fault") })
+	<-doomed.life.Done()
+	parent.Do(func() { parent.Stop(ref) })
+	for deadline, ticks := time.Now().Add(20*time.Second), time.Tick(time.Millisecond); j.Head() == before; <-ticks {
+		if time.Now().After(deadline) {
+			t.Fatal("the crash was not journalled")
+		}
+	}
+	for entry, err := range j.Read(t.Context(), journal.Query{After: before}) {
+		if err != nil || entry.Type != "actor.restarted" {
+			t.Errorf("got %s, %v", entry.Type, err)
+		}
 	}
 }

@@ -35,6 +35,7 @@ type host struct {
 	leave   context.CancelFunc
 
 	crashes   int
+	down      bool // between a crash and the restart
 	crashedAt time.Time
 	crash     string // the reason, until the restart is journalled
 }
@@ -60,6 +61,9 @@ func (h *host) Receive(ctx actor.Context) {
 		return
 	case *actor.Stopped:
 		h.runtime.directory.CompareAndDelete(h.path(), h.ref(ctx.Self()))
+		if h.runtime.life.Err() == nil {
+			h.reportCrash(true)
+		}
 		h.leave()
 		return
 	case *actor.Terminated:
@@ -105,17 +109,24 @@ func (h *host) start(ctx actor.Context) {
 		h.self.guard = *h.spec.Guard
 	}
 	h.self.life, h.self.end = context.WithCancelCause(h.runtime.life)
-	if h.self.Restarted {
-		h.runtime.restarts.Add(1)
-		restart := event.ActorRestarted.New(h.spec.Subject, event.Loupe,
-			event.Restart{Actor: h.path(), Reason: h.crash, Attempt: h.crashes})
-		h.runtime.workers.Go(func() {
-			if err := h.runtime.journal.AppendEventually(restart); err != nil {
-				h.runtime.log.Error("could not journal an actor's restart", "error", err)
-			}
-		})
-	}
+	h.reportCrash(false)
 	h.receiver = h.spec.Recover(h.self)
+}
+
+// reportCrash journals the crash, if any, for which the actor has been waiting to restart.
+func (h *host) reportCrash(stopped bool) {
+	if !h.down {
+		return
+	}
+	h.down = false
+	h.runtime.restarts.Add(1)
+	restart := event.ActorRestarted.New(h.spec.Subject, event.Loupe,
+		event.Restart{Actor: h.path(), Reason: h.crash, Attempt: h.crashes, Stopped: stopped})
+	h.runtime.workers.Go(func() {
+		if err := h.runtime.journal.AppendEventually(restart); err != nil {
+			h.runtime.log.Error("could not journal an actor's restart", "error", err)
+		}
+	})
 }
 
 func (h *host) deliver(msg any) {
@@ -145,7 +156,7 @@ func (h *host) superviseCrash(msg any) {
 	if time.Since(h.crashedAt) > calmAfter {
 		h.crashes = 0
 	}
-	h.crashes, h.crashedAt = h.crashes+1, time.Now()
+	h.down, h.crashes, h.crashedAt = true, h.crashes+1, time.Now()
 	h.crash, _, _ = strings.Cut(fmt.Sprint(cause), "\n")
 	h.runtime.log.Error("an actor crashed and will restart", "actor", h.path(), "panic", fmt.Sprint(cause), "stack", string(stack))
 	if h.self.watcher != nil {
