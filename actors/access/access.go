@@ -1,5 +1,5 @@
 // Package access is the actor that knows who may log in, what their groups allow and whose each
-// token is. It also records what is to be left out of the lists.
+// token is. It also keeps the data policies, and records what is to be left out of the lists.
 package access
 
 import (

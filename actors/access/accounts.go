@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"regexp"
-	"slices"
 	"strings"
 
 	"loupe/actors/message"
@@ -73,8 +72,7 @@ func (r *roster) existingGroups(names []string) ([]string, error) {
 		}
 		kept = append(kept, name)
 	}
-	slices.Sort(kept)
-	return slices.Compact(kept), nil
+	return asSet(kept), nil
 }
 
 // editable refuses a change that the account's keeper would undo.

@@ -113,3 +113,6 @@ func (l permissionList) nearest(typed string) string {
 	distance := func(name string) int { return levenshtein.ComputeDistance(typed, strings.ToLower(name)) }
 	return slices.MinFunc(l.holds.Names(), func(a, b string) int { return distance(a) - distance(b) })
 }
+
+// environments are the names of those that are configured.
+type environments []string

@@ -53,9 +53,6 @@ func (r *roster) groupsFor(caller message.Caller) []message.UserGroup {
 	return listed
 }
 
-// environments are the names of those that are configured.
-type environments []string
-
 func (known environments) putGroup(e *editor, _ context.Context, m *message.PutUserGroup) (plan message.Plan[message.UserGroup], _ error) {
 	name, exists := named(e.groups, m.Name)
 	switch err := checkName(name); {

@@ -98,14 +98,12 @@ func (e *editor) configure(users []message.User) {
 	}
 }
 
-// rolesOf sorts the roles, since their order means nothing.
 func rolesOf(user message.User) []string {
 	roles := make([]string, len(user.Roles))
 	for i, role := range user.Roles {
 		roles[i] = string(role)
 	}
-	slices.Sort(roles)
-	return slices.Compact(roles)
+	return asSet(roles)
 }
 
 // ResetPassword gives a user of a stopped server a new password, which ends their logins.

@@ -128,8 +128,7 @@ func (e *editor) savePerson(before *account, name string, person message.Person)
 		group, _ = named(e.groups, group)
 		groups = append(groups, group)
 	}
-	slices.Sort(groups)
-	after := newAccount(name, event.Account{Roles: slices.Compact(groups), Kind: person.Kind, Subject: person.Subject, Email: person.Email})
+	after := newAccount(name, event.Account{Roles: asSet(groups), Kind: person.Kind, Subject: person.Subject, Email: person.Email})
 	e.save(before, after)
 	return cmp.Or(e.accounts[name], after)
 }

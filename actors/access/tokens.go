@@ -117,7 +117,7 @@ func (a *access) logout(m *message.Logout) {
 	}
 	t.endLease(errBadToken)
 	delete(a.tokens, t.hash())
-	record(a.self, m, []event.Draft{erasure(event.LoggedOut, t.user, t.user, t)}, func(err error) { m.Answer(message.Done{}, err) })
+	record(a.self, m, []event.Draft{endOfLogins(event.LoggedOut, t.user, t.user, t)}, func(err error) { m.Answer(message.Done{}, err) })
 }
 
 // endTokens ends those that are over, and returns the events that erase them.
@@ -133,12 +133,12 @@ func (a *access) endTokens(fact event.Type[event.Logouts], over func(*token) boo
 		}
 	}
 	for user, tokens := range ended {
-		drafts = append(drafts, erasure(fact, user, event.Loupe, tokens...))
+		drafts = append(drafts, endOfLogins(fact, user, event.Loupe, tokens...))
 	}
 	return drafts
 }
 
-func erasure(fact event.Type[event.Logouts], holder, by string, tokens ...*token) event.Draft {
+func endOfLogins(fact event.Type[event.Logouts], holder, by string, tokens ...*token) event.Draft {
 	var logouts event.Logouts
 	erased := make(map[string][]byte)
 	for _, t := range tokens {

@@ -17,11 +17,11 @@ func (a *access) authenticate(m *message.Authenticate) (message.Identity, error)
 	return a.identify(m.Token, m.Caller.Address)
 }
 
-func (a *access) processorWith(tokenHash string) (id string) {
+func (a *access) processorWith(hash string) (id string) {
 	return journal.Fold(a.self.Journal(), func(all *state.State) string {
 		for _, environment := range all.Environments {
 			for _, p := range environment.Processors {
-				if p.TokenHash == tokenHash {
+				if p.TokenHash == hash {
 					return p.ID
 				}
 			}
