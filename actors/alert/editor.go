@@ -26,10 +26,6 @@ type editor struct {
 	reverts uint64 // the event that the change undoes, if any
 }
 
-func (e editor) rules() map[string]state.Rule {
-	return entity.Slice(e.self, func(env state.Environment) map[string]state.Rule { return maps.Clone(env.Alerts.Rules) })
-}
-
 func (e editor) rule(key string) (state.Rule, bool) {
 	found := entity.Slice(e.self, func(env state.Environment) state.Rule { return env.Alerts.Rules[key] })
 	return found, found.AlertID != 0

@@ -65,3 +65,15 @@ func (f *facts) groupsLike(w message.Wildcard) []*message.GroupView {
 	}
 	return f.Groups[from:to]
 }
+
+// gauges has no readings if their actor did not answer.
+func (f *facts) gauges() *message.Gauges {
+	if f.Gauges == nil {
+		return new(message.Gauges)
+	}
+	return f.Gauges
+}
+
+func (f *facts) isProcessorTopic(name string) bool {
+	return message.IsProcessorTopic(name) && slices.ContainsFunc(f.Processors, func(p *message.ProcessorView) bool { return p.Layout.IsInternal(name) })
+}

@@ -44,7 +44,7 @@ var controllerKind = kind{
 			if streak < whole(rule.Threshold) {
 				return unknown
 			}
-			return clusterFinding(f, event.High, "The cluster has %d active controllers, and should have 1", count.Value)
+			return clusterFinding(f, "The cluster has %d active controllers, and should have 1", count.Value)
 		}
 	},
 }
@@ -116,9 +116,9 @@ var versionKind = kind{
 			}
 			switch {
 			case int64(len(releases)) >= limit:
-				return clusterFinding(f, event.High, "The brokers run %d versions of Kafka: %s", len(releases), listGroups(releases, true))
+				return clusterFinding(f, "The brokers run %d versions of Kafka: %s", len(releases), listGroups(releases, true))
 			case int64(len(protocols)) >= limit:
-				return clusterFinding(f, event.High, "The brokers accept %d different sets of requests, so their versions differ: %s", len(protocols), listGroups(protocols, false))
+				return clusterFinding(f, "The brokers accept %d different sets of requests, so their versions differ: %s", len(protocols), listGroups(protocols, false))
 			case blind:
 				return unknown
 			}
@@ -143,8 +143,4 @@ func listGroups(brokers map[string][]int32, named bool) string {
 		groups = append(groups, group)
 	}
 	return strings.Join(groups, ", ")
-}
-
-func clusterFinding(f *facts, level event.Level, format string, args ...any) verdict {
-	return verdict{findings: []finding{{instance: f.Settings.Name, summary: fmt.Sprintf(format, args...), level: level}}}
 }

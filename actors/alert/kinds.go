@@ -3,6 +3,7 @@ package alert
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -113,4 +114,18 @@ func (t threshold) accept(given json.Number) error {
 func whole(threshold json.Number) int64 {
 	n, _ := threshold.Int64()
 	return n
+}
+
+// clusterFinding is the verdict on trouble with the cluster as a whole.
+func clusterFinding(f *facts, format string, args ...any) verdict {
+	return verdict{findings: []finding{{instance: f.Settings.Name, summary: fmt.Sprintf(format, args...), level: event.High}}}
+}
+
+func fractional(rule event.Rule) float64 {
+	limit, _ := rule.Threshold.Float64()
+	return limit
+}
+
+func percent(usual json.Number, unit string) threshold {
+	return threshold{usual: usual, unit: unit, fraction: true, max: 100}
 }

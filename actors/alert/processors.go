@@ -3,7 +3,6 @@ package alert
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"loupe/actors/message"
@@ -99,8 +98,4 @@ func troubleOf(p *message.ProcessorView) string {
 		return cmp.Or(p.Problem, fmt.Sprintf("it has %d of its %d runners at work", working, p.Runners))
 	}
 	return ""
-}
-
-func (f *facts) isProcessorTopic(name string) bool {
-	return message.IsProcessorTopic(name) && slices.ContainsFunc(f.Processors, func(p *message.ProcessorView) bool { return p.Layout.IsInternal(name) })
 }

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"errors"
-	"fmt"
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/message"
@@ -36,8 +35,7 @@ func partitionKind(id int64, description, condition string, unwell func(kafka.Pa
 					}
 				}
 				if count >= whole(rule.Threshold) {
-					summary := fmt.Sprintf("%d of %d partitions are %s", count, all, condition)
-					return verdict{findings: []finding{{instance: f.Settings.Name, summary: summary, level: event.High}}}
+					return clusterFinding(f, "%d of %d partitions are %s", count, all, condition)
 				}
 				return verdict{doubts: func(string) bool { return blind }}
 			}

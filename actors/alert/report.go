@@ -60,13 +60,6 @@ func (r *rule) isHousekeeping(ctx context.Context, e event.Event) bool {
 	return claim != nil
 }
 
-func withoutConnect(f *facts) string {
-	if len(f.Settings.Connect) == 0 {
-		return "the environment has no Connect cluster (connect)"
-	}
-	return ""
-}
-
 func byWhom(e event.Event) string {
 	if e.User == event.External {
 		return "outside Loupe"

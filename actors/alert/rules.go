@@ -7,6 +7,8 @@ package alert
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -61,7 +63,7 @@ func (r *rules) Receive(msg any) {
 			m.Reply(r.settings(r.scopeOf(m.Caller), k)[0])
 		}
 	case *message.ListOpenAlerts:
-		m.Reply(r.open(r.scopeOf(m.Caller), time.Now()))
+		m.Reply(r.scopeOf(m.Caller).open(time.Now()))
 	case *message.ListSilences:
 		m.Reply(r.scopeOf(m.Caller).silences(time.Now()))
 	case *message.ChangeSetting:
@@ -115,11 +117,6 @@ func keysAtWork(e state.Environment) (keys []string) {
 	for _, k := range kinds() {
 		keys = append(keys, state.SettingKey(k.id))
 	}
-	for key := range e.Alerts.Rules {
-		keys = append(keys, key)
-	}
-	for key := range e.Alerts.Open {
-		keys = append(keys, key)
-	}
-	return keys
+	keys = slices.AppendSeq(keys, maps.Keys(e.Alerts.Rules))
+	return slices.AppendSeq(keys, maps.Keys(e.Alerts.Open))
 }

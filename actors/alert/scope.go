@@ -2,6 +2,7 @@ package alert
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -104,7 +105,7 @@ func (s scope) requireProcessor(name string, refusal error) (topics []string, _ 
 // requireInstances guards a silence or a posted alert, and returns the topics that put it in a
 // confined caller's namespaces.
 func (s scope) requireInstances(alertID int64, instance string) (topics []string, _ error) {
-	k, unknown := kindOf(alertID)
+	k, noSuchKind := kindOf(alertID)
 	if alertID == 0 {
 		k.category = event.KafkaConnect // it covers those too
 	}
@@ -120,7 +121,7 @@ func (s scope) requireInstances(alertID int64, instance string) (topics []string
 		return s.requireProcessor(instance, refusal)
 	case alertID == message.LagAlert && at >= 0:
 		topic = instance[at+len(lagSeparator):]
-	case k.category == event.Topics, k.category == event.Producers, alertID != 0 && unknown != nil:
+	case k.category == event.Topics, k.category == event.Producers, alertID != 0 && noSuchKind != nil:
 		topic = instance
 	}
 	if topic == "" {
@@ -140,4 +141,8 @@ func (s scope) silences(now time.Time) []message.SilenceView {
 func (s scope) showsAlert(view message.OpenAlertView) bool {
 	return s.caller.SeesEveryEvent() ||
 		s.caller.CanSee(event.Event{Draft: event.AlertRaised.New(event.AlertSubject(s.settings.Name, view.Rule, view.Topics), event.Loupe, view.Alert)})
+}
+
+func (s scope) rules() map[string]state.Rule {
+	return entity.Slice(s.self, func(env state.Environment) map[string]state.Rule { return maps.Clone(env.Alerts.Rules) })
 }

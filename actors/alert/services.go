@@ -103,3 +103,7 @@ func (s service) identify(node message.NodeView) (instance, name string) {
 	instance = cmp.Or(node.Address, node.Service)
 	return instance, s.node + " " + instance
 }
+
+func withoutConnect(f *facts) string {
+	return lacking(len(f.Settings.Connect) == 0, "the environment has no Connect cluster (connect)")
+}

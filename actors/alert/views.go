@@ -2,7 +2,6 @@ package alert
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 )
 
 func (r *rules) settings(s scope, wanted ...kind) (views []message.SettingView) {
-	saved := entity.Slice(r.self, func(e state.Environment) map[string]state.Rule { return maps.Clone(e.Alerts.Rules) })
+	saved := s.rules()
 	for _, k := range wanted {
 		view := message.SettingView{
 			RuleView: message.RuleView{Key: state.SettingKey(k.id)}, Description: k.description, Docs: k.docs, Category: k.category,
@@ -34,8 +33,8 @@ func (r *rules) settings(s scope, wanted ...kind) (views []message.SettingView) 
 	return views
 }
 
-func (r *rules) open(s scope, now time.Time) []message.OpenAlertView {
-	views := entity.Slice(r.self, func(e state.Environment) (all []message.OpenAlertView) {
+func (s scope) open(now time.Time) []message.OpenAlertView {
+	views := entity.Slice(s.self, func(e state.Environment) (all []message.OpenAlertView) {
 		for key, alerts := range e.Alerts.Open {
 			for _, alert := range alerts {
 				all = append(all, message.OpenAlertView{Rule: key, OpenAlert: alert})
@@ -44,7 +43,7 @@ func (r *rules) open(s scope, now time.Time) []message.OpenAlertView {
 		return all
 	})
 	views = slices.DeleteFunc(views, func(view message.OpenAlertView) bool { return !s.showsAlert(view) })
-	silences := silencesAt(r.self, now)
+	silences := silencesAt(s.self, now)
 	for i := range views {
 		views[i].Silence = silenceOver(silences, views[i].Alert)
 	}
