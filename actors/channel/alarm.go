@@ -8,7 +8,6 @@ import (
 	"github.com/google/uuid"
 
 	"loupe/actors/internal/notify"
-	"loupe/actors/message"
 	"loupe/journal/event"
 )
 
@@ -73,8 +72,4 @@ func (c *channels) watchJournal() {
 		}
 	}
 	c.self.After(journalCheckEvery, c.watchJournal)
-}
-
-func heartbeatOf(m *message.Beat, now time.Time) notify.Notice {
-	return notify.Notice{Alert: m.Alert, Environment: m.Environment, Time: now, Phase: notify.Heartbeat}
 }

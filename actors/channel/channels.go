@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/notify"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
@@ -65,7 +66,7 @@ func (c *channels) Receive(msg any) {
 	case *message.Beat:
 		for _, id := range m.Alert.Notify {
 			if o, ok := c.outboxes[id]; ok {
-				offer(o.beats, heartbeatOf(m, time.Now().UTC()))
+				offer(o.beats, notify.Notice{Alert: m.Alert, Environment: m.Environment, Time: time.Now().UTC(), Phase: notify.Heartbeat})
 			}
 		}
 		m.Reply(message.Done{})

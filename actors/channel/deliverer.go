@@ -38,11 +38,9 @@ func (o *outbox) spec() entity.Spec {
 		entity.Turn(self, nil, lane(d.run), ended) // a turn, so that it waits for the one before a restart
 		entity.Go(self, nil, lane(beats.carryBeats), ended)
 		entity.Go(self, nil, lane(alarms.carryAlarms), ended)
-		return d
+		return entity.Deaf{}
 	}}
 }
-
-func (*deliverer) Receive(msg any) { entity.Unexpected(msg) }
 
 func (d *deliverer) run(ctx context.Context) {
 	chores := time.NewTicker(choresEvery)

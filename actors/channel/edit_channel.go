@@ -58,6 +58,27 @@ func (e editor) putChannel(_ context.Context, m *message.PutChannel) (none messa
 	return view, err
 }
 
+// connectionFor returns the connection by which a channel is judged.
+func (e editor) connectionFor(m *message.PutChannel, name string) (c soundConnection, err error) {
+	if m.Assuming != nil {
+		if !m.DryRun {
+			return c, message.Invalid.Errorf("only a dry run can assume a connection")
+		} else if err := m.Caller.Require(message.ManageConnections); err != nil {
+			return c, err
+		}
+		return e.acceptConnection(m.Assuming)
+	}
+	stored, exists := e.connections()[state.ConnectionKey(name)]
+	if !exists {
+		return c, message.Invalid.Errorf("connectionName is %.80q, and no connection for %s channels has that name", name, m.Purpose)
+	}
+	c.after = stored.Connection
+	if c.kind, err = kindOf(stored.Template, connectionSide); err == nil {
+		c.values, err = e.values(c.kind.Connection, stored.Configuration)
+	}
+	return c, err
+}
+
 // acceptChannel returns a channel that could work, with its properties as given and not yet sealed.
 func acceptChannel(purpose message.Purpose, name, template string, c soundConnection, given []event.Property) (none event.Channel, err error) {
 	if err := acceptName(name); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -51,20 +50,8 @@ func (e editor) putConnection(ctx context.Context, m *message.PutConnection) (an
 	old := cmp.Or(before, new(event.Connection))
 	answer.Name = after.Name
 	users := e.usersOf(old.Name)
-	for _, channel := range users {
-		if err := m.Caller.RequireUnconfined(message.Purpose(channel.Audit).Hearing()); err != nil {
-			return answer, fmt.Errorf("the channel %q delivers through this connection: %w", channel.Name, err)
-		}
-		its, err := kindOfChannel(channel)
-		if err != nil {
-			return answer, err
-		}
-		// One whose secrets cannot be read has to be saved again anyway.
-		if own, err := e.values(its.Channel, channel.Configuration); err == nil {
-			if _, err := its.New(values, own); err != nil {
-				return answer, message.Conflict.Errorf("the change would break the channel %q: %w", channel.Name, err)
-			}
-		}
+	if err := e.checkUsers(m.Caller, users, values); err != nil {
+		return answer, err
 	}
 	if m.DryRun {
 		if answer.Changes = true; before != nil {
@@ -93,6 +80,27 @@ func (e editor) putConnection(ctx context.Context, m *message.PutConnection) (an
 		}
 	}
 	return answer, e.self.Record(drafts...)
+}
+
+// checkUsers refuses values that would break one of a connection's channels, and a caller who may
+// not hear what they deliver.
+func (s store) checkUsers(caller message.Caller, users map[string]event.Channel, values notify.Values) error {
+	for _, channel := range users {
+		if err := caller.RequireUnconfined(message.Purpose(channel.Audit).Hearing()); err != nil {
+			return fmt.Errorf("the channel %q delivers through this connection: %w", channel.Name, err)
+		}
+		its, err := kindOfChannel(channel)
+		if err != nil {
+			return err
+		}
+		// One whose secrets cannot be read has to be saved again anyway.
+		if own, err := s.values(its.Channel, channel.Configuration); err == nil {
+			if _, err := its.New(values, own); err != nil {
+				return message.Conflict.Errorf("the change would break the channel %q: %w", channel.Name, err)
+			}
+		}
+	}
+	return nil
 }
 
 // placeConnection settles which connection is replaced, if any, and all of the new one but its properties.
@@ -127,49 +135,13 @@ func (e editor) placeConnection(m *message.PutConnection) (before *event.Connect
 	return before, after, kind, err
 }
 
-// unmask puts the stored secrets in place of masks. It never lets one follow a new address.
-func (e editor) unmask(t notify.Template, values notify.Values, stored event.Configuration) error {
-	masked := slices.DeleteFunc(slices.Clone(t.Properties), func(p notify.Property) bool {
-		return !p.Secret && !p.URL || !slices.Contains(values[p.Key], message.SecretMask)
-	})
-	if len(masked) == 0 {
-		return nil
-	} else if stored.Sealed == "" {
-		return message.Invalid.Errorf("property %s is a mask, and there is no stored value for it to keep", masked[0].Key)
-	}
-	old, err := e.values(t, stored)
-	if err != nil {
-		return err
-	}
-	for _, p := range masked {
-		if old[p.Key] == nil {
-			return message.Invalid.Errorf("property %s is a mask, and there is no stored value for it to keep", p.Key)
-		} else if len(slices.Compact(values[p.Key])) > 1 {
-			return message.Invalid.Errorf("property %s mixes a mask with new values; give the whole list", p.Key)
-		}
-		values[p.Key] = old[p.Key]
-	}
-	for _, p := range t.Properties {
-		if mayBeAddress(p) && !slices.Equal(values[p.Key], old[p.Key]) {
-			return message.Invalid.Errorf("%s has changed, so %s must be given again in place of its mask", p.Key, masked[0].Key)
-		}
-	}
-	return nil
-}
-
-// mayBeAddress errs towards yes: what a connection has besides credentials is where they go.
-func mayBeAddress(p notify.Property) bool {
-	key := strings.ToLower(p.Key)
-	return !p.Secret || strings.Contains(key, "url") || strings.Contains(key, "endpoint") || strings.Contains(key, "host")
-}
-
 func (e editor) deleteConnection(_ context.Context, m *message.DeleteConnection) (none message.Done, err error) {
 	stored, exists := e.connections()[state.ConnectionKey(m.Name)]
 	if !exists {
 		return none, e.noSuchConnection(m.Name)
 	}
 	var users []string
-	for channel := range maps.Values(e.usersOf(stored.Name)) {
+	for _, channel := range e.usersOf(stored.Name) {
 		users = append(users, channel.Name)
 	}
 	if slices.Sort(users); users != nil {
@@ -178,33 +150,4 @@ func (e editor) deleteConnection(_ context.Context, m *message.DeleteConnection)
 	draft := event.ConnectionDeleted.New(event.ConnectionSubject(stored.Name), e.user, event.Change[event.Connection]{Before: &stored.Connection})
 	draft.Secrets = erasing(stored.Configuration)
 	return none, e.self.Record(draft)
-}
-
-// usersOf returns a connection's channels, by id.
-func (s store) usersOf(connection string) map[string]event.Channel {
-	users := make(map[string]event.Channel)
-	for id, channel := range s.channels() {
-		if channel.Connection == connection {
-			users[id] = channel.Channel
-		}
-	}
-	return users
-}
-
-func (s store) noSuchConnection(name string) error {
-	if s.isConfigured(name) {
-		return message.ErrConfigured
-	}
-	return message.NotFound.Errorf("connection %.80q does not exist", name)
-}
-
-// isConfigured tells the names under which the clusters of any environment appear as connections.
-func (s store) isConfigured(name string) bool {
-	names := []string{"kafka", "schema-registry"}
-	for _, environment := range s.environments {
-		for _, cluster := range environment.Connect {
-			names = append(names, state.ConnectionKey(cluster.Name))
-		}
-	}
-	return slices.Contains(names, state.ConnectionKey(name))
 }

@@ -6,7 +6,6 @@ import (
 	"loupe/actors/internal/notify"
 	"loupe/actors/message"
 	"loupe/journal/event"
-	"loupe/journal/state"
 )
 
 // difference compares what properties mean, and not their order or spelling. fields says which of
@@ -23,25 +22,4 @@ func (s store) difference(t notify.Template, stored event.Configuration, wanted 
 	}
 	slices.Sort(d.Keys)
 	return d
-}
-
-// connectionFor returns the connection by which a channel is judged.
-func (e editor) connectionFor(m *message.PutChannel, name string) (c soundConnection, err error) {
-	if m.Assuming != nil {
-		if !m.DryRun {
-			return c, message.Invalid.Errorf("only a dry run can assume a connection")
-		} else if err := m.Caller.Require(message.ManageConnections); err != nil {
-			return c, err
-		}
-		return e.acceptConnection(m.Assuming)
-	}
-	stored, exists := e.connections()[state.ConnectionKey(name)]
-	if !exists {
-		return c, message.Invalid.Errorf("connectionName is %.80q, and no connection for %s channels has that name", name, m.Purpose)
-	}
-	c.after = stored.Connection
-	if c.kind, err = kindOf(stored.Template, connectionSide); err == nil {
-		c.values, err = e.values(c.kind.Connection, stored.Configuration)
-	}
-	return c, err
 }

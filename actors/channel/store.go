@@ -1,9 +1,7 @@
 package channel
 
 import (
-	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -84,68 +82,31 @@ func (s store) values(t notify.Template, stored event.Configuration) (notify.Val
 	return valuesOf(t, properties)
 }
 
-// unseal returns the properties with their secret values.
-func (s store) unseal(stored event.Configuration) ([]event.Property, error) {
-	if stored.Sealed == "" {
-		return stored.Properties, nil
-	}
-	var secrets map[string]json.RawMessage
-	encoded, err := s.journal.Unseal(stored.Sealed)
-	if err != nil {
-		return nil, message.Unavailable.Errorf("%w", err)
-	} else if json.Unmarshal(encoded, &secrets) != nil {
-		return nil, message.Unavailable.Errorf("the stored secrets cannot be decoded")
-	}
-	properties := slices.Clone(stored.Properties)
-	for i, p := range properties {
-		if p.Secret {
-			properties[i].Value = secrets[p.Key]
+// usersOf returns a connection's channels, by id.
+func (s store) usersOf(connection string) map[string]event.Channel {
+	users := make(map[string]event.Channel)
+	for id, channel := range s.channels() {
+		if channel.Connection == connection {
+			users[id] = channel.Channel
 		}
 	}
-	return properties, nil
+	return users
 }
 
-// seal returns properties as an event holds them, and the Secrets of its draft, which erase the old ones.
-func (s store) seal(properties []event.Property, old event.Configuration) (event.Configuration, map[string][]byte, error) {
-	if before, err := s.unseal(old); err == nil && reflect.DeepEqual(secretsIn(before), secretsIn(properties)) {
-		return event.Configuration{Properties: withoutSecretValues(properties), Sealed: old.Sealed}, nil, nil
+func (s store) noSuchConnection(name string) error {
+	if s.isConfigured(name) {
+		return message.ErrConfigured
 	}
-	stored, writes := event.Configuration{Properties: withoutSecretValues(properties)}, erasing(old)
-	if secrets := secretsIn(properties); len(secrets) > 0 {
-		encoded, _ := event.Marshal(secrets) // each value is JSON already
-		reference, sealed, err := s.journal.Seal(encoded, old.Sealed)
-		if err != nil {
-			return stored, nil, message.Unavailable.Errorf("%w", err)
-		}
-		stored.Sealed, writes[reference] = reference, sealed
-	}
-	return stored, writes, nil
+	return message.NotFound.Errorf("connection %.80q does not exist", name)
 }
 
-func erasing(old event.Configuration) map[string][]byte {
-	writes := make(map[string][]byte)
-	if old.Sealed != "" {
-		writes[old.Sealed] = nil
-	}
-	return writes
-}
-
-func secretsIn(properties []event.Property) map[string]json.RawMessage {
-	secrets := make(map[string]json.RawMessage)
-	for _, p := range properties {
-		if p.Secret {
-			secrets[p.Key] = p.Value
+// isConfigured tells the names under which the clusters of any environment appear as connections.
+func (s store) isConfigured(name string) bool {
+	names := []string{"kafka", "schema-registry"}
+	for _, environment := range s.environments {
+		for _, cluster := range environment.Connect {
+			names = append(names, state.ConnectionKey(cluster.Name))
 		}
 	}
-	return secrets
-}
-
-func withoutSecretValues(properties []event.Property) []event.Property {
-	bare := append([]event.Property{}, properties...)
-	for i, p := range bare {
-		if p.Secret {
-			bare[i].Value = nil
-		}
-	}
-	return bare
+	return slices.Contains(names, state.ConnectionKey(name))
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"loupe/actors/message"
 	"loupe/journal/event"
 	"loupe/journal/state"
@@ -34,18 +32,6 @@ func (s store) connectionViews() (views []message.ConnectionView) {
 		views = append(views, view)
 	}
 	return views
-}
-
-// masked returns a channel's secret properties as masks, except those that are known to be blank.
-func masked(channel event.Channel, properties []event.Property) (masks []event.Property) {
-	kind, _ := kindOfChannel(channel)
-	for _, one := range properties {
-		p, _ := propertyOf(kind.Channel, one.Key)
-		if items, _ := itemsOf(p, gjson.ParseBytes(one.Value)); one.Secret && (one.Value == nil || items != nil) {
-			masks = append(masks, event.Property{Key: one.Key, Value: encode(p, []string{message.SecretMask})})
-		}
-	}
-	return masks
 }
 
 func (s store) channelViews(ctx context.Context, m *message.ListChannels, outboxes map[string]*outbox) (views []message.ChannelView, err error) {
