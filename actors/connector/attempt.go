@@ -29,8 +29,7 @@ func (e editor) attempt(ctx context.Context, condition event.RestartCondition, m
 	} else if err != nil {
 		return false, err
 	}
-	cluster, _ := event.ConnectorOf(e.self.Subject.Stream)
-	governing, _ := conditionsOf(e.self).For(message.OnConnector{Cluster: cluster, Name: e.name})
+	governing, _ := conditionsOf(e.self).For(connectorOf(e.self.Subject.Stream))
 	h := healthOf(status)
 	if h.idle || !h.failed.Any() || governing != condition || lastAttempt(e.self).Number != made {
 		return false, nil

@@ -24,6 +24,11 @@ type connector struct {
 	loop     loop
 }
 
+func connectorOf(stream string) (on message.OnConnector) {
+	on.Cluster, on.Name = event.ConnectorOf(stream)
+	return on
+}
+
 func newConnector(self *entity.Self, all *clusters) *connector {
 	cluster, name := event.ConnectorOf(self.Subject.Stream)
 	_, client, _ := all.find(cluster) // a request may be open on a cluster that is no longer configured

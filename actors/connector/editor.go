@@ -73,14 +73,8 @@ func (e editor) perform(ctx context.Context, change edit) (reply message.Reply, 
 }
 
 func (e editor) put(ctx context.Context, m *message.PutConnector) (none message.Reply, err error) {
-	if named, has := m.Config["name"]; has && named != e.name {
-		return none, message.Invalid.Errorf("the config's name is %q, and must be the connector's, %q", named, e.name)
-	} else if e.name != strings.TrimSpace(e.name) {
-		return none, message.Invalid.Errorf("the name %q has spaces around it, which Connect would drop", e.name)
-	} else if strings.TrimSpace(m.Config["connector.class"]) == "" {
-		return none, message.Invalid.Errorf("the config has no connector.class; send the whole config, which replaces the stored one")
-	} else if !slices.Contains([]string{"", running, paused, stopped}, m.InitialState) {
-		return none, message.Invalid.Errorf("initial_state is %.80q, and must be RUNNING, PAUSED or STOPPED", m.InitialState)
+	if err := e.checkPut(m); err != nil {
+		return none, err
 	} else if err := e.mayRun(m.Caller, m.Config); err != nil {
 		return none, err
 	}
@@ -120,6 +114,19 @@ func (e editor) put(ctx context.Context, m *message.PutConnector) (none message.
 		return none, err
 	}
 	return e.perform(ctx, change)
+}
+
+func (e editor) checkPut(m *message.PutConnector) error {
+	if named, has := m.Config["name"]; has && named != e.name {
+		return message.Invalid.Errorf("the config's name is %q, and must be the connector's, %q", named, e.name)
+	} else if e.name != strings.TrimSpace(e.name) {
+		return message.Invalid.Errorf("the name %q has spaces around it, which Connect would drop", e.name)
+	} else if strings.TrimSpace(m.Config["connector.class"]) == "" {
+		return message.Invalid.Errorf("the config has no connector.class; send the whole config, which replaces the stored one")
+	} else if !slices.Contains([]string{"", running, paused, stopped}, m.InitialState) {
+		return message.Invalid.Errorf("initial_state is %.80q, and must be RUNNING, PAUSED or STOPPED", m.InitialState)
+	}
+	return nil
 }
 
 // unmask returns the config that Connect is to store, and its secrets.

@@ -36,8 +36,7 @@ func (l *loop) take(r reading) {
 	} else if l.runningSince.IsZero() {
 		l.runningSince = r.ended
 	}
-	view := message.RestartView{Failed: last.FailedParts, Attempts: last.Number}
-	view.Cluster, view.Name = event.ConnectorOf(l.self.Subject.Stream)
+	view := message.RestartView{OnConnector: connectorOf(l.self.Subject.Stream), Failed: last.FailedParts, Attempts: last.Number}
 	switch {
 	case r.deleted:
 		view.Phase = l.reset(last, "deleted")

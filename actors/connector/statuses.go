@@ -83,8 +83,7 @@ func readCluster(ctx context.Context, self *entity.Self, all *clusters, cluster 
 // troubled returns the connectors that have attempts behind them, or an open alert.
 func troubled(e state.Environment) (connectors []message.OnConnector) {
 	for stream := range e.Restarts {
-		cluster, name := event.ConnectorOf(stream)
-		connectors = append(connectors, message.OnConnector{Cluster: cluster, Name: name})
+		connectors = append(connectors, connectorOf(stream))
 	}
 	for _, alerts := range e.Alerts.Open {
 		for instance, alert := range alerts {
