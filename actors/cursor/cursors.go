@@ -141,11 +141,9 @@ func mayMove(caller message.Caller, topic string) error {
 
 // pass sends a question to its cursor, unless there is an objection.
 func (s *cursors) pass(asked message.Asked, n name, objections ...error) {
-	for _, err := range append(objections, n.check()) {
-		if err != nil {
-			asked.Fail(err)
-			return
-		}
+	if err := cmp.Or(append(objections, n.check())...); err != nil {
+		asked.Fail(err)
+		return
 	}
 	s.family.Send(n.key(), asked)
 }
