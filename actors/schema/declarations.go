@@ -9,6 +9,7 @@ import (
 	"loupe/actors/internal/entity"
 	"loupe/actors/message"
 	"loupe/journal"
+	"loupe/journal/event"
 	"loupe/journal/state"
 )
 
@@ -64,4 +65,20 @@ func (s *schemas) listDeclarations(m *message.ListDeclarations) {
 		list.Total = page.Total
 		return list, nil
 	}, m.Answer)
+}
+
+func (s *schemas) declaration(ctx context.Context, topic string) (none message.TopicFormats, err error) {
+	if err := s.exists(ctx, topic); err != nil {
+		return none, err
+	} else if declared := s.declared(topic); declared != nil {
+		return asDeclared(topic, *declared), nil
+	}
+	return none, message.NotFound.Errorf("no formats are declared for topic %q, so they are detected", topic)
+}
+
+func asDeclared(topic string, declared event.Formats) message.TopicFormats {
+	return message.TopicFormats{
+		Topic: topic, Key: message.Format(declared.Key), Value: message.Format(declared.Value),
+		Declared: declared.Key.Type != "" || declared.Value.Type != "",
+	}
 }

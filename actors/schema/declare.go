@@ -2,27 +2,18 @@ package schema
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/serde"
 	"loupe/actors/message"
 	"loupe/journal/event"
-	"loupe/journal/state"
-)
-
-const (
-	// kafkaPatience is how long Kafka gets to answer a question that the journal can answer too.
-	kafkaPatience = 2 * time.Second
-	longestName   = 249 // of a topic
 )
 
 // declare checks outside a turn, so that a slow registry holds up only those who need it.
 func (s *schemas) declare(m *message.DeclareFormats) {
-	entity.Go(s.self, m, func(ctx context.Context) (event.Formats, error) { return s.check(ctx, m) }, func(wanted event.Formats, err error) {
+	entity.Go(s.self, m, func(ctx context.Context) (event.Formats, error) { return s.checkDeclaration(ctx, m) }, func(wanted event.Formats, err error) {
 		if err != nil || m.DryRun {
 			m.Answer(message.Done{}, err)
 			return
@@ -33,12 +24,12 @@ func (s *schemas) declare(m *message.DeclareFormats) {
 					return err
 				}
 			}
-			return s.record(event.FormatsDeclared, m.Caller.User, m.Topic, &wanted)
+			return s.recordFormats(event.FormatsDeclared, m.Caller.User, m.Topic, &wanted)
 		})
 	})
 }
 
-func (s *schemas) remove(m *message.RemoveFormats) {
+func (s *schemas) removeFormats(m *message.RemoveFormats) {
 	if s.declared(m.Topic) == nil {
 		entity.Go(s.self, m, func(ctx context.Context) (message.Done, error) { return message.Done{}, s.exists(ctx, m.Topic) }, m.Answer)
 		return
@@ -47,7 +38,7 @@ func (s *schemas) remove(m *message.RemoveFormats) {
 		if err := s.keepsMasks(ctx, m.Caller, m.Topic, event.Formats{}); err != nil {
 			return err
 		}
-		return s.record(event.FormatsRemoved, m.Caller.User, m.Topic, nil)
+		return s.recordFormats(event.FormatsRemoved, m.Caller.User, m.Topic, nil)
 	})
 }
 
@@ -58,8 +49,8 @@ func (s *schemas) change(asked message.Asked, call *message.Call[message.Done], 
 	})
 }
 
-// record writes nothing if nothing changes. It belongs in a turn.
-func (s *schemas) record(t event.Type[event.Change[event.Formats]], user, topic string, after *event.Formats) error {
+// recordFormats writes nothing if nothing changes. It belongs in a turn.
+func (s *schemas) recordFormats(t event.Type[event.Change[event.Formats]], user, topic string, after *event.Formats) error {
 	before := s.declared(topic)
 	if before == after || before != nil && after != nil && *before == *after {
 		return nil
@@ -67,9 +58,9 @@ func (s *schemas) record(t event.Type[event.Change[event.Formats]], user, topic 
 	return s.self.Record(t.New(event.FormatsSubject(s.Environment, topic), user, event.Change[event.Formats]{Before: before, After: after}))
 }
 
-// check returns the declaration as it is to be stored. It tries both parts before either is
+// checkDeclaration returns the declaration as it is to be stored. It tries both parts before either is
 // registered, so that a bad value leaves no key behind.
-func (s *schemas) check(ctx context.Context, m *message.DeclareFormats) (wanted event.Formats, err error) {
+func (s *schemas) checkDeclaration(ctx context.Context, m *message.DeclareFormats) (wanted event.Formats, err error) {
 	if !m.DryRun {
 		if wanted.TopicID, err = s.topicID(ctx, m.Topic); err != nil {
 			return wanted, err
@@ -112,71 +103,4 @@ func (s *schemas) checkPart(ctx context.Context, topic string, part serde.Part, 
 	}
 	spec := serde.Spec{Topic: topic, Part: part, Format: format, Schema: strings.TrimSpace(strings.TrimPrefix(given.Schema, "\ufeff"))}
 	return event.Format{Type: string(format), Schema: spec.Schema}, s.Formats.Check(ctx, spec)
-}
-
-// topicID asks Kafka first, because the journal learns late of what others create or replace.
-// The journal stands in while Kafka is down, or while a broker has yet to hear of a new topic.
-func (s *schemas) topicID(ctx context.Context, name string) (string, error) {
-	if name == "" || len(name) > longestName {
-		return "", message.NoSuchTopic(name)
-	}
-	journalled := s.journalled(name)
-	if journalled != nil {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, kafkaPatience)
-		defer cancel()
-	}
-	topic, err := s.Source.Client.Topic(ctx, name)
-	switch {
-	case err == nil:
-		return topic.ID.String(), nil
-	case journalled != nil:
-		return journalled.ID, nil
-	case errors.Is(err, message.Invalid):
-		return "", message.NoSuchTopic(name) // no topic can have this name
-	}
-	return "", err
-}
-
-// exists asks Kafka only about a topic that the journal lacks.
-func (s *schemas) exists(ctx context.Context, topic string) (err error) {
-	if s.journalled(topic) == nil {
-		_, err = s.topicID(ctx, topic)
-	}
-	return err
-}
-
-func (s *schemas) declaration(ctx context.Context, topic string) (none message.TopicFormats, err error) {
-	if err := s.exists(ctx, topic); err != nil {
-		return none, err
-	} else if declared := s.declared(topic); declared != nil {
-		return asDeclared(topic, *declared), nil
-	}
-	return none, message.NotFound.Errorf("no formats are declared for topic %q, so they are detected", topic)
-}
-
-func asDeclared(topic string, declared event.Formats) message.TopicFormats {
-	return message.TopicFormats{
-		Topic: topic, Key: message.Format(declared.Key), Value: message.Format(declared.Value),
-		Declared: declared.Key.Type != "" || declared.Value.Type != "",
-	}
-}
-
-func (s *schemas) declaredOrNone(topic string) event.Formats {
-	return entity.Slice(s.self, func(e state.Environment) event.Formats { return e.Formats[topic] })
-}
-
-func (s *schemas) declared(topic string) *event.Formats {
-	return entity.Slice(s.self, func(e state.Environment) *event.Formats { return entry(e.Formats, topic) })
-}
-
-func (s *schemas) journalled(topic string) *event.Topic {
-	return entity.Slice(s.self, func(e state.Environment) *event.Topic { return entry(e.Topics, topic) })
-}
-
-func entry[T any](all map[string]T, name string) *T {
-	if one, ok := all[name]; ok {
-		return &one
-	}
-	return nil
 }

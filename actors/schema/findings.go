@@ -36,7 +36,7 @@ func (f *finding) concerns(topicID string, declared event.Formats) bool {
 	return f != nil && f.topicID == topicID && f.declared == declared
 }
 
-func (s *schemas) get(m *message.GetFormats) {
+func (s *schemas) getFormats(m *message.GetFormats) {
 	last := s.findings[m.Topic]
 	entity.Go(s.self, m, func(ctx context.Context) (*finding, error) {
 		ctx, cancel := context.WithTimeout(ctx, detectionPatience)
@@ -48,10 +48,7 @@ func (s *schemas) get(m *message.GetFormats) {
 		if err != nil {
 			return nil, err
 		}
-		var declared event.Formats
-		if some := s.declared(m.Topic); some != nil {
-			declared = *some
-		}
+		declared := s.declaredOrNone(m.Topic)
 		if last.concerns(topic.Topic().ID.String(), declared) && last.hasFields && last.fromRecords && time.Since(last.at) < exactFor {
 			return last, nil
 		}

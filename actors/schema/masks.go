@@ -11,10 +11,7 @@ import (
 
 // keepsMasks refuses a change of declaration through which masked fields would get other names.
 func (s *schemas) keepsMasks(ctx context.Context, caller message.Caller, topic string, wanted event.Formats) error {
-	var declared event.Formats
-	if some := s.declared(topic); some != nil {
-		declared = *some
-	}
+	declared := s.declaredOrNone(topic)
 	oldKey, oldValue := entity.FormatSpecs(topic, declared)
 	key, value := entity.FormatSpecs(topic, wanted)
 	for _, change := range [][2]serde.Spec{{oldKey, key}, {oldValue, value}} {

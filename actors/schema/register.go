@@ -75,11 +75,11 @@ func (s *schemas) register(ctx context.Context, user, subject string, schema mes
 	if err != nil {
 		return none, err
 	}
-	found, err := s.Registry.Lookup(ctx, subject, schema)
-	if err == nil && answers(found, schema) {
-		return idReply(found.ID), nil
-	} else if err != nil && !errors.Is(err, message.NotFound) {
+	found, has, err := s.alreadyHas(ctx, subject, schema)
+	if err != nil {
 		return none, err
+	} else if has {
+		return idReply(found.ID), nil
 	}
 	var before *event.Schema
 	if newest, err := s.Registry.Latest(ctx, subject); err == nil {
@@ -103,20 +103,23 @@ func (s *schemas) register(ctx context.Context, user, subject string, schema mes
 	return reply, err
 }
 
-// answers tells whether a version with the same text is all that was asked for.
-func answers(found registry.Version, asked message.NewSchema) bool {
-	return asked.ID <= 0 || asked.ID == found.ID
+// alreadyHas looks for a version with the same text and, if one was asked for, the same id.
+func (s *schemas) alreadyHas(ctx context.Context, subject string, asked message.NewSchema) (found registry.Version, has bool, err error) {
+	found, err = s.Registry.Lookup(ctx, subject, asked)
+	if errors.Is(err, message.NotFound) {
+		return found, false, nil
+	}
+	return found, err == nil && (asked.ID <= 0 || asked.ID == found.ID), err
 }
 
 func (s *schemas) planRegistration(ctx context.Context, subject string, schema message.NewSchema) (none message.Reply, err error) {
 	if schema, _, err = tidySchema(schema); err != nil {
 		return none, err
 	}
-	found, err := s.Registry.Lookup(ctx, subject, schema)
-	if err == nil && answers(found, schema) {
-		return message.ReplyOf(message.SchemaPlan{DryRun: true, Registered: true, ID: found.ID, Version: found.Version}), nil
-	} else if err != nil && !errors.Is(err, message.NotFound) {
+	if found, has, err := s.alreadyHas(ctx, subject, schema); err != nil {
 		return none, err
+	} else if has {
+		return message.ReplyOf(message.SchemaPlan{DryRun: true, Registered: true, ID: found.ID, Version: found.Version}), nil
 	}
 	return message.ReplyOf(message.SchemaPlan{DryRun: true, Changes: true}), s.Registry.CheckCompatible(ctx, subject, schema)
 }

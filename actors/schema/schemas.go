@@ -63,7 +63,7 @@ func (s *schemas) Receive(msg any) {
 		}
 	case *message.GetFormats:
 		if allowed(m, m.Caller.Require(message.ViewTopicMetadata, m.Topic)) {
-			s.get(m)
+			s.getFormats(m)
 		}
 	case *message.GetDeclaration:
 		if allowed(m, m.Caller.Require(message.ViewTopicMetadata, m.Topic)) {
@@ -79,7 +79,7 @@ func (s *schemas) Receive(msg any) {
 		}
 	case *message.RemoveFormats:
 		if allowed(m, s.mayChange(m.Caller, m.Topic)) {
-			s.remove(m)
+			s.removeFormats(m)
 		}
 	case *message.SetNotes:
 		if allowed(m, s.mayAnnotate(m)) {
