@@ -20,7 +20,7 @@ func (a *agent) present(ctx context.Context, m *message.PresentQuery) message.Pr
 		present = assist.PresentProcessor
 	}
 	return present(m.SQL, m.Caret, a.Limits, assist.Catalog{
-		Topics: func() (names []string) {
+		Topics: func() []string {
 			topics, _ := ask(ctx, a, &message.ListTopics{}) // without them there are fewer suggestions
 			return mapped(topics.Items, func(topic *message.TopicView) string { return topic.Name })
 		},

@@ -113,3 +113,10 @@ func (a *agent) runStatement(ctx context.Context, r *run.Run, statement plan.Sta
 	}
 	return message.StopEnd, nil
 }
+
+func records(n int64) string {
+	if n == 1 {
+		return "1 record"
+	}
+	return fmt.Sprintf("%d records", n)
+}

@@ -138,8 +138,13 @@ func (s *session) work(life context.Context, send func(context.Context, message.
 	if err == nil {
 		return message.QueryEnd{QuerySummary: summary}
 	}
+	return s.earlyEnd(summary, err, context.Cause(ctx))
+}
+
+// earlyEnd explains a job's error by the cause with which its context ended, if it did.
+func (s *session) earlyEnd(summary message.QuerySummary, err, cause error) message.QueryEnd {
 	var fault error // none, if the reason says it all
-	switch cause := context.Cause(ctx); {
+	switch {
 	case errors.Is(cause, errTimeout):
 		summary.Reason, summary.Notice = message.StopTimeout, fmt.Sprintf("a query may run for %v (limits.queryTime)", s.agent.Limits.Time)
 	case errors.As(cause, new(cancelledBy)):

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -121,13 +122,8 @@ func newTableRow(topic *message.TopicView) tableRow {
 }
 
 func description(formats message.TopicFormats) []describeRow {
-	known := func(format message.Format) string {
-		if format.Type == "" {
-			return string(serde.Bytes)
-		}
-		return format.Type
-	}
-	rows := []describeRow{{"Key", known(formats.Key)}, {"Value", known(formats.Value)}}
+	const unknown = string(serde.Bytes)
+	rows := []describeRow{{"Key", cmp.Or(formats.Key.Type, unknown)}, {"Value", cmp.Or(formats.Value.Type, unknown)}}
 	return append(rows, mapped(fieldsOf(formats), func(f fieldRow) describeRow { return describeRow{f.Name, f.Type} })...)
 }
 

@@ -8,9 +8,45 @@ import (
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/produce"
+	"loupe/actors/internal/serde"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
+
+// target opens a topic for writing. Without a declaration it keeps to the registry's formats if
+// the topic has them, since its readers could not decode anything else.
+func (a *agent) target(ctx context.Context, topic string, keyFormat, valueFormat serde.Format) (*produce.Target, error) {
+	target, err := produce.Open(ctx, a.Source.Client, topic)
+	if err != nil {
+		return nil, err
+	}
+	keySpec, valueSpec := a.sessions.DeclaredFormats(topic)
+	key, val := produce.Format{Spec: keySpec.As(keyFormat)}, produce.Format{Spec: valueSpec.As(valueFormat)}
+	if key.Format == serde.Detect || val.Format == serde.Detect {
+		writer := *a // whoever may write needs the formats, and is not shown them
+		writer.caller.Grants |= message.ViewTopicMetadata
+		found, err := ask(ctx, &writer, &message.GetFormats{Topic: topic})
+		if err != nil {
+			return nil, fmt.Errorf("find the formats of topic %q: %w", topic, err)
+		}
+		for part, detected := range map[*produce.Format]message.Format{&key: found.Key, &val: found.Value} {
+			format := serde.Format(detected.Type)
+			if part.Format != serde.Detect {
+				continue
+			} else if !format.Registered() { // its newest records may be a stray producer's
+				subject, err := a.Formats.Describe(ctx, part.Spec, nil, nil)
+				if format = subject.Format; err != nil {
+					return nil, fmt.Errorf("topic %q has no declared formats, and its subjects cannot be looked up: %w", topic, err)
+				}
+			}
+			if format.Registered() {
+				part.Format, part.Detected = format, true
+			}
+		}
+	}
+	target.WriteAs(a.Formats, key, val)
+	return target, nil
+}
 
 // journalWrite journals a request, lets send write to the target, and journals the outcome.
 // It does not take the topic's turn, which a long copy would keep from its admins. Whatever was
