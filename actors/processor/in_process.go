@@ -12,7 +12,6 @@ import (
 
 	"loupe/actors/internal/entity"
 	"loupe/actors/internal/stream"
-	"loupe/actors/internal/stream/flow"
 	"loupe/actors/internal/stream/runner"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -158,10 +157,6 @@ func (c *children) run(ctx context.Context, p state.Processor, n int, r *child) 
 	}
 	log.Error("the processor has failed", "reason", err)
 	return err
-}
-
-func (s *shared) topology(self *entity.Self, p event.Processor) (stream.Topology, error) {
-	return flow.Open(flow.Config{Processor: p, Limits: s.Limits, Formats: s.Formats, Declared: declaredIn(self)})
 }
 
 func (c *children) remove(ctx context.Context, p state.Processor) error {

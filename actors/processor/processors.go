@@ -12,6 +12,8 @@ import (
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/kube"
 	"loupe/actors/internal/serde"
+	"loupe/actors/internal/stream"
+	"loupe/actors/internal/stream/flow"
 	"loupe/actors/message"
 	"loupe/journal/event"
 	"loupe/journal/state"
@@ -42,6 +44,10 @@ func (s *shared) platform() (platform, error) {
 		return p, nil
 	}
 	return nil, notConfigured(s.mode())
+}
+
+func (s *shared) topology(self *entity.Self, p event.Processor) (stream.Topology, error) {
+	return flow.Open(flow.Config{Processor: p, Limits: s.Limits, Formats: s.Formats, Declared: declaredIn(self)})
 }
 
 // Spec describes an environment's processors actor.
@@ -141,19 +147,3 @@ func allStored(self *entity.Self) map[string]state.Processor {
 }
 
 func isProcessorEvent(e event.Event) bool { return e.Kind() == "processor" }
-
-// gate is a lock whose waiters can give up.
-type gate chan struct{}
-
-func newGate() gate { return make(gate, 1) }
-
-func (g gate) enter(ctx context.Context) error {
-	select {
-	case g <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return message.Unavailable.Errorf("%w", context.Cause(ctx))
-	}
-}
-
-func (g gate) leave() { <-g }
