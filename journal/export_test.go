@@ -45,7 +45,7 @@ func TestExportAnswersAsItsJournalDoes(t *testing.T) {
 	first, middle, last := entries[0], entries[len(entries)/2], entries[len(entries)-1]
 	for _, q := range []Query{
 		{}, {After: middle.Seq}, {From: middle.Time}, {To: middle.Time}, {From: middle.Time, To: middle.Time},
-		{TypePrefix: "topic."}, {Stream: "topic/name3"}, {Topic: "name3"}, {User: "user1"}, {Environment: "env1"},
+		{TypePrefix: "topic."}, {Stream: "topic/name3"}, {Streams: []string{"topic/name3"}}, {Topic: "name3"}, {User: "user1"}, {Environment: "env1"},
 	} {
 		got := selected(t, x, q)
 		if !slices.EqualFunc(got, selected(t, j, q), bytes.Equal) || len(got) == 0 || (len(got) == len(entries)) != q.SelectsAll() {

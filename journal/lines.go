@@ -34,7 +34,7 @@ func FailureLine(why error) string {
 
 // SelectsAll reports whether q leaves out no event.
 func (q Query) SelectsAll() bool {
-	return q.After == 0 && q.From.IsZero() && q.To.IsZero() && q.Types == nil && q.Visible == nil &&
+	return q.After == 0 && q.From.IsZero() && q.To.IsZero() && q.Streams == nil && q.Types == nil && q.Visible == nil &&
 		q.Stream+q.Topic+q.TypePrefix+q.Environment+q.User == ""
 }
 
