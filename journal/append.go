@@ -34,6 +34,17 @@ func (j *Journal) Append(drafts ...event.Draft) error { return j.submit(drafts, 
 // for the next commit that succeeds. It fails only when too many are held.
 func (j *Journal) AppendEventually(drafts ...event.Draft) error { return j.submit(drafts, true) }
 
+// AppendIf is Append, unless check refuses the folded head. No other AppendIf comes between the
+// two, so actors that use it can keep a rule that spans their entities. check is as for Fold.
+func (j *Journal) AppendIf(check func(*state.State) error, drafts ...event.Draft) error {
+	j.conditional.Lock()
+	defer j.conditional.Unlock()
+	if err := Fold(j, check); err != nil {
+		return err
+	}
+	return j.Append(drafts...)
+}
+
 func (j *Journal) submit(drafts []event.Draft, patient bool) error {
 	if len(drafts) == 0 {
 		return nil

@@ -66,7 +66,7 @@ func blockFrom(tx *bolt.Tx, seq uint64) (*block, error) {
 }
 
 func (j *Journal) archivePath(file string) string {
-	return filepath.Join(filepath.Dir(j.path), archiveDir, file)
+	return filepath.Join(j.beside(archiveDir), file)
 }
 
 func (j *Journal) unreadableArchive(b *block, cause error) error {

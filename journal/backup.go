@@ -99,12 +99,3 @@ func (b *Backup) writeLines(lines iter.Seq2[[]byte, error], to io.Writer) error 
 	}
 	return nil
 }
-
-// follow is check for an event that is not decoded. It returns the chain's new end, without its time.
-func (l link) follow(line []byte) (link, error) {
-	seq := SeqOf(line)
-	if hash, ok := follows(l.hash, line); ok && seq > l.seq {
-		return link{seq: seq, hash: hash}, nil
-	}
-	return l, fmt.Errorf("%w: the event after event %d was changed or removed", ErrDamaged, l.seq)
-}

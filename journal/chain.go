@@ -21,6 +21,8 @@ type Entry struct {
 
 const (
 	timeLayout = "2006-01-02T15:04:05.000Z"
+	seqField   = `{"seq":`
+	timeField  = `,"time":"`
 	hashField  = `,"hash":"`
 	hashSuffix = len(hashField) + 2*sha256.Size + len(`"}`)
 )
@@ -43,9 +45,9 @@ func (l link) next(draft event.Draft, encoded []byte, now time.Time) Entry {
 		e.Time = l.time
 	}
 	const room = len(`{"seq":18446744073709551615,"time":"",`) + len(timeLayout) + hashSuffix
-	b := append(make([]byte, 0, room+len(encoded)), `{"seq":`...)
+	b := append(make([]byte, 0, room+len(encoded)), seqField...)
 	b = strconv.AppendUint(b, e.Seq, 10)
-	b = append(e.Time.AppendFormat(append(b, `,"time":"`...), timeLayout), `",`...)
+	b = append(e.Time.AppendFormat(append(b, timeField...), timeLayout), `",`...)
 	b = append(b, encoded[1:len(encoded)-1]...)
 	e.Hash = chainHash(l.hash, b)
 	e.Secrets = nil
@@ -89,6 +91,15 @@ func (l link) check(e Entry) error {
 	return nil
 }
 
+// follow is check for an event that is not decoded. It returns the chain's new end, without its time.
+func (l link) follow(line []byte) (link, error) {
+	seq := SeqOf(line)
+	if hash, ok := follows(l.hash, line); ok && seq > l.seq {
+		return link{seq: seq, hash: hash}, nil
+	}
+	return l, fmt.Errorf("%w: the event after event %d was changed or removed", ErrDamaged, l.seq)
+}
+
 func decode(seq uint64, stored []byte) (Entry, error) {
 	entry := Entry{Bytes: stored}
 	if err := json.Unmarshal(stored, &entry.Event); err != nil {
@@ -98,4 +109,25 @@ func decode(seq uint64, stored []byte) (Entry, error) {
 		return entry, fmt.Errorf("%w: event %d is stored as %d", ErrDamaged, entry.Seq, seq)
 	}
 	return entry, nil
+}
+
+// SeqOf returns the seq of an event's bytes without decoding them, or 0 if they are no event's.
+func SeqOf(line []byte) uint64 {
+	seq, _ := placeOf(line)
+	return seq
+}
+
+// placeOf reads the two fields that begin every event. Times have one width, so they sort as text.
+func placeOf(line []byte) (seq uint64, time []byte) {
+	rest, isEvent := bytes.CutPrefix(line, []byte(seqField))
+	digits := bytes.IndexByte(rest, ',')
+	if !isEvent || digits < 0 {
+		return 0, nil
+	}
+	seq, err := strconv.ParseUint(string(rest[:digits]), 10, 63)
+	time, timed := bytes.CutPrefix(rest[digits:], []byte(timeField))
+	if err != nil || !timed || len(time) < len(timeLayout) || !bytes.HasPrefix(time[len(timeLayout)-1:], []byte(`Z"`)) {
+		return 0, nil
+	}
+	return seq, time[:len(timeLayout)]
 }

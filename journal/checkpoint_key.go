@@ -11,8 +11,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 const signingKeyFile = "checkpoint.key" // beside the journal's file
@@ -20,13 +18,7 @@ const signingKeyFile = "checkpoint.key" // beside the journal's file
 // SigningKey returns the key of this journal's checkpoints, and makes it on first use.
 // A file that holds no key is an error, and is never replaced.
 func (j *Journal) SigningKey() (ed25519.PrivateKey, error) {
-	var path string
-	if err := j.view(func(tx *bolt.Tx) error {
-		path = filepath.Join(filepath.Dir(tx.DB().Path()), signingKeyFile)
-		return nil
-	}); err != nil {
-		return nil, err
-	}
+	path := j.beside(signingKeyFile)
 	if key, err := ReadPrivateKey(path); !errors.Is(err, fs.ErrNotExist) {
 		return key, err
 	} else if err := createSigningKey(path); err != nil {

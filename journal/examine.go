@@ -2,7 +2,6 @@ package journal
 
 import (
 	"fmt"
-	"path/filepath"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -20,7 +19,7 @@ func Examine(path string) (*Journal, error) {
 	if err != nil {
 		return nil, j.failToOpen(err)
 	}
-	j.head, j.keyPath = head, filepath.Join(filepath.Dir(path), sealingKeyFile)
+	j.head = head
 	return j, nil
 }
 

@@ -105,6 +105,6 @@ func (x Export) At(ctx context.Context, p Point) (at Entry, _ error) {
 
 // StateAt checks the chain as it replays, so a filtered export gives an error and not a wrong state.
 func (x Export) StateAt(seq uint64) (*state.State, error) {
-	r := replay{state: state.New(), last: link{hash: genesis}}
+	r := newReplay()
 	return r.state, r.fold(x.Read(context.Background(), Query{}), seq)
 }

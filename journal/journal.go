@@ -48,12 +48,11 @@ type Options struct {
 
 // Journal is an open journal file. It is safe for concurrent use.
 type Journal struct {
-	db      *bolt.DB
-	writer  *writer
-	index   index
-	path    string
-	keyPath string
-	flaw    error // damage in a stopped journal that can still be read
+	db     *bolt.DB
+	writer *writer
+	index  index
+	path   string
+	flaw   error // damage in a stopped journal that can still be read
 
 	archiving sync.Mutex // lets one Archive run at a time
 	upkeep    sync.WaitGroup
@@ -75,7 +74,7 @@ func Open(path string, options Options) (*Journal, error) {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	j := &Journal{path: path, grown: make(chan struct{}), keyPath: filepath.Join(filepath.Dir(path), sealingKeyFile)}
+	j := &Journal{path: path, grown: make(chan struct{})}
 	j.index.every = cmp.Or(options.IndexEvery, defaultIndexEvery)
 	err := survivingDamage(func() (err error) {
 		if j.db, err = openFile(path, options.MaxBytes); err == nil {
@@ -92,6 +91,9 @@ func Open(path string, options Options) (*Journal, error) {
 	j.upkeep.Go(func() { j.keepUp(ctx, options) })
 	return j, nil
 }
+
+// beside gives the path of a file in the journal's directory.
+func (j *Journal) beside(name string) string { return filepath.Join(filepath.Dir(j.path), name) }
 
 func (j *Journal) failToOpen(err error) error {
 	if j.db != nil {

@@ -15,7 +15,6 @@ import (
 
 	"loupe/journal/durable"
 	"loupe/journal/event"
-	"loupe/journal/state"
 )
 
 // ErrOccupied occurs when a restore finds a journal, or its archives, in the way.
@@ -43,7 +42,7 @@ func Restore(ctx context.Context, path string, from io.Reader, watch Watch) (fou
 		if err != nil {
 			return err
 		}
-		r := &restoration{db: db, replay: replay{state: state.New(), last: link{hash: genesis}}}
+		r := &restoration{db: db, replay: newReplay()}
 		r.index.every, r.index.recent = defaultIndexEvery, make(map[term][]uint64)
 		if err = db.Update(createBuckets); err == nil {
 			found, err = readCopy(ctx, from, watch, r.add)

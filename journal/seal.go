@@ -46,7 +46,7 @@ func (j *Journal) Seal(secret []byte, replaces string) (reference string, sealed
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) && !others {
-		if err := createKey(j.keyPath); err != nil {
+		if err := createKey(j.beside(sealingKeyFile)); err != nil {
 			return "", nil, fmt.Errorf("create %s: %w", sealingKeyFile, err)
 		}
 		aead, err = j.sealer()
@@ -85,7 +85,7 @@ func (j *Journal) Unseal(reference string) ([]byte, error) {
 
 // sealer reads the key each time, so that restoring it needs no restart.
 func (j *Journal) sealer() (cipher.AEAD, error) {
-	text, err := os.ReadFile(j.keyPath)
+	text, err := os.ReadFile(j.beside(sealingKeyFile))
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("the stored secrets need %s in the data directory: %w", sealingKeyFile, failed.Err)
 	}

@@ -70,10 +70,13 @@ type replay struct {
 	sinceSnapshot int
 }
 
+// newReplay starts before the first event.
+func newReplay() replay { return replay{state: state.New(), last: link{hash: genesis}} }
+
 // nearestSnapshot starts from the last usable snapshot at or before seq, or else from nothing.
 func nearestSnapshot(tx *bolt.Tx, seq uint64) replay {
 	if tx.Bucket(snapshotsBucket) == nil { // only a stopped journal may lack it
-		return replay{state: state.New(), last: link{hash: genesis}}
+		return newReplay()
 	}
 	c := tx.Bucket(snapshotsBucket).Cursor()
 	k, stored := c.Seek(key(seq))
@@ -94,7 +97,7 @@ func nearestSnapshot(tx *bolt.Tx, seq uint64) replay {
 			return replay{state: s.State, last: link{seq: number(k), hash: s.Hash}}
 		}
 	}
-	return replay{state: state.New(), last: link{hash: genesis}}
+	return newReplay()
 }
 
 // replay folds the events up to seq, checking the chain from the snapshot on.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strconv"
 
 	"loupe/journal/event"
 )
@@ -109,30 +108,4 @@ func restoredAfter(last, seq uint64, line []byte) bool {
 	}
 	restoration, err := event.JournalRestored.Data(entry.Event)
 	return err == nil && restoration.Last == last
-}
-
-const (
-	seqField  = `{"seq":`
-	timeField = `,"time":"`
-)
-
-// SeqOf returns the seq of an event's bytes without decoding them, or 0 if they are no event's.
-func SeqOf(line []byte) uint64 {
-	seq, _ := placeOf(line)
-	return seq
-}
-
-// placeOf reads the two fields that begin every event. Times have one width, so they sort as text.
-func placeOf(line []byte) (seq uint64, time []byte) {
-	rest, isEvent := bytes.CutPrefix(line, []byte(seqField))
-	digits := bytes.IndexByte(rest, ',')
-	if !isEvent || digits < 0 {
-		return 0, nil
-	}
-	seq, err := strconv.ParseUint(string(rest[:digits]), 10, 63)
-	time, timed := bytes.CutPrefix(rest[digits:], []byte(timeField))
-	if err != nil || !timed || len(time) < len(timeLayout) || !bytes.HasPrefix(time[len(timeLayout)-1:], []byte(`Z"`)) {
-		return 0, nil
-	}
-	return seq, time[:len(timeLayout)]
 }
