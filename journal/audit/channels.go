@@ -9,17 +9,11 @@ import (
 )
 
 func connectionContent(e event.Event, content map[string]string) error {
-	change, err := event.ConnectionChanged.Data(e)
-	flat := func(c *event.Connection) map[string]string {
-		if c == nil {
-			return nil
-		}
+	return describeWhole(event.ConnectionChanged, e, content, func(c event.Connection) map[string]string {
 		fields := flatConfiguration(c.Configuration)
 		fields["name"], fields["templateName"], fields["tags"] = c.Name, c.Template, strings.Join(c.Tags, ",")
 		return fields
-	}
-	describeChange(content, flat(change.Before), flat(change.After), false)
-	return err
+	})
 }
 
 const auditChannel = "AUDIT_CHANNEL"
@@ -36,18 +30,12 @@ func Test(e event.Event, channel event.Channel) Entry {
 }
 
 func channelContent(e event.Event, content map[string]string) error {
-	change, err := event.ChannelChanged.Data(e)
-	flat := func(c *event.Channel) map[string]string {
-		if c == nil {
-			return nil
-		}
+	return describeWhole(event.ChannelChanged, e, content, func(c event.Channel) map[string]string {
 		content["channel"] = c.Name // the entry's resource is its id
 		fields := flatConfiguration(c.Configuration)
 		fields["name"], fields["templateName"], fields["connectionName"] = c.Name, c.Template, c.Connection
 		return fields
-	}
-	describeChange(content, flat(change.Before), flat(change.After), false)
-	return err
+	})
 }
 
 // flatConfiguration gives the reference of the secrets, so that an entry shows when they changed.

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"maps"
 	"strconv"
 	"strings"
 
@@ -36,8 +35,7 @@ func flatConnector(c *event.Connector) map[string]string {
 	if c == nil {
 		return nil
 	}
-	fields := map[string]string{"state": c.State, "changedSecrets": strings.Join(c.ChangedSecrets, ",")}
-	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
+	fields := withoutEmpty(map[string]string{"state": c.State, "changedSecrets": strings.Join(c.ChangedSecrets, ",")})
 	for name, set := range map[string]bool{"includeTasks": c.IncludeTasks, "onlyFailed": c.OnlyFailed} {
 		if set {
 			fields[name] = "true"

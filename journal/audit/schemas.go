@@ -7,19 +7,6 @@ import (
 	"loupe/journal/event"
 )
 
-// describeSides is describeChange for an event whose sides flatten alike.
-func describeSides[T any](t event.Type[event.Change[T]], e event.Event, content map[string]string, flat func(T) map[string]string) error {
-	change, err := t.Data(e)
-	side := func(value *T) map[string]string {
-		if value == nil {
-			return nil
-		}
-		return withoutEmpty(flat(*value))
-	}
-	describeChange(content, side(change.Before), side(change.After), change.Inferred)
-	return err
-}
-
 func nameSubject(e event.Event, content map[string]string) {
 	if e.Name() != event.GlobalSubject {
 		content["subject"] = e.Name()

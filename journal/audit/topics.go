@@ -32,38 +32,59 @@ func policyContent(e event.Event, content map[string]string) error {
 }
 
 func formatsContent(e event.Event, content map[string]string) error {
-	change, err := event.FormatsDeclared.Data(e)
-	flat := func(f *event.Formats) map[string]string {
-		if f == nil {
-			return nil
-		}
-		return withoutEmpty(map[string]string{"keyType": f.Key.Type, "valueType": f.Value.Type, "keySchema": f.Key.Schema, "valueSchema": f.Value.Schema})
-	}
-	describeChange(content, flat(change.Before), flat(change.After), false)
 	content["topic"] = e.Name()
-	return err
+	return describeSides(event.FormatsDeclared, e, content, func(f event.Formats) map[string]string {
+		return map[string]string{"keyType": f.Key.Type, "valueType": f.Value.Type, "keySchema": f.Key.Schema, "valueSchema": f.Value.Schema}
+	})
 }
 
 func offsetsContent(e event.Event, content map[string]string) error {
-	change, err := event.ResetOffsets.Succeeded.Data(e)
-	flat := func(offsets *event.Commits) map[string]string {
-		if offsets == nil {
-			return nil
-		}
+	content["group"] = e.Name()
+	return describeSides(event.ResetOffsets.Succeeded, e, content, func(offsets event.Commits) map[string]string {
 		fields := make(map[string]string)
-		for topic, partitions := range *offsets {
+		for topic, partitions := range offsets {
 			for partition, offset := range partitions {
 				fields[fmt.Sprintf("%s:%d", topic, partition)] = strconv.FormatInt(offset, 10)
 			}
 		}
 		return fields
-	}
-	describeChange(content, flat(change.Before), flat(change.After), change.Inferred)
-	content["group"] = e.Name()
+	})
+}
+
+func topicContent(e event.Event, content map[string]string) error {
+	err := describeWhole(event.CreateTopic.Succeeded, e, content, func(topic event.Topic) map[string]string {
+		fields := map[string]string{"partitions": strconv.Itoa(int(topic.Partitions)), "replication": strconv.Itoa(int(topic.Replication))}
+		if maps.Copy(fields, topic.Configs); topic.Description != "" {
+			fields["description"] = topic.Description
+		}
+		return fields
+	})
+	content["topic"] = e.Name() // last, so that no config's key can replace it
 	return err
 }
 
-func withoutEmpty(fields map[string]string) map[string]string {
-	maps.DeleteFunc(fields, func(_, value string) bool { return value == "" })
-	return fields
+func recordsContent(e event.Event, content map[string]string) error {
+	change, err := event.DeleteRecords.Succeeded.Data(e)
+	if err != nil {
+		return err
+	}
+	offset := func(start *event.LogStart) map[string]string {
+		return map[string]string{"offset": strconv.FormatInt(start.Offset, 10)}
+	}
+	describeChange(content, offset(change.Before), offset(change.After), change.Inferred)
+	content["topic"], content["partition"] = e.Name(), strconv.Itoa(int(change.After.Partition))
+	return nil
+}
+
+// writtenContent leaves out the record that Lenses would show, since the journal never holds one.
+func writtenContent(e event.Event, content map[string]string) error {
+	change, err := event.InsertRecords.Succeeded.Data(e)
+	if err != nil {
+		return err
+	}
+	content["topic"], content["records"] = e.Name(), strconv.FormatInt(change.After.Count, 10)
+	if change.After.Problem != "" {
+		content["problem"] = change.After.Problem
+	}
+	return nil
 }
