@@ -1,7 +1,6 @@
 package event
 
 import (
-	"slices"
 	"strconv"
 )
 
@@ -49,8 +48,7 @@ func LeadersSubject(environment string, leaders Leaders) Subject {
 	for _, leader := range leaders.Partitions {
 		topics = append(topics, leader.Topic)
 	}
-	slices.Sort(topics)
-	return Subject{Environment: environment, Stream: "broker/leaders", Topics: slices.Compact(topics)}
+	return Subject{Environment: environment, Stream: "broker/leaders", Topics: sortedSet(topics)}
 }
 
 // The changes to brokers.

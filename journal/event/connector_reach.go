@@ -39,7 +39,7 @@ var (
 // tell, the answer holds "*".
 func ReachOf(config map[string]string) (r Reach) {
 	class := strings.TrimSpace(config["connector.class"])
-	sink := sinkClass.MatchString(class)
+	sink, opaque := sinkClass.MatchString(class), opaqueClass.MatchString(class)
 	for key, value := range config {
 		switch value = strings.TrimSpace(value); {
 		case value == "":
@@ -67,10 +67,10 @@ func ReachOf(config map[string]string) (r Reach) {
 			r.Writes = append(r.Writes, anyTopic)
 		}
 	}
-	if opaque := opaqueClass.MatchString(class); opaque || sink && len(r.Reads) == 0 {
+	if opaque || sink && len(r.Reads) == 0 {
 		r.Reads = append(r.Reads, anyTopic)
 	}
-	if !sink && (opaqueClass.MatchString(class) || !namesOutput(config, r.Writes)) {
+	if !sink && (opaque || !namesOutput(config, r.Writes)) {
 		r.Writes = append(r.Writes, anyTopic)
 	}
 	return Reach{Reads: sortedSet(r.Reads), Writes: sortedSet(r.Writes)}

@@ -14,8 +14,7 @@ func TopicsOf(sides ...*Connector) (topics []string) {
 			topics = append(topics, strings.FieldsFunc(listed, func(r rune) bool { return r == ',' || r == '*' || unicode.IsSpace(r) })...)
 		}
 	}
-	slices.Sort(topics)
-	return slices.Compact(topics)
+	return sortedSet(topics)
 }
 
 // TopicsReachedBy is TopicsOf with all else that the configs may touch, as wildcards. It is empty

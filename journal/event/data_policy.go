@@ -21,8 +21,7 @@ func DataPolicySubject(id string, sides ...*DataPolicy) Subject {
 			topics = append(topics, policy.Datasets...)
 		}
 	}
-	slices.Sort(topics)
-	return Subject{Stream: "datapolicy/" + id, Topics: slices.DeleteFunc(slices.Compact(topics), func(w string) bool { return w == "*" })}
+	return Subject{Stream: "datapolicy/" + id, Topics: slices.DeleteFunc(sortedSet(topics), func(w string) bool { return w == "*" })}
 }
 
 // The events of a data policy.

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -96,6 +97,9 @@ func defineRequest[T any](name string) Type[T] {
 	definitions[name] = definition{version: 1, opens: true}
 	return Type[T]{Name: name}
 }
+
+// Types names every type of event that this build knows, in order.
+func Types() []string { return slices.Sorted(maps.Keys(definitions)) }
 
 // Opens reports whether the event awaits an outcome.
 func (d Draft) Opens() bool { return definitions[d.Type].opens }

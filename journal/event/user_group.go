@@ -27,8 +27,7 @@ func UserGroupSubject(name string, sides ...*UserGroup) Subject {
 			subject.Topics = append(subject.Topics, group.Wildcards()...)
 		}
 	}
-	slices.Sort(subject.Topics)
-	subject.Topics = slices.Compact(subject.Topics)
+	subject.Topics = sortedSet(subject.Topics)
 	return subject
 }
 

@@ -30,6 +30,11 @@ func init() {
 	on(event.TokenIssued, foldServiceToken)
 	on(event.TokenRotated, foldServiceToken)
 	on(event.TokenRevoked, func(s *State, e event.Event, _ event.Password) { delete(s.ServiceTokens, e.Name()) })
+	// A token that was revoked after the backup must not come back to life.
+	on(event.JournalRestored, func(s *State, _ event.Event, _ event.Restoration) {
+		clear(s.Logins)
+		clear(s.ServiceTokens)
+	})
 	on(event.UserGroupCreated, foldUserGroup)
 	on(event.UserGroupChanged, foldUserGroup)
 	on(event.UserGroupDeleted, foldUserGroup)
@@ -58,9 +63,5 @@ func foldAccount(s *State, e event.Event, change event.Change[event.Account]) {
 }
 
 func foldUserGroup(s *State, e event.Event, change event.Change[event.UserGroup]) {
-	if change.After == nil {
-		delete(s.UserGroups, e.Name())
-	} else {
-		s.UserGroups[e.Name()] = *change.After
-	}
+	keep(s.UserGroups, e.Name(), change.After)
 }

@@ -44,6 +44,7 @@ func init() {
 
 	on(event.GroupDiscovered, foldStatus)
 	on(event.GroupStatusChanged, foldStatus)
+	on(event.DeleteGroup.Succeeded, func(s *State, e event.Event, _ event.Change[event.Commits]) { delete(s.of(e).Groups, e.Name()) })
 	on(event.GroupDeleted, func(s *State, e event.Event, _ event.StatusChange) { delete(s.of(e).Groups, e.Name()) })
 
 	on(event.QueryStarted, func(s *State, e event.Event, query event.QueryStart) {

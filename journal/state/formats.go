@@ -8,11 +8,7 @@ func init() {
 }
 
 func foldFormats(s *State, e event.Event, change event.Change[event.Formats]) {
-	if change.After == nil {
-		delete(s.of(e).Formats, e.Name())
-	} else {
-		s.of(e).Formats[e.Name()] = *change.After
-	}
+	keep(s.of(e).Formats, e.Name(), change.After)
 }
 
 // endFormats drops a declaration whose topic is gone, given what the topic is about to become.

@@ -34,9 +34,7 @@ func init() {
 		event.QuotaBaselined, event.CreateQuota.Succeeded, event.UpdateQuota.Succeeded, event.RemoveQuota.Succeeded,
 	} {
 		on(changed, func(s *State, e event.Event, change event.Change[event.Quota]) {
-			if delete(s.of(e).Quotas, e.Name()); change.After != nil {
-				s.of(e).Quotas[e.Name()] = *change.After
-			}
+			keep(s.of(e).Quotas, e.Name(), change.After)
 		})
 	}
 	for _, changed := range []event.Type[event.Change[event.BrokerOverrides]]{

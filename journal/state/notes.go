@@ -16,11 +16,7 @@ func init() {
 }
 
 func foldNotes(s *State, e event.Event, change event.Change[event.Notes]) {
-	if change.After == nil {
-		delete(s.of(e).Notes, e.Name())
-	} else {
-		s.of(e).Notes[e.Name()] = *change.After
-	}
+	keep(s.of(e).Notes, e.Name(), change.After)
 }
 
 // endNotes is endFormats for notes.

@@ -148,6 +148,15 @@ func on[T any](t event.Type[T], fold func(s *State, e event.Event, data T)) {
 	}
 }
 
+// keep stores what a change left, or forgets a thing that it removed.
+func keep[T any](things map[string]T, key string, after *T) {
+	if after == nil {
+		delete(things, key)
+	} else {
+		things[key] = *after
+	}
+}
+
 // of returns the event's environment, for writing.
 func (s *State) of(e event.Event) *Environment {
 	environment, ok := s.Environments[e.Environment]
