@@ -4,6 +4,7 @@ package stream
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"loupe/actors/internal/kafka"
@@ -98,3 +99,8 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Reason }
+
+// Failf returns a *Failure that is not Clean.
+func Failf(format string, args ...any) error {
+	return &Failure{Reason: fmt.Sprintf(format, args...)}
+}

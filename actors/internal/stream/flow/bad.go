@@ -40,10 +40,6 @@ type blame struct {
 	deadLetters  *produce.Target
 }
 
-func failf(format string, args ...any) error {
-	return &stream.Failure{Reason: fmt.Sprintf(format, args...)}
-}
-
 // stop is a failure whatever the error policy.
 func (t *task) stop(format string, args ...any) error {
 	return &stream.Failure{Reason: fmt.Sprintf(format, args...), Clean: !t.touched}
@@ -107,7 +103,7 @@ func (t *task) sendDeadLetter(which reference, reason string) error {
 			return t.write(topic.Name, &r)
 		}
 	}
-	return failf("%s cannot go to the dead letters: %v", which, err)
+	return stream.Failf("%s cannot go to the dead letters: %v", which, err)
 }
 
 func (t *task) write(topic string, r *kafka.Record) error {

@@ -39,17 +39,17 @@ func Lay(p *plan.Processor, layout event.ProcessorLayout) (event.ProcessorLayout
 func Open(c Config) (stream.Topology, error) {
 	layout := c.Processor.Layout
 	if layout.Version != version {
-		return stream.Topology{}, failf("the processor's state is of version %d, and this Loupe knows version %d", layout.Version, version)
+		return stream.Topology{}, stream.Failf("the processor's state is of version %d, and this Loupe knows version %d", layout.Version, version)
 	}
 	p, err := plan.CompileProcessor(c.Processor.SQL, c.Limits)
 	if err != nil {
-		return stream.Topology{}, failf("the processor's SQL does not compile: %v", err)
+		return stream.Topology{}, stream.Failf("the processor's SQL does not compile: %v", err)
 	}
 	g, err := newGraph(p, layout)
 	if err != nil {
-		return stream.Topology{}, failf("%v", err)
+		return stream.Topology{}, stream.Failf("%v", err)
 	} else if !slices.Equal(g.internal, layout.Internal) {
-		return stream.Topology{}, failf("the processor's SQL needs other internal topics than it was created with; create it again")
+		return stream.Topology{}, stream.Failf("the processor's SQL needs other internal topics than it was created with; create it again")
 	}
 	topology := stream.Topology{Group: layout.Group, Internal: g.internal, CommitInterval: p.CommitInterval}
 	for _, s := range g.stages {

@@ -25,6 +25,7 @@ var errTooLarge = fmt.Errorf("a join or a group keeps at most %d bytes of a reco
 // headerList is headers that are not those of a stored record.
 type headerList []kafka.Header
 
+// NoHeaders is the short cut that produce.AppendHeaders looks for.
 func (l headerList) NoHeaders() bool { return len(l) == 0 }
 
 func (l headerList) Header(name string) []byte {

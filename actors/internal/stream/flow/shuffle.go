@@ -19,7 +19,7 @@ const (
 	parcelMark     = 4 // its time is the partition that has loaded
 )
 
-var errDamaged = failf("the processor's state is damaged")
+var errDamaged = stream.Failf("the processor's state is damaged")
 
 // parcel is what one operator hands to the next, within a task or through a repartition topic.
 type parcel struct {
@@ -122,7 +122,7 @@ func (t *task) receive(from *site, stored *eval.Stored) error {
 		}
 	}
 	if err != nil && errors.Is(err, errDamaged) {
-		return failf("%s, or the state that it meets, is not what this processor wrote", reference{from.topic, stored.Partition, stored.Offset})
+		return stream.Failf("%s, or the state that it meets, is not what this processor wrote", reference{from.topic, stored.Partition, stored.Offset})
 	}
 	return err
 }

@@ -136,5 +136,5 @@ func (t *tenure) mayStartAnew(ctx context.Context, stage *stream.Stage, in *inpu
 			return first.Err
 		}
 	}
-	return failuref("the group %s has no offset in partition %d of %s: it expired or was deleted; set the offset to go on", t.Topology.Group, in.partition, in.Topic)
+	return stream.Failf("the group %s has no offset in partition %d of %s: it expired or was deleted; set the offset to go on", t.Topology.Group, in.partition, in.Topic)
 }

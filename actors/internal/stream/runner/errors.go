@@ -57,10 +57,6 @@ func isAny(err error, kinds ...error) bool {
 	return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) })
 }
 
-func failuref(format string, args ...any) error {
-	return &stream.Failure{Reason: fmt.Sprintf(format, args...)}
-}
-
 func readError(topic string, partition int32, err error) error {
 	switch {
 	case topic == "":
@@ -74,9 +70,9 @@ func readError(topic string, partition int32, err error) error {
 func writeError(topic string, partition int32, err error) error {
 	switch {
 	case isAny(err, kerr.MessageTooLarge, kerr.RecordListTooLarge):
-		return failuref("a record is too large for %s; raise its max.message.bytes", topic)
+		return stream.Failf("a record is too large for %s; raise its max.message.bytes", topic)
 	case isAny(err, kerr.InvalidRecord, kerr.InvalidTimestamp):
-		return failuref("%s refuses a record for partition %d: %v", topic, partition, err)
+		return stream.Failf("%s refuses a record for partition %d: %v", topic, partition, err)
 	}
 	return fmt.Errorf("write to partition %d of %s: %w", partition, topic, kafka.Needing(err, kafka.OnTopic(kmsg.ACLOperationWrite, topic)))
 }

@@ -2,12 +2,9 @@ package runner
 
 import (
 	"iter"
-	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"loupe/actors/internal/stream"
 )
@@ -78,6 +75,7 @@ func timestampOf(r *kgo.Record) int64 {
 // headers is an eval.Headers.
 type headers struct{ list []kgo.RecordHeader }
 
+// NoHeaders is the short cut that produce.AppendHeaders looks for.
 func (h *headers) NoHeaders() bool { return len(h.list) == 0 }
 
 func (h *headers) Header(name string) []byte {
@@ -98,29 +96,3 @@ func (h *headers) Headers() iter.Seq2[[]byte, []byte] {
 		}
 	}
 }
-
-// recordPool lends kgo the slices that it decodes batches into.
-type recordPool struct{}
-
-var (
-	records    slicePool[kgo.Record]
-	rawRecords slicePool[kmsg.Record]
-)
-
-func (recordPool) GetRecords(n int) []kgo.Record   { return records.get(n) }
-func (recordPool) PutRecords(s []kgo.Record)       { records.put(s) }
-func (recordPool) GetKRecords(n int) []kmsg.Record { return rawRecords.get(n) }
-func (recordPool) PutKRecords(s []kmsg.Record)     { rawRecords.put(s) }
-
-// slicePool has a pool for each power of two, so that a small batch never holds a large slice.
-type slicePool[T any] [bits.UintSize]sync.Pool
-
-func (p *slicePool[T]) get(n int) []T {
-	class := bits.Len(uint(max(n, 1) - 1))
-	if s, ok := p[class].Get().(*[]T); ok {
-		return *s
-	}
-	return make([]T, 1<<class)
-}
-
-func (p *slicePool[T]) put(s []T) { p[bits.Len(uint(cap(s)))-1].Put(&s) }

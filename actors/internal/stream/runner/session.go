@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
+	"loupe/actors/internal/stream"
 	"loupe/actors/message"
 )
 
@@ -62,7 +63,7 @@ func (r *runner) runSession(ctx, stop context.Context) (err error) {
 	connected, disconnect := context.WithCancel(ctx)
 	defer disconnect()
 	if s.group, err = kgo.NewGroupTransactSession(s.options(connected)...); err != nil {
-		return failuref("cannot connect to Kafka: %v", err)
+		return stream.Failf("cannot connect to Kafka: %v", err)
 	}
 	s.kafka = s.group.Client()
 	s.admin = kadm.NewClient(s.kafka)

@@ -11,6 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/internal/stream"
 )
 
 const (
@@ -72,7 +74,7 @@ func (s *session) checkTopics(ctx context.Context) (map[string]kmsg.MetadataResp
 			if n < int(stage.Partitions) { // this broker may not have heard of the others yet
 				return nil, fmt.Errorf("%s; %w", change, errFewerPartitions)
 			}
-			return nil, failuref("%s; %s", change, createAgain)
+			return nil, stream.Failf("%s; %s", change, createAgain)
 		}
 	}
 	return found, nil
