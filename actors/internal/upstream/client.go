@@ -88,11 +88,6 @@ func (c *Client) Write(ctx context.Context, request Request) (message.Reply, err
 	})
 }
 
-// Get reads a path's JSON into a T.
-func Get[T any](ctx context.Context, c *Client, path ...string) (T, error) {
-	return Decode[T](c.Read(ctx, Request{Path: path}))
-}
-
 // Decode turns the result of Read or Write into a T.
 func Decode[T any](reply message.Reply, err error) (T, error) {
 	var value T

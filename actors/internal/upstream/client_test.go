@@ -54,6 +54,10 @@ func connect(t *testing.T, settings message.RegistrySettings, urls ...string) *C
 	return c
 }
 
+func get(t *testing.T, c *Client, path ...string) (string, error) {
+	return Decode[string](c.Read(t.Context(), Request{Path: path}))
+}
+
 func refused(err error) bool {
 	var refusal interface{ Refused() bool }
 	return errors.As(err, &refusal) && refusal.Refused()
@@ -62,7 +66,7 @@ func refused(err error) bool {
 func TestWriteMovesOnFromADeadHostThatReadsHadUsed(t *testing.T) {
 	first, second := serve(t, echoPath), serve(t, echoPath)
 	c := connect(t, message.RegistrySettings{}, first.URL, second.URL)
-	if _, err := Get[string](t.Context(), c, "things"); err != nil {
+	if _, err := get(t, c, "things"); err != nil {
 		t.Fatal(err)
 	}
 	first.Close()
@@ -102,7 +106,7 @@ func TestWriteThatWasSentIsNeverRepeatedButAReadIs(t *testing.T) {
 			if !errors.Is(err, test.is) || refused(err) != test.refused || first.changes.Load() != 1 || second.changes.Load() != 0 {
 				t.Errorf("got %d and %d changes, error %v", first.changes.Load(), second.changes.Load(), err)
 			}
-			if _, err := Get[string](t.Context(), connect(t, settings, first.URL, second.URL), "things"); err != nil {
+			if _, err := get(t, connect(t, settings, first.URL, second.URL), "things"); err != nil {
 				t.Error(err)
 			}
 		})
@@ -120,7 +124,7 @@ func TestServicesOwnRefusalIsFinal(t *testing.T) {
 
 func TestNameStaysInItsSegment(t *testing.T) {
 	c := connect(t, message.RegistrySettings{}, serve(t, echoPath).URL+"/base/")
-	if got, err := Get[string](t.Context(), c, "things", "../a b;%é?#"); got != "/base/things/..%2Fa%20b%3B%25%C3%A9%3F%23" {
+	if got, err := get(t, c, "things", "../a b;%é?#"); got != "/base/things/..%2Fa%20b%3B%25%C3%A9%3F%23" {
 		t.Errorf("got %q, error %v", got, err)
 	}
 	for _, name := range []string{"", ".", ".."} {
