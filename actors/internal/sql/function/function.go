@@ -42,7 +42,6 @@ type Call func(args []value.Value) (value.Value, error)
 // Aggregate is a function of a group of rows. Only its first argument varies from row to row.
 type Aggregate struct {
 	Name             string
-	Aliases          []string
 	MinArgs, MaxArgs int
 
 	Usage, Returns, Description string
@@ -69,20 +68,16 @@ func (e *ArgumentError) Error() string { return e.Err.Error() }
 func (e *ArgumentError) Unwrap() error { return e.Err }
 
 // Info describes a function under one of its names.
-type Info struct {
-	Name, Usage, Returns, Description string
-	Aggregate                         bool
-}
+type Info struct{ Name, Usage, Returns, Description string }
 
 var (
 	scalars = slices.Concat(nullFunctions, textFunctions, regexFunctions, maskFunctions, numberFunctions,
 		timeFunctions, arrayFunctions, jsonFunctions)
 	scalarByName    = index(scalars, (*Scalar).names)
-	aggregateByName = index(aggregates, (*Aggregate).names)
+	aggregateByName = index(aggregates, func(a *Aggregate) []string { return []string{a.Name} })
 )
 
-func (s *Scalar) names() []string    { return append([]string{s.Name}, s.Aliases...) }
-func (a *Aggregate) names() []string { return append([]string{a.Name}, a.Aliases...) }
+func (s *Scalar) names() []string { return append([]string{s.Name}, s.Aliases...) }
 
 func index[F *Scalar | *Aggregate](functions []F, names func(F) []string) map[string]F {
 	byName := map[string]F{}
@@ -100,7 +95,7 @@ func LookupScalar(name string) (*Scalar, bool) {
 	return s, ok
 }
 
-// LookupAggregate finds an aggregate by its name or an alias, in any case.
+// LookupAggregate finds an aggregate by its name, in any case.
 func LookupAggregate(name string) (*Aggregate, bool) {
 	a, ok := aggregateByName[strings.ToUpper(name)]
 	return a, ok
@@ -111,11 +106,11 @@ func All() []Info {
 	all := slices.Clone(plannerForms)
 	for name, s := range scalarByName {
 		if name != concatOperator {
-			all = append(all, Info{name, strings.Replace(s.Usage, s.Name, name, 1), s.Returns, s.Description, false})
+			all = append(all, Info{name, strings.Replace(s.Usage, s.Name, name, 1), s.Returns, s.Description})
 		}
 	}
-	for name, a := range aggregateByName {
-		all = append(all, Info{name, strings.Replace(a.Usage, a.Name, name, 1), a.Returns, a.Description, true})
+	for _, a := range aggregates {
+		all = append(all, Info{a.Name, a.Usage, a.Returns, a.Description})
 	}
 	slices.SortFunc(all, func(a, b Info) int { return cmp.Compare(a.Name, b.Name) })
 	return all

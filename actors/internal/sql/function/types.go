@@ -23,7 +23,7 @@ func ResultType(name string, args []Argument) (_ typed.Type, ok bool) {
 	if s, ok := LookupScalar(name); ok {
 		name, returns = s.Name, s.Returns
 	} else if a, ok := LookupAggregate(name); ok {
-		name, returns = a.Name, a.Returns
+		returns = a.Returns
 	}
 	if rule, ok := typings[name]; ok {
 		return rule(args), true
@@ -104,13 +104,13 @@ func zippedType(args []Argument) typed.Type {
 
 // CastType returns the type of what [Cast] gives for a name that it accepts.
 func CastType(typeName string) typed.Type {
-	name, size, scaleText := parseType(typeName)
+	kind, size, scaleText := parseType(typeName)
 	precision, _ := strconv.Atoi(size)
 	scale, _ := strconv.Atoi(scaleText)
-	if name == typed.KindDecimal && precision > 0 {
+	if kind == typed.KindDecimal && precision > 0 {
 		return typed.DecimalOf(precision-scale, scale)
 	}
-	return typed.Of(name)
+	return typed.Of(kind)
 }
 
 // TypeOf returns the type of a constant without parts.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"loupe/actors/internal/serde/value"
@@ -91,7 +90,7 @@ func (b *binder) readsOnlyKey(e syntax.Expr) bool {
 			return false
 		}
 	case *syntax.Call:
-		if _, ok := function.LookupScalar(strings.ToUpper(e.Function.Text)); !ok {
+		if _, ok := function.LookupScalar(e.Function.Text); !ok {
 			return false
 		}
 	}

@@ -24,7 +24,7 @@ type Groups struct {
 
 // Aggregate is one call of an aggregate function.
 type Aggregate struct {
-	Name     string // the function's usual one
+	Name     string // in upper case
 	Distinct bool
 	Origins  []Origin // of the argument, in a processor
 	Argument eval.Expr

@@ -27,11 +27,6 @@ func (in *Input) Origins(part mask.Part, path ...string) []Origin {
 	return new(tracer).ofInput(in, part, path)
 }
 
-// Origins says what a field of the records that the flow makes derives from.
-func (f *Flow) Origins(part mask.Part, path ...string) []Origin {
-	return (&Input{Flow: f}).Origins(part, path...)
-}
-
 // mostTraced is where a tracer stops telling fields apart, since a chain of WITHs can multiply them.
 const mostTraced = 200_000
 
@@ -155,7 +150,7 @@ func (t *tracer) ofExpr(f *Flow, e syntax.Expr, path []string) []Origin {
 		}
 		parts = append(parts, field)
 	case *syntax.Call:
-		if _, ok := function.HeaderReader(strings.ToUpper(e.Function.Text)); ok {
+		if _, ok := function.HeaderReader(e.Function.Text); ok {
 			var name []string
 			if literal, ok := e.Arguments[0].(*syntax.Literal); ok {
 				name = []string{literal.Value.Text()}

@@ -245,10 +245,10 @@ func TestOriginsLeadThroughWith(t *testing.T) {
 	same(t, "the keys", spellOrigins(f.Groups.KeyOrigins...), "sales.value.a sales.value.b | =sales.value.lines.sku | =sales.key")
 	a := f.Groups.Aggregates
 	same(t, "the aggregates", spellOrigins(a[0].Origins, a[1].Origins, a[2].Origins, a[3].Origins), "people.value.card | sales.headers.ip |  | =sales.value.other.x")
-	same(t, "the output", spellOrigins(f.Origins(mask.Key, "sku"), f.Origins(mask.Value, "m")), "=sales.value.lines.sku | people.value.card")
+	same(t, "the output", spellOrigins(originsOf(f, mask.Key, "sku"), originsOf(f, mask.Value, "m")), "=sales.value.lines.sku | people.value.card")
 
 	f = lastFlow(t, table+"* FROM a FULL JOIN b")
-	same(t, "of either side", spellOrigins(f.Origins(mask.Key), f.Origins(mask.Value, "x")), "a.key b.key | a.value.x b.value.x")
+	same(t, "of either side", spellOrigins(originsOf(f, mask.Key), originsOf(f, mask.Value, "x")), "a.key b.key | a.value.x b.value.x")
 }
 
 func TestOriginsOfATangleAreEverything(t *testing.T) {
@@ -279,8 +279,8 @@ func FuzzCompileProcessor(f *testing.F) {
 		}
 		for node, flow := range p.Flows() {
 			same(t, "the node", flow.Node, node)
-			flow.Origins(mask.Key)
-			flow.Origins(mask.Value, "x")
+			originsOf(flow, mask.Key)
+			originsOf(flow, mask.Value, "x")
 			slots := len(flow.Laterals) + len(flow.binder.held)
 			if flow.Groups != nil {
 				slots = max(slots, len(flow.Groups.Keys)+len(flow.Groups.Aggregates)+2)
@@ -294,4 +294,9 @@ func FuzzCompileProcessor(f *testing.F) {
 			}
 		}
 	})
+}
+
+// originsOf says what a field of the records that a flow makes derives from.
+func originsOf(f *Flow, part mask.Part, path ...string) []Origin {
+	return (&Input{Flow: f}).Origins(part, path...)
 }

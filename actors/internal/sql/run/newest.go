@@ -27,13 +27,11 @@ func (q *query) readBackwards(ctx context.Context, request scan.Request) error {
 		useful := q.usefulReach()
 		window := func(log scan.Log) scan.Reach {
 			to, begun := unread[log.Partition]
-			if !begun {
-				to = min(log.End, q.plan.From.Narrowing(log).To)
+			if begun {
+				return scan.Reach{From: to - width, To: to}
 			}
-			if !begun { // so that the scan knows what a transaction hides
-				return scan.Reach{From: to - width, To: math.MaxInt64}
-			}
-			return scan.Reach{From: to - width, To: to}
+			// The first window has no end, so that the scan knows what a transaction hides.
+			return scan.Reach{From: min(log.End, q.plan.From.Narrowing(log).To) - width, To: math.MaxInt64}
 		}
 		request.Narrowing = func(log scan.Log) scan.Reach {
 			reach := scan.Both(useful, q.plan.From.Narrowing(log))
