@@ -114,3 +114,15 @@ func Arithmetic(first Expr, operations []Operation) Expr {
 		return result
 	}
 }
+
+// AppendMatchKey appends the key by which a join finds partners. It is not ok if a part is null, which equals nothing.
+func AppendMatchKey(dst []byte, parts []Expr, r *Record) (key []byte, ok bool) {
+	for _, part := range parts {
+		v := part(r)
+		if v.IsNull() {
+			return nil, false
+		}
+		dst = v.AppendMatchKey(dst)
+	}
+	return dst, true
+}

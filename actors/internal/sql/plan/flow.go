@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"loupe/actors/internal/serde"
@@ -96,12 +97,7 @@ func (b *binder) flowFilter(s *syntax.Select, f *Flow) {
 		if input.Flow != nil && (source.KeyFormat != serde.Detect || source.ValueFormat != serde.Detect) {
 			b.fail(s.Filter.Where().Errorf("_ktype and _vtype are for a topic, so they belong in the WITH of %.40q", input.Topic.Text))
 		}
-		if source.KeyFormat != serde.Detect {
-			input.KeyFormat = source.KeyFormat
-		}
-		if source.ValueFormat != serde.Detect {
-			input.ValueFormat = source.ValueFormat
-		}
+		input.KeyFormat, input.ValueFormat = cmp.Or(source.KeyFormat, input.KeyFormat), cmp.Or(source.ValueFormat, input.ValueFormat)
 	}
 	if len(conditions) > 0 {
 		f.Filter = eval.All(bindAll(conditions, b.test)...)

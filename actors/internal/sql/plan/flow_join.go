@@ -107,14 +107,9 @@ func (b *binder) joinKey(side int, pairs []equality) eval.Expr {
 		return parts[0]
 	}
 	return func(r *eval.Record) value.Value {
-		var key []byte
-		for _, part := range parts {
-			v := part(r)
-			if v.IsNull() {
-				return value.Null()
-			}
-			key = v.AppendMatchKey(key)
+		if key, ok := eval.AppendMatchKey(nil, parts, r); ok {
+			return value.Text(string(key))
 		}
-		return value.Text(string(key))
+		return value.Null()
 	}
 }

@@ -104,7 +104,7 @@ func (c *processorCompiler) checkWhole() {
 	}
 	inputs := topicInputs(c.flows)
 	for _, input := range inputs {
-		for _, target := range c.targets() {
+		for _, target := range c.distinctTargets() {
 			if target.Topic.Text == input.Topic.Text {
 				c.fail(target.Topic.Errorf("the processor reads %.250q, so writing to it would never end", target.Topic.Text))
 			}
@@ -170,22 +170,19 @@ func (p *Processor) Sources() (sources []Input) {
 	return sources
 }
 
-// targets lists each topic that is written, once.
-func (p *Processor) targets() (targets []Target) {
-	for _, output := range p.Outputs {
-		if !slices.ContainsFunc(targets, func(t Target) bool { return t.Topic.Text == output.Topic.Text }) {
-			targets = append(targets, output.Target)
+// distinctTargets lists each topic that is written, once.
+func (p *Processor) distinctTargets() (targets []Target) {
+	for _, target := range p.Targets() {
+		if !slices.ContainsFunc(targets, func(t Target) bool { return t.Topic.Text == target.Topic.Text }) {
+			targets = append(targets, target)
 		}
-	}
-	if p.DeadLetters != nil {
-		targets = append(targets, *p.DeadLetters)
 	}
 	return targets
 }
 
 // Needs lists the topics that are written, and then those that are read.
 func (p *Processor) Needs() (needs []Need) {
-	for _, target := range p.targets() {
+	for _, target := range p.distinctTargets() {
 		if target.Create != nil {
 			needs = append(needs, target.Create.Needs()...)
 		}

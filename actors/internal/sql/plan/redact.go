@@ -87,10 +87,7 @@ func (r *redaction) add(e syntax.Expr, alias []syntax.Name) {
 		}
 		return
 	}
-	t, masked, readsContent := &term{Span: e.Where()}, false, false
-	for _, name := range alias {
-		t.names = append(t.names, name.Text)
-	}
+	t, masked, readsContent := &term{Span: e.Where(), names: textsOf(alias)}, false, false
 	eachPart(e, func(part syntax.Expr) {
 		if path, ok := part.(*syntax.Path); ok {
 			_, steps := r.binder.spell(path.Steps)

@@ -49,13 +49,17 @@ const (
 	NewestByTime
 )
 
+// Sources lists what the query reads, from left to right.
+func (s *Select) Sources() []Source {
+	if s.Join == nil {
+		return []Source{s.From}
+	}
+	return []Source{s.From, s.Join.Source}
+}
+
 // Needs lists the topics that the query reads.
 func (s *Select) Needs() (needs []Need) {
-	sources := []Source{s.From}
-	if s.Join != nil {
-		sources = append(sources, s.Join.Source)
-	}
-	for _, source := range sources {
+	for _, source := range s.Sources() {
 		if source.Describe && !source.Virtual {
 			needs = append(needs, Need{source.Topic, message.QueryTopic | message.ViewTopicMetadata})
 		} else if !source.Virtual {

@@ -32,25 +32,13 @@ func (p *partners) load(ctx context.Context, q *query) error {
 	return q.read(ctx, p.plan.Source, scan.Request{Narrowing: p.plan.Narrowing}, func() consumer { return &loader{partners: p, query: q} })
 }
 
-// matchKey is not ok if a part is null, which equals nothing.
-func matchKey(dst []byte, parts []eval.Expr, r *eval.Record) (key []byte, ok bool) {
-	for _, part := range parts {
-		v := part(r)
-		if v.IsNull() {
-			return nil, false
-		}
-		dst = v.AppendMatchKey(dst)
-	}
-	return dst, true
-}
-
 type loader struct {
 	*partners
 	query *query
 }
 
 func (l *loader) consume(ctx context.Context, r *eval.Record) error {
-	key, ok := matchKey(nil, l.plan.RightKey, r)
+	key, ok := eval.AppendMatchKey(nil, l.plan.RightKey, r)
 	if !ok {
 		return nil
 	}

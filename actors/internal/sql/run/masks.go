@@ -9,10 +9,7 @@ import (
 // whileMasksHold ends a query whose topics come to be masked otherwise. Reading on under the new
 // policy would not do, since joins, groups and sorts hold what was read under the old one.
 func (s *statement) whileMasksHold(p *plan.Select, deliver func([]row) error) func([]row) error {
-	sources, began := []plan.Source{p.From}, s.env.Formats.Masks()
-	if p.Join != nil {
-		sources = append(sources, p.Join.Source)
-	}
+	sources, began := p.Sources(), s.env.Formats.Masks()
 	return func(rows []row) error {
 		now := s.env.Formats.Masks()
 		for _, source := range sources {

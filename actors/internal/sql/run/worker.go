@@ -36,7 +36,7 @@ func (w *worker) consume(ctx context.Context, r *eval.Record) error {
 	}
 	join, paired := w.plan.Join, false
 	var candidates [][]value.Value
-	if key, ok := matchKey(w.scratch[:0], join.LeftKey, r); ok {
+	if key, ok := eval.AppendMatchKey(w.scratch[:0], join.LeftKey, r); ok {
 		w.scratch, candidates = key, w.partners.byKey[string(key)]
 	}
 	for _, partner := range candidates {

@@ -84,10 +84,7 @@ func (p *parser) nameAfterDot() Name {
 
 // dottedName reads the name of a column, which nests at each dot.
 func (p *parser) dottedName() []Name {
-	if !p.current.isName() {
-		p.expected("a name")
-	}
-	names := []Name{p.take(RoleField)}
+	names := []Name{p.name(RoleField)}
 	for p.current.is(".") {
 		p.advanceInPath()
 		names = append(names, p.nameAfterDot())

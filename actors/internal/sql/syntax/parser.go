@@ -46,7 +46,15 @@ func (p *parser) advanceBy(next func() (token, error)) token {
 	return p.previous
 }
 
-// take reads a name.
+// name reads a name, and refuses anything else.
+func (p *parser) name(role Role) Name {
+	if !p.current.isName() {
+		p.expected("a name")
+	}
+	return p.take(role)
+}
+
+// take reads the current token as a name, whatever it is.
 func (p *parser) take(role Role) Name {
 	t := p.advance()
 	if t.kind != tokenEnd {
@@ -75,6 +83,13 @@ func (p *parser) accept(spelling string) bool {
 
 func (p *parser) expect(spelling string) {
 	if !p.accept(spelling) {
+		p.expected(spelling)
+	}
+}
+
+// require is expect that stays on the token, for when the next is to be cut in another way.
+func (p *parser) require(spelling string) {
+	if !p.current.is(spelling) {
 		p.expected(spelling)
 	}
 }

@@ -75,9 +75,8 @@ func (p *parser) with() *With {
 	}
 	w := &With{Name: p.take(RoleTopic)}
 	p.expect("AS")
-	if p.expect("("); !p.current.is("SELECT") {
-		p.expected("SELECT")
-	}
+	p.expect("(")
+	p.require("SELECT")
 	if w.Query = p.query(); !p.accept(")") {
 		p.expected(p.mayFollow + " or )")
 	}
@@ -152,10 +151,8 @@ func (p *parser) continuousClause(s *Select) bool {
 	switch c := s.Continuous; {
 	case p.accept("LATERAL"):
 		array := p.expression()
-		if p.expect("AS"); !p.current.isName() {
-			p.expected("a name")
-		}
-		c.Laterals = append(c.Laterals, Lateral{Array: array, Name: p.take(RoleField)})
+		p.expect("AS")
+		c.Laterals = append(c.Laterals, Lateral{Array: array, Name: p.name(RoleField)})
 	case p.accept("EVENTTIME"):
 		p.expect("BY")
 		c.EventTime = p.expression()
@@ -169,9 +166,7 @@ func (p *parser) continuousClause(s *Select) bool {
 		p.expect("BY")
 		p.window(c, false)
 	case p.accept("GRACE"):
-		if !p.current.is("BY") {
-			p.expected("BY")
-		}
+		p.require("BY")
 		c.Grace = new(p.length())
 	case p.accept("GROUP"):
 		p.expect("BY")

@@ -80,9 +80,7 @@ func (p *parser) expectEnd() {
 func (p *parser) setting() *Set {
 	first := p.advanceBy(p.lexer.nextTopic)
 	key := p.settingWord("an option's name", RoleOption)
-	if !p.current.is("=") {
-		p.expected("=")
-	}
+	p.require("=")
 	p.advanceBy(p.lexer.nextTopic)
 	setting := p.settingWord("a value", RoleString)
 	return &Set{Span: p.since(first), Key: key, Value: setting}
@@ -114,9 +112,7 @@ func (p *parser) show(first token) *Select {
 
 // topicAfter reads a keyword and the topic that follows it.
 func (p *parser) topicAfter(keyword string) Name {
-	if !p.current.is(keyword) {
-		p.expected(keyword)
-	}
+	p.require(keyword)
 	p.advanceBy(p.lexer.nextTopic)
 	return p.topic()
 }

@@ -153,10 +153,7 @@ func (p *parser) source(keyword string) Source {
 	s := Source{Topic: p.topicAfter(keyword)}
 	next := p.peek(1)
 	if p.accept("AS") || p.current.isName() && !p.endsSource(p.current) && p.endsSource(next) {
-		if !p.current.isName() {
-			p.expected("a name")
-		}
-		s.Alias = new(p.take(RoleTopic))
+		s.Alias = new(p.name(RoleTopic))
 	}
 	return s
 }

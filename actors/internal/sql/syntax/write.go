@@ -98,9 +98,7 @@ func (p *parser) create() *Create {
 		p.expect(")")
 	}
 	if p.accept("PROPERTIES") {
-		if !p.current.is("(") {
-			p.expected("(")
-		}
+		p.require("(")
 		for s.Properties = []*Set{p.setting()}; p.current.is(","); {
 			s.Properties = append(s.Properties, p.setting())
 		}
