@@ -117,6 +117,9 @@ func (f *Flow) IsTable() bool {
 	return f.Groups != nil || f.From.Table && (f.Join == nil || f.Join.With.Table)
 }
 
+// HasHaving reports whether the flow's HAVING may leave a group out.
+func (f *Flow) HasHaving() bool { return f.query.Having != nil }
+
 // Targets lists that of each INSERT, in order, and then that of the dead letters, if any.
 func (p *Processor) Targets() (targets []Target) {
 	for _, output := range p.Outputs {

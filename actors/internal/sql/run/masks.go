@@ -1,7 +1,6 @@
 package run
 
 import (
-	"loupe/actors/internal/kafka/batch"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
 )
@@ -20,14 +19,4 @@ func (s *statement) whileMasksHold(p *plan.Select, deliver func([]row) error) fu
 		began = now
 		return deliver(rows)
 	}
-}
-
-// sizeOf is coarse under a data policy, or a cap on the bytes read could measure a masked value.
-func (v *visitor) sizeOf(stored *batch.Record) int64 {
-	const step = 256
-	size := int64(len(stored.Key) + len(stored.Value))
-	if v.record.KeyReader.Masked() || v.record.ValueReader.Masked() {
-		return (size/step + 1) * step
-	}
-	return size
 }
