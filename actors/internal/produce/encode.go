@@ -84,7 +84,7 @@ func (t *Target) Encode(ctx context.Context, d *Draft) (r kafka.Record, err erro
 func (t *Target) headers(d *Draft) ([]kafka.Header, error) {
 	// A schema's id goes with the bytes that it describes.
 	outdated := func(h kafka.Header) bool {
-		return h.Key == "__key_schema_id" && !t.key.canKeep(d.Key) || h.Key == "__value_schema_id" && !t.value.canKeep(d.Value)
+		return h.Key == serde.KeySchemaHeader && !t.key.canKeep(d.Key) || h.Key == serde.ValueSchemaHeader && !t.value.canKeep(d.Value)
 	}
 	if slices.ContainsFunc(d.Kept, outdated) {
 		return Overlay(slices.DeleteFunc(slices.Clone(d.Kept), outdated), d.Headers)

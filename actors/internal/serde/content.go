@@ -29,6 +29,9 @@ type Content struct {
 	altered  bool    // stored has been masked in part already
 }
 
+// Given is content that was computed from what a Reader gave, and so is masked already.
+func Given(v value.Value) Content { return Content{stored: v} }
+
 // Open is Decode for a caller that may want only some fields. With an error, the content is null.
 func (r *Reader) Open(data []byte, h Headers) (Content, error) {
 	if data == nil && r == nil {

@@ -51,12 +51,9 @@ func (f *Formats) Describe(ctx context.Context, spec Spec, sample []byte, h Head
 	} else if err != nil {
 		return Description{}, err
 	}
-	s, err := f.schemaByID(ctx, schemaID{number: uint32(latest.ID)})
+	s, err := f.schemaOfVersion(ctx, spec, latest)
 	if err != nil {
 		return Description{}, err
-	}
-	if spec.Format != Detect && spec.Format != s.format {
-		return Description{}, spec.otherFormat(s.format)
 	}
 	return describeFramed(s.format, &framed{schema: s}), nil
 }

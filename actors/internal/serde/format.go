@@ -104,6 +104,14 @@ type Spec struct {
 // Subject is where a registry keeps the part's schemas.
 func (s Spec) Subject() string { return s.Topic + "-" + string(s.Part) }
 
+// As returns the spec with another format, unless that is Detect. A schema goes with its format.
+func (s Spec) As(format Format) Spec {
+	if format != Detect && format != s.Format {
+		s.Format, s.Schema = format, ""
+	}
+	return s
+}
+
 // Headers are a record's headers. Nil means none.
 type Headers interface {
 	// Header returns the last header of this name, or nil.

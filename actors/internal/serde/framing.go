@@ -17,6 +17,12 @@ const (
 	longSize   = 8
 )
 
+// The headers in which a record may name the schemas of its key and its value.
+const (
+	KeySchemaHeader   = "__key_schema_id"
+	ValueSchemaHeader = "__value_schema_id"
+)
+
 // schemaID is a number, or if that is zero a GUID.
 type schemaID struct {
 	number uint32

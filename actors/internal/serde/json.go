@@ -54,3 +54,9 @@ func decodeJSON(data []byte, nesting int) (value.Value, error) {
 	}
 	return value.Text(source), nil
 }
+
+// ParseJSON returns the object or array that a user's text spells, if it spells one.
+func (f *Formats) ParseJSON(text string) (value.Value, bool) {
+	v, err := decodeJSON([]byte(text), f.nesting)
+	return v, err == nil && (v.Kind() == value.KindObject || v.Kind() == value.KindArray)
+}

@@ -40,7 +40,10 @@ func (f *Formats) Reader(ctx context.Context, spec Spec) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{ctx: ctx, formats: f, spec: spec, window: window, subject: spec.Subject(), header: "__" + string(spec.Part) + "_schema_id"}
+	r := &Reader{ctx: ctx, formats: f, spec: spec, window: window, subject: spec.Subject(), header: ValueSchemaHeader}
+	if spec.Part == Key {
+		r.header = KeySchemaHeader
+	}
 	r.masker = f.fieldsOf(spec).Masker()
 	if spec.Format == Avro || spec.Format == Protobuf || spec.Format == CSV {
 		if r.declared, err = f.declaredSchema(ctx, spec); err != nil {

@@ -60,6 +60,15 @@ func (f *Formats) schemaByID(ctx context.Context, id schemaID) (*schema, error) 
 	})
 }
 
+// schemaOfVersion refuses a version of the spec's subject that is not in the spec's format, if it has one.
+func (f *Formats) schemaOfVersion(ctx context.Context, spec Spec, version registry.Version) (*schema, error) {
+	s, err := f.schemaByID(ctx, schemaID{number: uint32(version.ID)})
+	if err == nil && spec.Format != Detect && spec.Format.Inner() != s.format {
+		return nil, message.Invalid.Errorf("the subject %q holds %s, not %s", spec.Subject(), s.format, spec.Format)
+	}
+	return s, err
+}
+
 // declaredSchema returns nil if spec declares none, or its format has no use for one.
 func (f *Formats) declaredSchema(ctx context.Context, spec Spec) (*schema, error) {
 	if strings.TrimSpace(spec.Schema) == "" || spec.Format == Detect || spec.Format.scalarType() != "" {

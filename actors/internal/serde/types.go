@@ -140,11 +140,9 @@ func (f *Formats) Written(ctx context.Context, spec Spec) (_ Spec, registered bo
 	} else if err != nil {
 		return spec, false, err
 	}
-	s, err := f.schemaByID(ctx, schemaID{number: uint32(version.ID)})
+	s, err := f.schemaOfVersion(ctx, spec, version)
 	if err != nil {
 		return spec, false, err
-	} else if inner.Format != Detect && inner.Format != s.format {
-		return spec, false, spec.otherFormat(s.format)
 	}
 	spec.Format, spec.Schema = cmp.Or(spec.Format, s.format), s.source.Schema
 	return spec, true, nil

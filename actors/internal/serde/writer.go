@@ -56,20 +56,13 @@ func (w *Writer) useRegistry(ctx context.Context, f *Formats) error {
 	} else if err != nil {
 		return err
 	}
-	if w.schema, err = f.schemaByID(ctx, schemaID{number: uint32(version.ID)}); err != nil {
+	if w.schema, err = f.schemaOfVersion(ctx, w.spec, version); err != nil {
 		return err
-	}
-	if w.schema.format != w.spec.Format {
-		return w.spec.otherFormat(w.schema.format)
 	}
 	if w.prefix = appendPrefix(nil, version.ID); w.spec.Format == Protobuf {
 		w.prefix = append(w.prefix, 0) // the indexes of the first message
 	}
 	return w.schema.unwritable
-}
-
-func (s Spec) otherFormat(held Format) error {
-	return message.Invalid.Errorf("the subject %q holds %s, not %s", s.Subject(), held, s.Format)
 }
 
 func (f *Formats) chooseVersion(ctx context.Context, subject string, declared *schema) (registry.Version, error) {

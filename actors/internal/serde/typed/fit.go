@@ -61,7 +61,7 @@ func (t Type) converts(given Type) bool {
 func (t Type) takesMembers(given Type) error {
 	for _, m := range given.Members {
 		if t.Kind == KindRecord && !t.Open && t.Find(m.Name) < 0 {
-			return InMember(m.Name, errors.New("the schema has no such field"))
+			return InMember(m.Name, ErrUnknownField)
 		} else if err := t.Field(m.Name).Takes(m.Type); err != nil {
 			return InMember(m.Name, err)
 		}

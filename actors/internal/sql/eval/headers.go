@@ -29,7 +29,7 @@ func (h *MaskedHeaders) Headers() iter.Seq2[[]byte, []byte] {
 }
 
 func (h *MaskedHeaders) show(name string, data []byte) []byte {
-	if data == nil || name == "__key_schema_id" || name == "__value_schema_id" {
+	if data == nil || name == serde.KeySchemaHeader || name == serde.ValueSchemaHeader {
 		return data
 	}
 	v, changed := h.Masker.Field(name, serde.Text(data))

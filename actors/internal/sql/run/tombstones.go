@@ -12,6 +12,7 @@ import (
 	"loupe/actors/internal/memory"
 	"loupe/actors/internal/produce"
 	"loupe/actors/internal/scan"
+	"loupe/actors/internal/serde"
 	"loupe/actors/internal/sql/eval"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
@@ -70,7 +71,7 @@ func (d *doomed) consume(ctx context.Context, r *eval.Record) error {
 	defer d.mu.Unlock()
 	switch _, was := d.byKey[at]; {
 	case meets && !was:
-		headers := slices.DeleteFunc(produce.CopyHeaders(r.Headers), func(h kafka.Header) bool { return h.Key != "__key_schema_id" })
+		headers := slices.DeleteFunc(produce.CopyHeaders(r.Headers), func(h kafka.Header) bool { return h.Key != serde.KeySchemaHeader })
 		d.byKey[at] = kafka.Record{Partition: r.Partition, Key: bytes.Clone(r.Key), Headers: headers}
 		return d.ledger.Add(ctx, size)
 	case was && !meets:
