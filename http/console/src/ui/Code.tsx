@@ -23,7 +23,7 @@ export function pretty(text: string): string {
 }
 
 /** Absent over plain HTTP, where browsers have no clipboard to offer. */
-export function CopyIcon({ text, label }: { text: string; label: string }): ReactNode {
+function CopyIcon({ text, label }: { text: string; label: string }): ReactNode {
   if (!window.isSecureContext) return null;
   return (
     <CopyButton value={text}>

@@ -8,10 +8,6 @@ export interface Pair {
   value: string;
 }
 
-export function pairsOf(record: Record<string, string> | null | undefined): Pair[] {
-  return Object.entries(record ?? {}).map(([key, value]) => ({ key, value }));
-}
-
 /** The rows of a form's field as an object. Blank rows are left out, and a missing or repeated key is refused. */
 export function recordIn<K extends string>(values: Record<NoInfer<K>, Pair[]>, field: K): Record<string, string> {
   const record = new Map<string, string>();
@@ -29,7 +25,6 @@ interface Props {
   label: string;
   /** What one row is, as in "Add config" and "Key of config 1". */
   noun: string;
-  description?: ReactNode;
   /** Keys to suggest. */
   keys?: readonly string[];
   value: Pair[];
@@ -38,7 +33,7 @@ interface Props {
 }
 
 /** Editable rows of a key and a value. It takes the props of `form.value(field)`. */
-export function Pairs({ label, noun, description, keys = [], value: pairs, error, onChange }: Props): ReactNode {
+export function Pairs({ label, noun, keys = [], value: pairs, error, onChange }: Props): ReactNode {
   const [added, setAdded] = useState(false);
   const edit = (at: number, change: Partial<Pair>) => onChange(pairs.map((pair, index) => (index === at ? { ...pair, ...change } : pair)));
   const add = () => {
@@ -48,7 +43,6 @@ export function Pairs({ label, noun, description, keys = [], value: pairs, error
   return (
     <div role="group" aria-label={label}>
       <Input.Label labelElement="div">{label}</Input.Label>
-      {description && <Input.Description>{description}</Input.Description>}
       <Stack gap={6} my={4} align="flex-start">
         {pairs.map(({ key, value }, at) => (
           <Group key={at} gap={6} w="100%" wrap="nowrap">

@@ -1,9 +1,8 @@
-import { MultiSelect, TagsInput } from "@mantine/core";
+import { MultiSelect, TagsInput, type TagsInputProps } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useGet } from "../../api/queries";
 import { itemsOf } from "../../api/types";
 import { href } from "../../app/location";
-import type { TagsInputProps } from "@mantine/core";
 
 interface ListProps {
   value: string[];

@@ -48,7 +48,7 @@ export function subjectOf(alertId: Int, instance: string): Subject {
 }
 
 /** Channels and connections serve the whole server, so only those who see all of it may change them. */
-export function seesEverything(can: Can): boolean {
+function seesEverything(can: Can): boolean {
   return can("ShowTopic", "*") && can("ViewConnectors", "*");
 }
 

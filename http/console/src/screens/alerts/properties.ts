@@ -53,12 +53,12 @@ export function propertiesIn(template: Template, typed: Typed): { key: string; v
 }
 
 /** The ways in which the server's refusals name each property. */
-export function refusalsOf(template: Template | undefined): Record<string, RegExp> {
+export function refusalsOf(template: Template): Record<string, RegExp> {
   return Object.fromEntries(
-    (template?.configuration ?? []).map((property) => {
+    (template.configuration ?? []).map((property) => {
       const { key } = property;
       return [
-        fieldOf(template!, property),
+        fieldOf(template, property),
         new RegExp(`^(property )?${key}[ :,](?!has changed)|needs the property ${key}$|so ${key} must be given`, "i"),
       ];
     }),

@@ -6,9 +6,8 @@ import { links } from "../../app/links";
 import { useSession } from "../../app/session";
 import type { Column } from "../../ui/DataTable";
 import { Status } from "../../ui/Status";
+import { lagId } from "../alerts/model";
 import { type Group, lagText, stateOf, statusOf, waitText } from "./groups";
-
-const lagAlert = 2000;
 
 export const idOf = (group: Group): string => group.id;
 
@@ -25,7 +24,7 @@ export function GroupStatus({ group }: { group: Group }): ReactNode {
 /** The groups that an open alert is about. Its instance is "G on T", or for a status just "G". */
 export function useAlerted(): Set<string> {
   const open = useGet("/api/v1/alert/open", undefined, { enabled: useSession().can("ViewAlertRules") });
-  const instances = itemsOf(open.data).flatMap(({ alertId, labels }) => (alertId === lagAlert ? labels.instance : []));
+  const instances = itemsOf(open.data).flatMap(({ alertId, labels }) => (alertId === lagId ? labels.instance : []));
   return new Set(instances.flatMap((instance) => [instance, instance.replace(/ on [\w.-]+$/, "")]));
 }
 

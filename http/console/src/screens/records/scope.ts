@@ -2,7 +2,7 @@ import { reasonOf } from "../../api/client";
 import { type Int, parseInteger } from "../../api/json";
 import { confined, containing, type Scope } from "./statements";
 
-export const patience = 20;
+const patience = 20;
 
 export type Problems = Partial<Record<"filter" | "jump" | "partition", string>>;
 
