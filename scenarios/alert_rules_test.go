@@ -195,10 +195,9 @@ func TestLagAlertReachesItsWebhookWithinTwoSweepsOfItsHoldTime(t *testing.T) {
 
 	due := raisedAt(twin).Add(hold)
 	Eventually(t, "the end of the hold time", func() bool { return time.Now().After(due) })
-	sweeps := func() int64 { return gjson.Parse(admin.Metrics()[`loupe_sweeps_total{environment="default"}`]).Int() }
-	whenDue := sweeps()
+	whenDue := admin.Sweeps()
 	pager.takes(t, "firing "+group+" on "+topic)
-	if late := sweeps() - whenDue; late > 2 {
+	if late := admin.Sweeps() - whenDue; late > 2 {
 		t.Errorf("%d sweeps ended between the hold time and the webhook, want 2 at most", late)
 	}
 	Equal(t, "whether it was held", raisedAt(held).Sub(enabled) >= hold, true)

@@ -5,7 +5,6 @@ package scenarios
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"net"
 	"os"
@@ -204,10 +203,9 @@ func secured(t *testing.T, listener stack.Listener) ([]string, stack.Certificate
 	files, err := stack.NewCertificates(t.TempDir())
 	Check(t, err)
 	pair, pairErr := tls.LoadX509KeyPair(files.ServerCertFile, files.ServerKeyFile)
-	authority, err := os.ReadFile(files.CAFile)
+	authority, err := files.Authority()
 	Check(t, errors.Join(pairErr, err))
-	server := &tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: x509.NewCertPool()}
-	server.ClientCAs.AppendCertsFromPEM(authority)
+	server := &tls.Config{Certificates: []tls.Certificate{pair}, ClientCAs: authority}
 	options := []kfake.Opt{kfake.NumBrokers(3)}
 	if listener == stack.MutualTLS {
 		server.ClientAuth = tls.RequireAndVerifyClientCert

@@ -4,7 +4,6 @@ package scenarios
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
 	"net/http"
@@ -45,10 +44,9 @@ func TestEverythingIsServedOverHTTPS(t *testing.T) {
 	kafka.produceLines(topic, 0, `k|{"n":1}`)
 	files, err := stack.NewCertificates(t.TempDir())
 	Check(t, err)
-	authority, err := os.ReadFile(files.CAFile)
+	authority, err := files.Authority()
 	Check(t, err)
-	trust := &tls.Config{RootCAs: x509.NewCertPool()}
-	trust.RootCAs.AppendCertsFromPEM(authority)
+	trust := &tls.Config{RootCAs: authority}
 	server := ReadyFor(&http.Client{Transport: &http.Transport{TLSClientConfig: trust.Clone(), ForceAttemptHTTP2: true}},
 		Run(t, t.TempDir(), []string{"LOUPE_ADMIN_PASSWORD=" + Password, "LOUPE_HTTPS_KEY_FILE=" + files.ServerKeyFile},
 			"serve", "--listen", "127.0.0.1:0", "--brokers", kafka.brokers[0], "--https-cert-file", files.ServerCertFile))

@@ -4,9 +4,7 @@ package directory
 
 import (
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
-	"os"
 	"testing"
 
 	"github.com/go-ldap/ldap/v3"
@@ -36,12 +34,10 @@ func newCompany(t *testing.T) *company {
 	slapd, err := stack.StartSlapd(t.Context(), t.TempDir())
 	Check(t, err)
 	t.Cleanup(func() { Check(t, slapd.Close()) })
-	authority, err := os.ReadFile(slapd.Certificates.CAFile)
+	authority, err := slapd.Certificates.Authority()
 	Check(t, err)
-	config := &tls.Config{RootCAs: x509.NewCertPool()}
-	config.RootCAs.AppendCertsFromPEM(authority)
 	c := &company{Slapd: slapd, t: t}
-	c.manager, err = ldap.DialURL(slapd.LDAPSURL(), ldap.DialWithTLSConfig(config))
+	c.manager, err = ldap.DialURL(slapd.LDAPSURL(), ldap.DialWithTLSConfig(&tls.Config{RootCAs: authority}))
 	Check(t, err)
 	t.Cleanup(func() { _ = c.manager.Close() })
 	Check(t, c.manager.Bind(stack.DirectoryManager, stack.DirectoryPassword))

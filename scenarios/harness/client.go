@@ -177,12 +177,17 @@ func (c *Client) Metrics() map[string]string {
 	return values
 }
 
+// Sweeps counts the sweeps of the environment named default that have ended.
+func (c *Client) Sweeps() int64 {
+	c.t.Helper()
+	return gjson.Parse(c.Metrics()[`loupe_sweeps_total{environment="default"}`]).Int()
+}
+
 // AwaitSweeps returns once n more whole sweeps of the environment named default have ended.
 func (c *Client) AwaitSweeps(n int64) {
 	c.t.Helper()
-	count := func() int64 { return gjson.Parse(c.Metrics()[`loupe_sweeps_total{environment="default"}`]).Int() }
-	target := count() + n + 1 // one may be half done
-	Eventually(c.t, "more sweeps", func() bool { return count() >= target })
+	target := c.Sweeps() + n + 1 // one may be half done
+	Eventually(c.t, "more sweeps", func() bool { return c.Sweeps() >= target })
 }
 
 // Status makes a GET and hangs up as soon as it has the status.

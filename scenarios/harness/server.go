@@ -156,14 +156,11 @@ func (p *Process) Stop() int {
 func (p *Process) Printed(pattern string) string {
 	p.t.Helper()
 	var found []string
+	wanted := regexp.MustCompile(pattern)
 	Eventually(p.t, "output like "+pattern, func() bool {
-		select {
-		case <-p.exited:
-			if found = regexp.MustCompile(pattern).FindStringSubmatch(p.Output()); found == nil {
-				p.t.Fatalf("the process exited without printing %s", pattern)
-			}
-		default:
-			found = regexp.MustCompile(pattern).FindStringSubmatch(p.Output())
+		exited := p.Exited() // first, so that the output is then whole
+		if found = wanted.FindStringSubmatch(p.Output()); found == nil && exited {
+			p.t.Fatalf("the process exited without printing %s", pattern)
 		}
 		return found != nil
 	})

@@ -50,3 +50,8 @@ func cached(ctx context.Context, kind, name string, recipe []byte, fetch func(wo
 	}
 	return dir, nil
 }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

@@ -45,6 +45,17 @@ func NewCertificates(dir string) (Certificates, error) {
 	return c, nil
 }
 
+// Authority returns a pool that trusts this set, and no other.
+func (c Certificates) Authority() (*x509.CertPool, error) {
+	authority, err := os.ReadFile(c.CAFile)
+	if err != nil {
+		return nil, err
+	}
+	pool := x509.NewCertPool()
+	pool.AppendCertsFromPEM(authority)
+	return pool, nil
+}
+
 func (c Certificates) generate() error {
 	ca, err := newIdentity(nil, &x509.Certificate{
 		Subject:               pkix.Name{CommonName: "Loupe test authority"},

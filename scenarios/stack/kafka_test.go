@@ -5,9 +5,7 @@ package stack_test
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
-	"os"
 	"testing"
 	"time"
 
@@ -29,15 +27,15 @@ func TestListenersAdmitOnlyTheirOwnClients(t *testing.T) {
 	must(t, err)
 
 	type options = []kgo.Opt
-	overTLS := tlsOption(t, ours.CAFile, nil)
+	overTLS := tlsOption(t, ours, nil)
 	cases := map[string]struct {
 		listener     stack.Listener
 		right, wrong options
 	}{
 		"plaintext":              {stack.Plaintext, nil, options{overTLS}},
-		"TLS":                    {stack.TLS, options{overTLS}, options{tlsOption(t, foreign.CAFile, nil)}},
-		"mutual TLS, none":       {stack.MutualTLS, options{tlsOption(t, ours.CAFile, &ours)}, options{overTLS}},
-		"mutual TLS, foreign":    {stack.MutualTLS, options{tlsOption(t, ours.CAFile, &ours)}, options{tlsOption(t, ours.CAFile, &foreign)}},
+		"TLS":                    {stack.TLS, options{overTLS}, options{tlsOption(t, foreign, nil)}},
+		"mutual TLS, none":       {stack.MutualTLS, options{tlsOption(t, ours, &ours)}, options{overTLS}},
+		"mutual TLS, foreign":    {stack.MutualTLS, options{tlsOption(t, ours, &ours)}, options{tlsOption(t, ours, &foreign)}},
 		"PLAIN":                  {stack.SASLPlaintext, options{adminPlain(stack.AdminPassword)}, options{adminPlain("wrong")}},
 		"SCRAM-SHA-256":          {stack.SASLPlaintext, options{adminSHA256(stack.AdminPassword)}, options{adminSHA256("wrong")}},
 		"SCRAM-SHA-512":          {stack.SASLPlaintext, options{adminSHA512(stack.AdminPassword)}, options{adminSHA512("wrong")}},
@@ -83,12 +81,11 @@ func validateTopic(t *testing.T, broker string, options ...kgo.Opt) error {
 	return topics.Error()
 }
 
-func tlsOption(t *testing.T, caFile string, client *stack.Certificates) kgo.Opt {
+func tlsOption(t *testing.T, trusted stack.Certificates, client *stack.Certificates) kgo.Opt {
 	t.Helper()
-	ca, err := os.ReadFile(caFile)
+	authority, err := trusted.Authority()
 	must(t, err)
-	config := &tls.Config{RootCAs: x509.NewCertPool()}
-	config.RootCAs.AppendCertsFromPEM(ca)
+	config := &tls.Config{RootCAs: authority}
 	if client != nil {
 		pair, err := tls.LoadX509KeyPair(client.ClientCertFile, client.ClientKeyFile)
 		must(t, err)

@@ -3,7 +3,6 @@ package stack
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"io"
@@ -107,12 +106,10 @@ func (k *Kubernetes) writeCredentials() (err error) {
 	if k.Certificates, err = NewCertificates(k.dir); err != nil {
 		return err
 	}
-	authority, err := os.ReadFile(k.CAFile)
+	trusted, err := k.Authority()
 	if err != nil {
 		return err
 	}
-	trusted := x509.NewCertPool()
-	trusted.AppendCertsFromPEM(authority)
 	k.Web = &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}}}
 	tokens := fmt.Appendf(nil, "%[1]s,%[1]s,1,system:masters\n%[2]s,%[2]s,2\n", KubernetesAdmin, KubernetesLoupe)
 	return os.WriteFile(filepath.Join(k.dir, "tokens.csv"), tokens, 0o600)

@@ -29,8 +29,3 @@ func runMaven(ctx context.Context, work string, pom []byte, output string) error
 	_, err = run(ctx, "mvn", cmd)
 	return err
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

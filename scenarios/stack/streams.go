@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -45,7 +44,7 @@ func (k *Kafka) StartStreams(ctx context.Context, job StreamsJob) (*Streams, err
 	cmd := exec.Command(j.java, append([]string{
 		"-Xms512m", "-Xmx512m", "-XX:+ExitOnOutOfMemoryError", "-Djava.net.preferIPv4Stack=true", "-Djava.io.tmpdir=" + j.tempDir,
 		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", classes + string(filepath.ListSeparator) + filepath.Join(j.jars, "*"),
-		"loupe.stack.StreamsPeer", strings.Join(k.Brokers(Plaintext), ","), job.Group, filepath.Join(k.dir, "streams"),
+		"loupe.stack.StreamsPeer", k.bootstrap(), job.Group, filepath.Join(k.dir, "streams"),
 		strconv.FormatInt(job.CommitInterval.Milliseconds(), 10), job.Inputs, job.Outputs,
 	}, job.Modes...)...)
 	cmd.SysProcAttr = dieWithParent()
