@@ -111,11 +111,7 @@ func TestListsAndChannelsGoOnWithoutTheArchives(t *testing.T) {
 	idleID := idle.channel(admin, "idle") // its bookmark stays behind the other's alert
 	sendPostedTo(admin, told.channel(admin, "told"))
 	postAlerts(admin, "", "old")
-	alert := admin.Journal("type=alert.noted")[0].Get("seq").Int()
-	Eventually(t, "the alert's archive", func() bool {
-		archives := admin.Journal("type=journal.archived")
-		return len(archives) > 0 && archives[len(archives)-1].Get("data.last").Int() >= alert
-	})
+	awaitArchive(t, admin, "alert.noted")
 	Equal(t, "an archived entry is listed", strings.Contains(admin.Get("/api/audit").Expect(200).Body, `"idle"`), true)
 	server.Terminate()
 	Check(t, os.RemoveAll(filepath.Join(server.Dir, "loupe-data", "archive")))

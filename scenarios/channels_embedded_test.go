@@ -175,9 +175,8 @@ func TestSecretsOfConnectionsAndChannelsStayHidden(t *testing.T) {
 		places[path] = nora.Get(path).Expect(200).Body
 	}
 	server.Terminate()
-	file, err := os.ReadFile(server.JournalFile())
-	Check(t, err)
-	places["the file"], places["the output"] = string(file), server.Output()
+	file := textOf(t, server.JournalFile())
+	places["the file"], places["the output"] = file, server.Output()
 	for place, text := range places {
 		if strings.Contains(text, hush) {
 			t.Errorf("%s shows a secret", place)

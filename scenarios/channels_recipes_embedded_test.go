@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -49,8 +48,7 @@ var recipeContracts = map[string]func(standin.Request) (accepted bool, text stri
 func TestManualsWebhookRecipesDeliverHostileTextAsText(t *testing.T) {
 	const hostile = "a\"}],\"x\":[{\"b\\ <!channel> &To=+1 /../?#%zz 'é'\r\nX-Added: {{CREDS[0]}}"
 	_, admin := newCluster(t).serve()
-	manual, err := os.ReadFile("../docs/alerts/channel-services.md")
-	Check(t, err)
+	manual := textOf(t, "../docs/alerts/channel-services.md")
 	asJSON := func(value any) string {
 		text, err := json.Marshal(value)
 		Check(t, err)
@@ -59,7 +57,7 @@ func TestManualsWebhookRecipesDeliverHostileTextAsText(t *testing.T) {
 	login := base64.StdEncoding.EncodeToString([]byte("ACCOUNT_SID:AUTH_TOKEN"))
 	var names []string
 	shown := make(chan string, len(recipeContracts))
-	for _, match := range regexp.MustCompile("(?s)### ([^\n]+)\n.*?```yaml\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
+	for _, match := range regexp.MustCompile("(?s)### ([^\n]+)\n.*?```yaml\n(.*?)```").FindAllStringSubmatch(manual, -1) {
 		var recipe struct{ Connection, Channel map[string]any }
 		name := match[1]
 		Check(t, yaml.Unmarshal([]byte(strings.Replace(match[2], "LOGIN", login, 1)), &recipe))

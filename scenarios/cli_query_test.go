@@ -3,7 +3,6 @@ package scenarios
 import (
 	"bufio"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,34 +16,13 @@ import (
 // startQuery runs loupe query as admin, unless the arguments say otherwise.
 func startQuery(t *testing.T, server *Server, args ...string) (*Process, *os.File) {
 	t.Helper()
-	return RunPiped(t, []string{"LOUPE_HOST=" + server.URL, "LOUPE_USER=admin", "LOUPE_PASS=" + Password}, append([]string{"query"}, args...)...)
-}
-
-// printed is what a command left behind.
-type printed struct {
-	Code     int
-	Out, Err string
-}
-
-func finish(t *testing.T, p *Process, stdout io.Reader) printed {
-	t.Helper()
-	out, err := io.ReadAll(stdout)
-	Check(t, err)
-	code := p.ExitCode()
-	return printed{code, string(out), p.Output()}
+	return RunPiped(t, asAdmin(server.URL), append([]string{"query"}, args...)...)
 }
 
 func queryCommand(t *testing.T, server *Server, args ...string) printed {
 	t.Helper()
 	p, stdout := startQuery(t, server, args...)
 	return finish(t, p, stdout)
-}
-
-func (p printed) ended(t *testing.T, code int, said string) {
-	t.Helper()
-	if p.Code != code || !strings.Contains(p.Err, said) || strings.Contains(p.Err, Password) {
-		t.Errorf("got %+v, want exit code %d and %q", p, code, said)
-	}
 }
 
 // loginsLeft counts those of all users.

@@ -12,9 +12,7 @@ import (
 func TestTopicSettingsCommandChangesOnlyTheRulesThatItIsGiven(t *testing.T) {
 	server, admin := newCluster(t).serve()
 	run := func(line string) printed {
-		variables := []string{"LOUPE_HOST=" + server.URL, "LOUPE_USER=admin", "LOUPE_PASS=" + Password}
-		p, stdout := RunPiped(t, variables, strings.Fields("topic-settings "+line)...)
-		return finish(t, p, stdout)
+		return runCommand(t, asAdmin(server.URL), strings.Fields("topic-settings "+line)...)
 	}
 	run(`update --partitions-min 1 --partitions-max 3 --replication-min 1 --replication-max 2 --retention-size-default -1 --retention-size-max -1
 		--retention-time-default -1 --retention-time-max -1 --naming-pattern=[a-zA-Z]* --naming-description=Letters`).ended(t, 0, "")

@@ -5,7 +5,6 @@ package scenarios
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -94,9 +93,8 @@ func TestKafkasToolConfirmsBrokerConfigsAndSecretsStayHidden(t *testing.T) {
 	admin.Do(del, one, `["log.cleaner.threads","log.retention.ms","my.plugin.token"]`).Expect(200)
 	admin.Do(del, all, `["message.max.bytes"]`).Expect(200)
 	Equal(t, "the overrides at last", admin.Get(one+"?overrides=true").Body, `{}`)
-	journal, err := os.ReadFile(server.JournalFile())
-	Check(t, err)
-	if strings.Contains(string(journal)+server.Output(), secret) {
+	journal := textOf(t, server.JournalFile())
+	if strings.Contains(journal+server.Output(), secret) {
 		t.Error("the journal or the log holds the secret")
 	}
 }

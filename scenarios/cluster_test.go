@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -274,4 +275,11 @@ func shows(t *testing.T, c *Client, route, path, want string) {
 func tells(t *testing.T, c *Client, stream string, want ...string) {
 	t.Helper()
 	Becomes(t, "the story of "+stream, func() []string { return c.Story(stream) }, want)
+}
+
+func textOf(t *testing.T, file string) string {
+	t.Helper()
+	text, err := os.ReadFile(file)
+	Check(t, err)
+	return string(text)
 }

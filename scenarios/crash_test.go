@@ -59,7 +59,7 @@ func TestKillDuringWritesLosesNothing(t *testing.T) {
 	Becomes(t, "requests without one outcome", func() []string { return OpenRequests(admin.Journal("")) }, []string{})
 	admin.AwaitSweeps(3)
 	events := admin.Journal("")
-	verifyChain(t, events)
+	Check(t, BrokenLink(events))
 	journalled := make(map[string]int)
 	for _, e := range events {
 		if e.Get("type").Str == "topic.reconfigured" {

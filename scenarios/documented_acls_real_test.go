@@ -4,7 +4,6 @@ package scenarios
 
 import (
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -50,9 +49,8 @@ func TestTheDocumentedACLsAllowWhatTheySayAndTheRestIsRefused(t *testing.T) {
 // documentedACLs returns each block's commands, as the arguments that follow the principal.
 func documentedACLs(t *testing.T) (blocks [][][]string) {
 	t.Helper()
-	page, err := os.ReadFile("../docs/operations.md")
-	Check(t, err)
-	for block := range strings.SplitSeq(string(page), "```") {
+	page := textOf(t, "../docs/operations.md")
+	for block := range strings.SplitSeq(page, "```") {
 		var commands [][]string
 		for line := range strings.Lines(block) {
 			if arguments, ok := strings.CutPrefix(line, "allow "); ok {

@@ -28,5 +28,5 @@ func TestWhatHappenedWhileTheDiskFailedIsJournalledAfterwards(t *testing.T) {
 	server.Kill()
 	server = server.Restart()
 	server.Holding(rita.Token).Get("/api/auth").Expect(200)
-	verifyChain(t, server.Admin().Journal(""))
+	Check(t, BrokenLink(server.Admin().Journal("")))
 }

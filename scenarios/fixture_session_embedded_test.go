@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/twmb/franz-go/pkg/kadm"
-
 	. "loupe/scenarios/harness"
 )
 
@@ -64,12 +62,8 @@ func (s session) begin() {
 	t := s.t
 	s.separateBrokerConfigs()
 	s.allow("gone.readers", "older")
-	_, err := s.cluster.admin.AlterClientQuotas(t.Context(), []kadm.AlterClientQuotaEntry{{
-		Entity: kadm.ClientQuotaEntity{{Type: "user", Name: new("ann")}}, Ops: []kadm.AlterClientQuotaOp{{Key: "consumer_byte_rate", Value: 2048}},
-	}})
-	Check(t, err)
-	_, err = s.cluster.admin.AlterBrokerConfigs(t.Context(), []kadm.AlterConfig{{Name: "log.cleaner.threads", Value: new("3")}}, 1)
-	Check(t, err)
+	s.limit("ann", "consumer_byte_rate", 2048)
+	s.override("log.cleaner.threads", "3", 1)
 	Check(t, os.WriteFile(filepath.Join(s.dir, "loupe.yaml"), []byte(s.config(s.services)), 0o600))
 	Ready(Run(t, s.dir, []string{onAFreePort}, "serve")).Terminate()
 	s.open(ServeIn(t, s.dir, s.config(s.services)))

@@ -10,12 +10,6 @@ import (
 	. "loupe/scenarios/harness"
 )
 
-// verifyChain follows docs/journal.md, and uses nothing of Loupe's.
-func verifyChain(t *testing.T, events []gjson.Result) {
-	t.Helper()
-	Check(t, BrokenLink(events))
-}
-
 func TestJournalIsReadByPageAndByFilter(t *testing.T) {
 	kafka := newCluster(t)
 	server, admin := kafka.serve(everyRole)
@@ -24,7 +18,7 @@ func TestJournalIsReadByPageAndByFilter(t *testing.T) {
 	admin.Query("SELECT * FROM " + topic + " WHERE note = '<b>&\u2028é' AND n > 1")
 	admin.Do(del, "/api/topics/"+topic, "").Expect(200)
 
-	verifyChain(t, admin.Journal("limit=3"))
+	Check(t, BrokenLink(admin.Journal("limit=3")))
 	events := admin.Journal("stream=topic/" + topic)
 	Equal(t, "an event's fields", events[0].Get("@keys").Raw, `["seq","time","environment","stream","topics","type","version","user","request","data","hash"]`)
 	count := func(filter string) int { return len(admin.Journal("stream=topic/" + topic + "&" + filter)) }
@@ -128,5 +122,5 @@ func TestFullJournalRefusesChangesButNotReads(t *testing.T) {
 	kafka.fill(topic, 0, 1)
 	shows(t, again, "/api/topics/"+topic, "totalMessages", "3")
 	Equal(t, "the gauge", again.Metrics()["loupe_journal_writable"], "0")
-	verifyChain(t, again.Journal(""))
+	Check(t, BrokenLink(again.Journal("")))
 }

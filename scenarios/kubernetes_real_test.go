@@ -38,10 +38,9 @@ func TestKubernetesRunsAProcessorAsADeployment(t *testing.T) {
 	}
 	n := startNode(t)
 	n.do(post, "/api/v1/namespaces", `{metadata: {name: sql, labels: {pod-security.kubernetes.io/enforce: restricted}}}`)
-	shipped, err := os.ReadFile("../bootstrap/deploy/kubernetes/processors.yaml")
-	Check(t, err)
+	shipped := textOf(t, "../bootstrap/deploy/kubernetes/processors.yaml")
 	const rbac = "/apis/rbac.authorization.k8s.io/v1" + inLoupesNamespace
-	n.do(post, rbac+"roles", strings.Replace(strings.Split(string(shipped), "---\n")[1], "loupe-processors", "sql", 1))
+	n.do(post, rbac+"roles", strings.Replace(strings.Split(shipped, "---\n")[1], "loupe-processors", "sql", 1))
 	n.do(post, rbac+"rolebindings", `{metadata: {name: loupe}, roleRef: {kind: Role, name: loupe}, subjects: [{kind: User, name: loupe}]}`)
 	kubeconfig, err := n.Kubeconfig(stack.KubernetesLoupe)
 	Check(t, err)

@@ -4,7 +4,6 @@ package scenarios
 
 import (
 	"net/http"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,9 +26,8 @@ func routesIn(lines []string) (routes []apiOperation) {
 
 // documentedAs501 returns the routes in the manual's table of those that answer 501.
 func documentedAs501(t *testing.T) []apiOperation {
-	page, err := os.ReadFile("../docs/moving-from-lenses.md")
-	Check(t, err)
-	_, section, _ := strings.Cut(string(page), "## What answers 501")
+	page := textOf(t, "../docs/moving-from-lenses.md")
+	_, section, _ := strings.Cut(page, "## What answers 501")
 	section, _, _ = strings.Cut(section, "\n## ")
 	var rows []string
 	for _, row := range regexp.MustCompile("(?m)^\\| (`.+?`) \\|").FindAllStringSubmatch(section, -1) {
@@ -47,11 +45,10 @@ func (o apiOperation) covers(method, path string) bool {
 
 func TestEveryRouteOfLensesIsServedOrDocumentedAs501(t *testing.T) {
 	server, admin := newCluster(t).serve()
-	list, err := os.ReadFile("testdata/lenses/routes.txt")
-	Check(t, err)
+	list := textOf(t, "testdata/lenses/routes.txt")
 	served := operationsOf(admin)
 	var refused, documented []string
-	for _, route := range routesIn(strings.Split(string(list), "\n")) {
+	for _, route := range routesIn(strings.Split(list, "\n")) {
 		if !slices.ContainsFunc(served, func(o apiOperation) bool { return o.covers(route.method, route.path) }) {
 			t.Errorf("%s is not in the OpenAPI document", route)
 		}

@@ -1,7 +1,6 @@
 package scenarios
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -41,10 +40,9 @@ func TestTokensAreStoredAsHashesAndSurviveARestart(t *testing.T) {
 	server.Anonymous().TryLogin("my-secret-typed-as-a-name", "").Expect(401)
 	server.Kill()
 
-	file, err := os.ReadFile(server.JournalFile())
-	Check(t, err)
+	file := textOf(t, server.JournalFile())
 	for _, secret := range []string{kept, revoked, Password, "my-secret"} {
-		if strings.Contains(string(file)+server.Output(), secret) {
+		if strings.Contains(file+server.Output(), secret) {
 			t.Errorf("%q is in the journal or the log", secret)
 		}
 	}
@@ -69,9 +67,8 @@ func TestAdminsPasswordIsGeneratedOnce(t *testing.T) {
 
 	server = server.Restart()
 	server.Login("admin", password)
-	file, err := os.ReadFile(server.JournalFile())
-	Check(t, err)
-	if strings.Contains(server.Output(), "password") || strings.Contains(string(file), password) {
+	file := textOf(t, server.JournalFile())
+	if strings.Contains(server.Output(), "password") || strings.Contains(file, password) {
 		t.Error("the password was shown again, or is stored in the clear")
 	}
 }

@@ -3,11 +3,9 @@
 package scenarios
 
 import (
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	. "loupe/scenarios/harness"
@@ -16,15 +14,21 @@ import (
 
 const shortRetention = "limits: {journalAge: 200ms}"
 
-// loseArchives stops a server once the newest event of a type is archived, and starts it again without the archives.
-func loseArchives(t *testing.T, kafka *cluster, server *Server, eventType string) (admin *Client, putBack func()) {
+// awaitArchive waits until the newest event of a type is archived.
+func awaitArchive(t *testing.T, admin *Client, eventType string) {
 	t.Helper()
-	admin = server.Admin()
 	events := admin.Journal("type=" + eventType)
 	Eventually(t, "the archive", func() bool {
 		archives := admin.Journal("type=journal.archived")
 		return len(archives) > 0 && archives[len(archives)-1].Get("data.last").Int() >= events[len(events)-1].Get("seq").Int()
 	})
+}
+
+// loseArchives stops a server once the newest event of a type is archived, and starts it again without the archives.
+func loseArchives(t *testing.T, kafka *cluster, server *Server, eventType string) (admin *Client, putBack func()) {
+	t.Helper()
+	admin = server.Admin()
+	awaitArchive(t, admin, eventType)
 	server.Terminate()
 	archive := filepath.Join(filepath.Dir(server.JournalFile()), "archive")
 	Check(t, os.Rename(archive, archive+".away"))
@@ -33,13 +37,9 @@ func loseArchives(t *testing.T, kafka *cluster, server *Server, eventType string
 
 // closedService answers 503 until it is opened.
 func closedService(t *testing.T) (_ *standin.Service, open func()) {
-	var opened atomic.Bool
-	return standin.Serve(t, func(standin.Request) (int, string) {
-		if !opened.Load() {
-			return http.StatusServiceUnavailable, ""
-		}
-		return http.StatusOK, ""
-	}), func() { opened.Store(true) }
+	service := standin.Serve(t, standin.AcceptAll)
+	service.SetDown(true)
+	return service, func() { service.SetDown(false) }
 }
 
 func TestAuditEntriesWaitForTheirArchive(t *testing.T) {

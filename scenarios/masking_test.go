@@ -26,14 +26,14 @@ func protect(c *Client, topic, mode string, fields ...string) string { //nolint:
 	return dataPolicies + "/" + c.Do(post, dataPolicies, string(body)).Expect(200).Value("id").Str
 }
 
-func (c *cluster) topicHolding(values ...string) string {
-	topic := c.newTopic(1)
-	var records []*kgo.Record
-	for _, v := range values {
-		records = append(records, &kgo.Record{Topic: topic, Value: []byte(v)})
+// topicHolding is holding for text without a key.
+func (c *cluster) topicHolding(texts ...string) string {
+	c.t.Helper()
+	var values [][]byte
+	for _, text := range texts {
+		values = append(values, []byte(text))
 	}
-	c.produce(records...)
-	return topic
+	return c.holding(nil, values...)
 }
 
 func declareValue(c *Client, topic, format, schema string) Response {

@@ -11,15 +11,16 @@ import (
 	. "loupe/scenarios/harness"
 )
 
-// behindLoupe returns a function that changes a worker's connectors.
-func behindLoupe(t *testing.T, worker *httptest.Server) func(method, path, body string) {
-	return func(method, path, body string) {
+// behindLoupe returns a function that calls a worker about its connectors, and gives the status.
+func behindLoupe(t *testing.T, worker *httptest.Server) func(method, path, body string) int {
+	return func(method, path, body string) int {
 		t.Helper()
 		request, err := http.NewRequestWithContext(t.Context(), method, worker.URL+"/connectors"+path, strings.NewReader(body))
 		Check(t, err)
 		response, err := worker.Client().Do(request)
 		Check(t, err)
 		Check(t, response.Body.Close())
+		return response.StatusCode
 	}
 }
 

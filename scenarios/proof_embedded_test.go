@@ -141,7 +141,7 @@ func TestCheckpointsExposeWhatTheChainAloneCannot(t *testing.T) {
 func TestLongExportEndsAtItsHeadOrSaysThatItWasCut(t *testing.T) {
 	kafka, dir := newCluster(t), t.TempDir()
 	Check(t, os.Mkdir(filepath.Join(dir, "loupe-data"), 0o700))
-	j, err := journal.Open(filepath.Join(dir, "loupe-data", "journal.db"), journal.Options{})
+	j, err := journal.Open(journalIn(dir), journal.Options{})
 	Check(t, err)
 	for range 40 { // more than the sockets hold
 		Check(t, j.Append(event.CursorPolled.New(event.CursorSubject("default", "g", "t"), "ann", event.CursorUse{Group: strings.Repeat("g", 1<<20)})))

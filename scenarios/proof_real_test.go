@@ -3,7 +3,6 @@
 package scenarios
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,9 +21,8 @@ func TestPythonScriptInTheDocsVerifiesAnExport(t *testing.T) {
 	admin.Query(`SELECT * FROM ` + topic + ` WHERE note = 'é ` + "\u2028" + `<,"hash":"'`)
 	a := auditor{t, server.URL}
 
-	docs, err := os.ReadFile("../docs/journal/proof.md")
-	Check(t, err)
-	_, script, _ := strings.Cut(string(docs), "```python\n")
+	docs := textOf(t, "../docs/journal/proof.md")
+	_, script, _ := strings.Cut(docs, "```python\n")
 	script, _, _ = strings.Cut(script, "```")
 	python := func(passes bool, said, export string, args ...string) {
 		t.Helper()

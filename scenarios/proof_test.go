@@ -19,7 +19,7 @@ type auditor struct {
 
 func (a auditor) start(args ...string) (*Process, *os.File) {
 	a.t.Helper()
-	return RunPiped(a.t, []string{"LOUPE_HOST=" + a.host, "LOUPE_USER=admin", "LOUPE_PASS=" + Password}, append([]string{"journal"}, args...)...)
+	return RunPiped(a.t, asAdmin(a.host), append([]string{"journal"}, args...)...)
 }
 
 func (a auditor) run(args ...string) printed {

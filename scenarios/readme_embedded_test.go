@@ -27,13 +27,6 @@ type readme struct {
 	builds bool
 }
 
-func textOf(t *testing.T, file string) string {
-	t.Helper()
-	text, err := os.ReadFile(file)
-	Check(t, err)
-	return string(text)
-}
-
 // commandsIn returns every line of a page's code blocks, less comments.
 func commandsIn(page string) (commands []string) {
 	inBlock := false

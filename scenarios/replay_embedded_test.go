@@ -81,8 +81,7 @@ func TestThePastIsAnsweredWithKafkaSwitchedOff(t *testing.T) {
 
 func readJournal(t *testing.T, args ...string) printed {
 	t.Helper()
-	p, stdout := RunPiped(t, nil, append([]string{"journal"}, args...)...)
-	return finish(t, p, stdout)
+	return runCommand(t, nil, append([]string{"journal"}, args...)...)
 }
 
 func TestTheReadingCommandsSayTheSameFromAServerADirectoryAndAnExport(t *testing.T) {

@@ -135,14 +135,7 @@ func (m *meddler) broker(c meddling) {
 }
 
 func (m *meddler) connector(c meddling) {
-	direct := func(method, path, body string) int {
-		request, err := http.NewRequestWithContext(m.t.Context(), method, m.worker.URL+"/connectors"+path, strings.NewReader(body))
-		Check(m.t, err)
-		response, err := m.worker.Client().Do(request)
-		Check(m.t, err)
-		Check(m.t, response.Body.Close())
-		return response.StatusCode
-	}
+	direct := behindLoupe(m.t, m.worker)
 	send := func(method, path, body string) {
 		if c.loupe == nil {
 			direct(method, path, body)

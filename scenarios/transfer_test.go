@@ -15,7 +15,7 @@ import (
 //nolint:unparam,nolintlint // only the embedded scenarios pass more
 func transfer(t *testing.T, server *Server, dir, line string, more ...string) printed {
 	t.Helper()
-	variables, args := []string{"LOUPE_HOST=" + server.URL, "LOUPE_USER=admin", "LOUPE_PASS=" + Password}, []string{"--dir", dir}
+	variables, args := asAdmin(server.URL), []string{"--dir", dir}
 	for _, word := range strings.Fields(line) {
 		if strings.Contains(word, "=") {
 			variables = append(variables, word)
@@ -23,8 +23,7 @@ func transfer(t *testing.T, server *Server, dir, line string, more ...string) pr
 			args = append(args, word)
 		}
 	}
-	p, stdout := RunPiped(t, append(variables, more...), args...)
-	return finish(t, p, stdout)
+	return runCommand(t, append(variables, more...), args...)
 }
 
 func (p printed) says(t *testing.T, lines ...string) {

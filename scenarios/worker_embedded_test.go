@@ -39,8 +39,7 @@ func TestWorkerThatDoesNotFitSaysWhyAndSparesTheProcessor(t *testing.T) {
 		if args[1] != "--brokers" {
 			args = append(args, "--brokers", kafka.brokers[0])
 		}
-		worker, stdout := RunPiped(t, variables, args...)
-		finish(t, worker, stdout).ended(t, mistake.code, mistake.said)
+		runCommand(t, variables, args...).ended(t, mistake.code, mistake.said)
 	}
 	shows(t, admin, r.path(), "[deploymentState,counts.read]", `["PENDING",0]`)
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// BrokenLink checks a whole journal's hashes, seqs and times, without Loupe's code.
+// BrokenLink checks a whole journal's hashes, seqs and times as docs/journal.md says, without Loupe's code.
 func BrokenLink(events []gjson.Result) error {
 	previous, last := strings.Repeat("0", 64), ""
 	for i, e := range events {
