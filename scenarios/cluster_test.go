@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -189,6 +190,21 @@ func (c *cluster) commit(group, topic string, offsets ...int64) {
 		commits.AddOffset(topic, int32(partition), offset, -1)
 	}
 	Check(c.t, c.admin.CommitAllOffsets(c.t.Context(), group, commits))
+}
+
+// commitsOf asks Kafka.
+func (c *cluster) commitsOf(group, topic string) map[int32]kadm.OffsetResponse {
+	c.t.Helper()
+	commits, err := c.admin.FetchOffsets(c.t.Context(), group)
+	Check(c.t, err)
+	return commits[topic]
+}
+
+func (c *cluster) hasGroup(group string) bool {
+	c.t.Helper()
+	groups, err := c.admin.ListGroups(c.t.Context())
+	Check(c.t, err)
+	return slices.Contains(groups.Groups(), group)
 }
 
 // newestProtocol is that of KIP-848 if the brokers have it.
