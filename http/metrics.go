@@ -121,6 +121,9 @@ func addLags(c *call, x *exposition, environment string, more []label) {
 	}
 }
 
+// queryCounter sees everybody's queries, which message.Server does not. Only their number is shown.
+var queryCounter = message.Caller{User: message.Server.User, Grants: message.Server.Grants | message.QueryTopic}
+
 func addEnvironment(c *call, x *exposition, environment string, labels []label) {
 	cluster, err := askAsServer(c, environment, &message.GetCluster{})
 	x.flag(kafkaUp, err == nil && cluster.Condition == message.Connected, labels...)
@@ -140,7 +143,7 @@ func addEnvironment(c *call, x *exposition, environment string, labels []label) 
 	if !cluster.ObservedAt.IsZero() {
 		x.count(sweepTimestamp, cluster.ObservedAt.Unix(), labels...)
 	}
-	if running, err := askIn(c, environment, &message.ListQueries{}); err == nil {
+	if running, err := actors.Ask(c.Request().Context(), c.server.options.Actors, environment, queryCounter, &message.ListQueries{}); err == nil {
 		x.count(queriesRunning, int64(len(running)), labels...)
 	}
 }
