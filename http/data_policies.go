@@ -2,10 +2,6 @@ package http
 
 import (
 	"fmt"
-	"net/http"
-	"reflect"
-
-	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -78,23 +74,15 @@ func getDataPolicy(c *call, in dataPolicyPath) (dataPolicy, error) {
 	return newDataPolicy(view), err
 }
 
-// savedDataPolicy is the policy after a change, and a plan after a dry run.
-type savedDataPolicy struct {
-	rehearsal
-	change message.Plan[message.DataPolicyView]
-}
+type savedDataPolicy = savedOrPlan[dataPolicy, plan[dataPolicy]]
 
-func (savedDataPolicy) contentType() string { return echo.MIMEApplicationJSON }
-
-func (savedDataPolicy) shapes() []reflect.Type {
-	return []reflect.Type{reflect.TypeFor[dataPolicy](), reflect.TypeFor[plan[dataPolicy]]()}
-}
-
-func (a savedDataPolicy) respond(c *call) error {
-	if a.DryRun {
-		return answerChange(a.rehearsal, "", a.change, newDataPolicy).respond(c)
+// saveDataPolicy adds a policy if id is empty.
+func saveDataPolicy(c *call, id string, r rehearsal, body dataPolicyBody) (answer savedDataPolicy, _ error) {
+	change, err := ask(c, &message.ChangeDataPolicy{ID: id, Wanted: new(event.DataPolicy(body)), DryRun: r.DryRun})
+	if answer.plan = planChange(r, change, newDataPolicy); err == nil && !r.DryRun {
+		answer.saved = newDataPolicy(*change.After)
 	}
-	return sendJSON(c, http.StatusOK, newDataPolicy(*a.change.After))
+	return answer, err
 }
 
 type addDataPolicyRequest struct {
@@ -103,8 +91,7 @@ type addDataPolicyRequest struct {
 }
 
 func addDataPolicy(c *call, in addDataPolicyRequest) (savedDataPolicy, error) {
-	change, err := ask(c, &message.ChangeDataPolicy{Wanted: new(event.DataPolicy(in.Body)), DryRun: in.DryRun})
-	return savedDataPolicy{in.rehearsal, change}, err
+	return saveDataPolicy(c, "", in.rehearsal, in.Body)
 }
 
 type replaceDataPolicyRequest struct {
@@ -114,8 +101,7 @@ type replaceDataPolicyRequest struct {
 }
 
 func replaceDataPolicy(c *call, in replaceDataPolicyRequest) (savedDataPolicy, error) {
-	change, err := ask(c, &message.ChangeDataPolicy{ID: in.ID, Wanted: new(event.DataPolicy(in.Body)), DryRun: in.DryRun})
-	return savedDataPolicy{in.rehearsal, change}, err
+	return saveDataPolicy(c, in.ID, in.rehearsal, in.Body)
 }
 
 type removeDataPolicyRequest struct {

@@ -3,10 +3,6 @@ package http
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
-	"reflect"
-
-	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -118,11 +114,7 @@ type setPolicyRequest struct {
 	Body topicPolicy
 }
 
-// policyAnswer is the new policy after a change, and a plan after a dry run.
-type policyAnswer struct {
-	inForce policyInForce
-	plan    *policyPlan
-}
+type policyAnswer = savedOrPlan[policyInForce, policyPlan]
 
 type policyPlan struct {
 	DryRun  bool          `json:"dryRun"`
@@ -131,25 +123,12 @@ type policyPlan struct {
 	After   policyInForce `json:"after"`
 }
 
-func (policyAnswer) contentType() string { return echo.MIMEApplicationJSON }
-
-func (policyAnswer) shapes() []reflect.Type {
-	return []reflect.Type{reflect.TypeFor[policyInForce](), reflect.TypeFor[policyPlan]()}
-}
-
-func (a policyAnswer) respond(c *call) error {
-	if a.plan != nil {
-		return sendJSON(c, http.StatusOK, a.plan)
-	}
-	return sendJSON(c, http.StatusOK, a.inForce)
-}
-
 func setPolicy(c *call, in setPolicyRequest) (policyAnswer, error) {
 	change, err := ask(c, &message.SetPolicy{Policy: in.Body.rules(), DryRun: in.DryRun})
-	answer := policyAnswer{inForce: newPolicyInForce(change.After)}
+	answer := policyAnswer{saved: newPolicyInForce(change.After)}
 	if in.DryRun {
 		before := newPolicyInForce(message.PolicyView{Policy: change.Before}).topicPolicy
-		answer.plan = &policyPlan{DryRun: true, Changes: change.Before != change.After.Policy, Before: before, After: answer.inForce}
+		answer.plan = &policyPlan{DryRun: true, Changes: change.Before != change.After.Policy, Before: before, After: answer.saved}
 	}
 	return answer, err
 }

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/http"
-	"reflect"
 	"strings"
-
-	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -59,25 +55,6 @@ func (f *figure) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// savedOrPlan is the thing after a change, and a plan after a dry run.
-type savedOrPlan[T, P any] struct {
-	saved T
-	plan  *P
-}
-
-func (savedOrPlan[T, P]) contentType() string { return echo.MIMEApplicationJSON }
-
-func (savedOrPlan[T, P]) shapes() []reflect.Type {
-	return []reflect.Type{reflect.TypeFor[T](), reflect.TypeFor[P]()}
-}
-
-func (a savedOrPlan[T, P]) respond(c *call) error {
-	if a.plan != nil {
-		return sendJSON(c, http.StatusOK, a.plan)
-	}
-	return sendJSON(c, c.route.handler.statuses.ofSuccess(), a.saved)
-}
-
 // plannedRule is a side of a plan. A setting has no conditionDsl, and at its default no threshold.
 type plannedRule struct {
 	ConditionDsl condition `json:"conditionDsl,omitzero"`
@@ -88,7 +65,7 @@ type plannedRule struct {
 func planOfRule(c *call, saved message.SavedRule) (*plan[plannedRule], error) {
 	channels, err := channelsByID(c)
 	change := message.Plan[event.Rule]{Changes: saved.Changes, Before: saved.Before, After: &saved.Rule.Rule}
-	return answerChange(rehearsal{DryRun: true}, "", change, func(rule event.Rule) plannedRule {
+	return planChange(rehearsal{DryRun: true}, change, func(rule event.Rule) plannedRule {
 		return plannedRule{conditionOf(rule), newRuleInForce(message.RuleView{Rule: state.Rule{Rule: rule}}, channels), rule.Threshold}
-	}).plan, err
+	}), err
 }

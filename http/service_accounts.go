@@ -2,10 +2,6 @@ package http
 
 import (
 	"fmt"
-	"net/http"
-	"reflect"
-
-	"github.com/labstack/echo/v4"
 
 	"loupe/actors/message"
 )
@@ -60,30 +56,13 @@ type serviceToken struct {
 	Token string `json:"token"`
 }
 
-// createdServiceAccount is the token, or after a dry run the plan.
-type createdServiceAccount struct {
-	token serviceToken
-	plan  *plan[serviceAccount]
-}
-
-func (createdServiceAccount) contentType() string { return echo.MIMEApplicationJSON }
-
-func (createdServiceAccount) shapes() []reflect.Type {
-	return []reflect.Type{reflect.TypeFor[serviceToken](), reflect.TypeFor[plan[serviceAccount]]()}
-}
-
-func (a createdServiceAccount) respond(c *call) error {
-	if a.plan != nil {
-		return sendJSON(c, http.StatusOK, a.plan)
-	}
-	return sendJSON(c, http.StatusOK, a.token)
-}
+type createdServiceAccount = savedOrPlan[serviceToken, plan[serviceAccount]]
 
 func createServiceAccount(c *call, in serviceAccountCreation) (createdServiceAccount, error) {
 	question := in.question(in.Body.Name)
 	question.Create, question.WithoutToken = true, in.WithoutToken
 	saved, err := ask(c, question)
-	return createdServiceAccount{serviceToken{string(saved.Token)}, answerChange(in.rehearsal, "", saved.Plan, newServiceAccount).plan}, err
+	return createdServiceAccount{serviceToken{string(saved.Token)}, planChange(in.rehearsal, saved.Plan, newServiceAccount)}, err
 }
 
 type serviceAccountUpdate struct {
