@@ -67,6 +67,13 @@ func decodeBody(body []byte, into reflect.Value) error {
 	return checkKeys(body, into.Type())
 }
 
+// decodeStrictly refuses unknown fields, for a body in which a misspelt one would quietly change the meaning.
+func decodeStrictly[T any](data []byte, into *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(into)
+}
+
 // sentPath drops the embedded structs that encoding/json names in a field's path, and no client knows.
 func sentPath(shape reflect.Type, path string) string {
 	var sent []string

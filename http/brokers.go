@@ -1,8 +1,6 @@
 package http
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 
 	"loupe/actors/message"
@@ -65,7 +63,7 @@ type placement struct {
 }
 
 func newPlacement(p message.Placement) placement {
-	return placement{p.Topic, p.Partition, p.Leader, append([]int32{}, p.Replicas...), append([]int32{}, p.InSync...)}
+	return placement{p.Topic, p.Partition, p.Leader, orEmpty(p.Replicas), orEmpty(p.InSync)}
 }
 
 func checkPartitions(c *call, _ nothing) (partitionHealth, error) {
@@ -88,9 +86,7 @@ type partitionChoice struct {
 // UnmarshalJSON refuses unknown fields, since ignoring one would widen the election.
 func (p *partitionChoices) UnmarshalJSON(data []byte) error {
 	type plain partitionChoices
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode((*plain)(p)); err != nil {
+	if err := decodeStrictly(data, (*plain)(p)); err != nil {
 		return fmt.Errorf(`it must be like {"partitions": [{"topic": "orders", "partition": 0}]}, unlike %.80s`, data)
 	}
 	return nil

@@ -36,7 +36,7 @@ func channelTime(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.UTC().Format("2006-01-02T15:04:05.000Z")
+	return t.UTC().Format(isoMillis)
 }
 
 func newChannelShape(view message.ChannelView) channelShape {

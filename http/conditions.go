@@ -79,7 +79,7 @@ func hasKey(object gjson.Result, anyOf ...string) bool {
 
 func readObject[T any](data []byte, read func(*T) error) error {
 	var object T
-	if err := decodeRules(data, &object); err != nil {
+	if err := decodeStrictly(data, &object); err != nil {
 		return err
 	}
 	return read(&object)

@@ -79,7 +79,7 @@ func (r rehearsal) planOf(d message.Difference) *keysPlan {
 	if !r.DryRun {
 		return nil
 	}
-	return &keysPlan{DryRun: true, Changes: d.Changes, Keys: append([]string{}, d.Keys...)}
+	return &keysPlan{DryRun: true, Changes: d.Changes, Keys: orEmpty(d.Keys)}
 }
 
 type connectionAnswer = savedOrPlan[connectionName, keysPlan]

@@ -8,11 +8,8 @@ import (
 	"loupe/journal/event"
 )
 
-const (
-	connectionMask = message.SecretMask
-	// The types of a connection's properties.
-	plainProperty, listProperty, secretProperty = "String", "Array", "Secret"
-)
+// The types of a connection's properties.
+const plainProperty, listProperty, secretProperty = "String", "Array", "Secret"
 
 type connectionKind struct {
 	name, description string
@@ -76,7 +73,7 @@ func connectionsOf(settings message.EnvironmentSettings) []connection {
 
 func maskIf(secret bool) string {
 	if secret {
-		return connectionMask
+		return message.SecretMask
 	}
 	return ""
 }

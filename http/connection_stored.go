@@ -5,7 +5,7 @@ import "loupe/actors/message"
 func newStoredConnection(view message.ConnectionView) connection {
 	c := connection{
 		connectionSummary: connectionSummary{
-			Name: view.Name, TemplateName: view.Template, TemplateVersion: 1, Tags: append([]string{}, view.Tags...), Deletable: !view.InUse,
+			Name: view.Name, TemplateName: view.Template, TemplateVersion: 1, Tags: orEmpty(view.Tags), Deletable: !view.InUse,
 		},
 		CreatedBy: view.CreatedBy, CreatedAt: view.CreatedAt.UnixMilli(), ModifiedBy: view.ModifiedBy, ModifiedAt: view.ModifiedAt.UnixMilli(),
 		Configuration: []connectionProperty{}, ConfigurationObject: make(map[string]any),

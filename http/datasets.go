@@ -44,7 +44,7 @@ func listDatasets(c *call, in datasetQuery) (none datasetPage, err error) {
 		page = message.Page{Number: 1, Size: max(wanted.Total, 1)}
 	}
 	wanted.Items, err = completeSubjects(c, wanted.Items)
-	return datasetPage{newListing(wanted, page, func(d *dataset) *dataset { return d }), append([]string{}, sources...), problem}, err
+	return datasetPage{newListing(wanted, page, func(d *dataset) *dataset { return d }), orEmpty(sources), problem}, err
 }
 
 // datasetChoice is what a page is picked from, and how.

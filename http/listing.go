@@ -79,6 +79,14 @@ func mapped[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
+// orEmpty is for a list that JSON must not spell null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
 // freshness is part of everything that comes from a sweep.
 type freshness struct {
 	ObservedAt *int64 `json:"observedAt"` // Unix milliseconds; null if known only from the journal

@@ -29,7 +29,7 @@ type recordField struct {
 }
 
 func newTopicMetadata(f message.TopicFormats) topicMetadata {
-	field := func(f message.Field) recordField { return recordField{append([]string{}, f.Path...), f.Type} }
+	field := func(f message.Field) recordField { return recordField{orEmpty(f.Path), f.Type} }
 	return topicMetadata{
 		TopicName: f.Topic, KeyType: typeOf(f.Key), ValueType: typeOf(f.Value), KeySchema: schemaIn(f.Key), ValueSchema: schemaIn(f.Value),
 		Declared: f.Declared, KeyFields: mapped(f.KeyFields, field), ValueFields: mapped(f.ValueFields, field),
@@ -54,9 +54,7 @@ func schemaIn(f message.Format) *string {
 type schemaText string
 
 func (s *schemaText) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(s)) != nil {
-		*s = schemaText(data)
-	}
+	*s = schemaText(unwrapped(data))
 	return nil
 }
 

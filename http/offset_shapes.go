@@ -67,9 +67,7 @@ func decodeTarget[T any](data []byte, into *T, fields ...string) error {
 type resetTime string
 
 func (t *resetTime) UnmarshalJSON(data []byte) error {
-	if json.Unmarshal(data, (*string)(t)) != nil {
-		*t = resetTime(data)
-	}
+	*t = resetTime(unwrapped(data))
 	return nil
 }
 

@@ -1,9 +1,6 @@
 package http
 
 import (
-	"bytes"
-	"encoding/json"
-
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
@@ -37,31 +34,14 @@ type policyNaming struct {
 	Description string `json:"description"`
 }
 
-// optional is an integer that is zero if it is null.
-type optional integer
-
-func (o *optional) UnmarshalJSON(data []byte) error {
-	if string(data) == "null" {
-		return nil
-	}
-	return (*integer)(o).UnmarshalJSON(data)
-}
-
 func (p *policyConfig) UnmarshalJSON(data []byte) error {
 	type plain policyConfig
-	return decodeRules(data, (*plain)(p))
+	return decodeStrictly(data, (*plain)(p))
 }
 
 func (p *policyNaming) UnmarshalJSON(data []byte) error {
 	type plain policyNaming
-	return decodeRules(data, (*plain)(p))
-}
-
-// decodeRules refuses unknown fields, since a misspelt rule would quietly be no rule.
-func decodeRules[T any](data []byte, into *T) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode(into)
+	return decodeStrictly(data, (*plain)(p))
 }
 
 func (p topicPolicy) rules() event.Policy {

@@ -64,7 +64,7 @@ func newProcessorFacts(v *message.ProcessorView) processorFacts {
 		ID: v.ID, Name: v.Name, DeploymentState: v.State, Runners: v.Runners, User: v.CreatedBy,
 		StartTS: millisOrZero(v.StartedAt), StopTS: millisOrZero(v.StoppedAt), Namespace: v.Namespace, ClusterName: v.Cluster,
 		SQL: v.SQL, Pipeline: v.Pipeline, ToTopics: event.TopicNames(v.Layout.Targets), FromTopics: event.TopicNames(v.Layout.Sources),
-		Mode: v.Mode, Paused: v.Paused, Group: v.Layout.Group, Notes: append([]string{}, v.Notes...),
+		Mode: v.Mode, Paused: v.Paused, Group: v.Layout.Group, Notes: orEmpty(v.Notes),
 		InternalTopics: mapped(v.Layout.Internal, func(topic event.InternalTopic) string { return topic.Name }),
 		Counts:         (*processorCounts)(v.Counts), Throughput: processorThroughput{v.ReadRate, v.WriteRate}, Lag: v.Lag,
 		MeasuredAt: millisOrZero(v.MeasuredAt), Problem: v.ProgressProblem, LastError: v.LastError,
@@ -107,7 +107,7 @@ func newOlderProcessor(v *message.ProcessorView) olderProcessor {
 	}
 	p := olderProcessor{
 		processorFacts: newProcessorFacts(v), ToTopic: target.Name,
-		KeyDecoder: cmp.Or(target.Key.Type, copied.Key.Type, "BYTES"), ValueDecoder: cmp.Or(target.Value.Type, copied.Value.Type, "BYTES"),
+		KeyDecoder: cmp.Or(target.Key.Type, copied.Key.Type, unknownFormat), ValueDecoder: cmp.Or(target.Value.Type, copied.Value.Type, unknownFormat),
 		LastAction: lastActionOf(v), DeploymentError: cmp.Or(v.Failure, v.Problem), RunnerState: make(map[string]olderRunner),
 	}
 	for _, status := range v.Statuses {
@@ -173,7 +173,7 @@ type deploymentTarget struct {
 }
 
 func newDeploymentTarget(target message.DeploymentTarget) deploymentTarget {
-	return deploymentTarget{target.Cluster, target.Version, append([]string{}, target.Namespaces...)}
+	return deploymentTarget{target.Cluster, target.Version, orEmpty(target.Namespaces)}
 }
 
 type processorLogLine struct {

@@ -1,15 +1,12 @@
 package http
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-var proposalStatuses = statuses{"": http.StatusCreated}
 
 type proposal struct {
 	ID          string               `json:"id"`

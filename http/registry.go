@@ -1,7 +1,6 @@
 package http
 
 import (
-	"bytes"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -126,9 +125,7 @@ type levelBody struct {
 
 func (b *levelBody) UnmarshalJSON(data []byte) error {
 	type plain levelBody
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	return decoder.Decode((*plain)(b))
+	return decodeStrictly(data, (*plain)(b))
 }
 
 type setLevelRequest struct {

@@ -93,7 +93,7 @@ func (r historyRequest) page() replay.Page {
 }
 
 type topicHistoryRequest struct {
-	Topic string `path:"topic"`
+	topicPath
 	historyRequest
 }
 
@@ -111,8 +111,7 @@ func getGroupHistory(c *call, in groupHistoryRequest) (replay.History, error) {
 }
 
 type connectorHistoryRequest struct {
-	Cluster   string `path:"cluster"`
-	Connector string `path:"connector"`
+	connectorPath
 	historyRequest
 }
 

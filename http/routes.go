@@ -100,7 +100,7 @@ func routes() []route {
 		{get, "/api/configs/default/topics/keys", message.ShowTopic, handle(listTopicConfigNames), "The names of topic configs"},
 
 		{get, "/api/v1/topic-requests", message.ShowTopic, handle(listProposals), "List requests for topics, newest first"},
-		{post, "/api/v1/topic-requests", message.RequestTopicCreation, handle(proposeTopic).answering(proposalStatuses), "Ask for a topic"},
+		{post, "/api/v1/topic-requests", message.RequestTopicCreation, handle(proposeTopic).answering(created), "Ask for a topic"},
 		{get, "/api/v1/topic-requests/:id", message.ShowTopic, handle(getProposal), "Describe a request for a topic"},
 		{post, "/api/v1/topic-requests/:id/approve", message.CreateTopic, handle(approveProposal), "Create the topic that another user asked for"},
 		{post, "/api/v1/topic-requests/:id/reject", message.CreateTopic, handle(rejectProposal), "Reject another user's request, with a reason"},

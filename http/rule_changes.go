@@ -31,19 +31,6 @@ func (r ruleChoices) choices() message.RuleChoices {
 	return choices
 }
 
-func bareText(data []byte) string { return strings.TrimSpace(strings.Trim(string(data), `"`)) }
-
-// truth is true or false, which may come in quotes.
-type truth bool
-
-func (t *truth) UnmarshalJSON(data []byte) error {
-	written := strings.ToLower(bareText(data))
-	if *t = written == "true"; !*t && written != "false" {
-		return fmt.Errorf("%.40s must be true or false", data)
-	}
-	return nil
-}
-
 // figure is a number, which may come in quotes. It is empty for the default.
 type figure json.Number
 

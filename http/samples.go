@@ -37,7 +37,6 @@ func thousandths(value int64) float64 { return float64(value) / 1000 }
 
 // newSampleFrame also says whether to send it. An empty one would tell that a hidden topic is busy.
 func newSampleFrame(update samples.Update, caller message.Caller) (frame sampleFrame, send bool) {
-	caller = caller.In(update.Environment)
 	// A recreated topic ends one series and begins another under the same name. The new one counts.
 	type name struct{ group, topic string }
 	rates, lags := make(map[name]rateSample), make(map[name]lagSample)

@@ -39,7 +39,7 @@ type silenceBody struct {
 // UnmarshalJSON refuses unknown fields. To pass over a "group" would silence every group.
 func (s *silenceBody) UnmarshalJSON(data []byte) error {
 	type plain silenceBody
-	return decodeRules(data, (*plain)(s))
+	return decodeStrictly(data, (*plain)(s))
 }
 
 type createSilenceRequest struct{ Body silenceBody }

@@ -34,15 +34,6 @@ type malformedError struct{ error }
 
 func malformed(format string, args ...any) error { return malformedError{fmt.Errorf(format, args...)} }
 
-// unwrapped returns the text in a JSON string, and any other JSON as it is written.
-func unwrapped(raw json.RawMessage) string {
-	var text string
-	if json.Unmarshal(raw, &text) != nil {
-		return string(raw)
-	}
-	return text
-}
-
 // contentOf takes a string that holds JSON, as the protocol has it, or the JSON itself.
 func contentOf[T any](r clientRequest) (content T, err error) {
 	if err := decodeFrame(received{data: []byte(unwrapped(r.Content))}, &content); err != nil {

@@ -36,7 +36,7 @@ func (r executeRequest) statsEvery() time.Duration {
 	if r.Stats == nil {
 		return 0
 	}
-	return runRequest{Stats: uint64(max(*r.Stats, 0))}.statsEvery()
+	return statsInterval(uint64(max(*r.Stats, 0)))
 }
 
 // queryFrame always has an object as its data, because one client loses anything else.
@@ -149,7 +149,7 @@ func execute(s *socket, in executeRequest) (message.QueryEnd, string) {
 	if request.noteIfDenied(err); err != nil {
 		return failedQuery(err), errorType
 	}
-	sendData(s, "METADATA", fieldsData{Fields: append([]string{}, results.Fields...)})
+	sendData(s, "METADATA", fieldsData{Fields: orEmpty(results.Fields)})
 	end := relayRecords(s, results, in.statsEvery())
 	request.noteIfDenied(end.Err)
 	return end, errorType

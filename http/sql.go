@@ -72,13 +72,12 @@ func postSQL(c *call, in postSQLRequest) (stream, error) {
 	return runSQL(c, runRequest{sqlText: sqlText{body.SQL}, Offsets: body.Offsets, Stats: uint64(max(body.Stats, 0)), Live: body.Live})
 }
 
-// statsEvery reads a small number as seconds, which is what one client sends.
-func (r runRequest) statsEvery() time.Duration {
-	const day = 24 * 60 * 60 * 1000
-	if r.Stats < 1000 {
-		return time.Duration(r.Stats) * time.Second
+// statsInterval reads a small number as seconds, which is what one client sends, and any other as milliseconds.
+func statsInterval(stats uint64) time.Duration {
+	if stats < 1000 {
+		return time.Duration(stats) * time.Second
 	}
-	return time.Duration(min(r.Stats, day)) * time.Millisecond
+	return time.Duration(min(stats, uint64(day/time.Millisecond))) * time.Millisecond
 }
 
 // runSQL reports even a refusal as an error frame under 200, since one client takes a 400
@@ -128,7 +127,7 @@ func relay(w *streamWriter, results message.Results, in runRequest) error {
 	var (
 		progress  message.Progress
 		heartbeat = time.Tick(heartbeatEvery)
-		stats     = time.Tick(in.statsEvery()) // never fires for zero
+		stats     = time.Tick(statsInterval(in.Stats)) // never fires for zero
 	)
 	for {
 		var err error

@@ -46,8 +46,7 @@ type topicFacts struct {
 
 type topic struct {
 	topicFacts
-	Description          string           `json:"description"`
-	Tags                 []datasetTag     `json:"tags"`
+	datasetNotes
 	KeySchema            *string          `json:"keySchema"`
 	ValueSchema          *string          `json:"valueSchema"`
 	Config               []configEntry    `json:"config"`
@@ -118,8 +117,7 @@ func newTopic(view *message.TopicView, extras topicExtras) topic {
 	formats := extras.formats[view.Name]
 	return topic{
 		topicFacts: newTopicFacts(view, extras), Config: mapped(view.Configs, newConfigEntry),
-		Description: formats.Notes.Description, Tags: mapped(formats.Notes.Tags, func(name string) datasetTag { return datasetTag{name} }),
-		KeySchema: schemaIn(formats.Key), ValueSchema: schemaIn(formats.Value),
+		datasetNotes: newDatasetNotes(formats.Notes), KeySchema: schemaIn(formats.Key), ValueSchema: schemaIn(formats.Value),
 		Consumers: mapped(extras.readers.Of(view), groupOn(view.Name)), MessagesPerPartition: mapped(view.Partitions, newTopicPartition),
 	}
 }
@@ -148,7 +146,7 @@ func newConfigEntry(c message.ConfigView) configEntry {
 func newTopicPartition(p message.PartitionView) topicPartition {
 	partition := topicPartition{
 		Partition: p.ID, Leader: p.Leader, Problem: p.Problem,
-		Replicas: append([]int32{}, p.Replicas...), InSyncReplicas: append([]int32{}, p.InSync...),
+		Replicas: orEmpty(p.Replicas), InSyncReplicas: orEmpty(p.InSync),
 	}
 	if o := p.Offsets; o != nil {
 		partition.Begin, partition.End, partition.Messages = &o.Begin, &o.End, new(o.End-o.Begin)

@@ -27,13 +27,6 @@ func newUser(a message.Account) user {
 	}
 }
 
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}
-
 type byName struct {
 	Name string `path:"name"`
 }

@@ -18,12 +18,22 @@ import (
 type integer int64
 
 func (i *integer) UnmarshalJSON(data []byte) error {
-	n, err := strconv.ParseInt(withoutPointZero(strings.TrimSpace(strings.Trim(string(data), `"`))), 10, 64)
+	n, err := strconv.ParseInt(withoutPointZero(bareText(data)), 10, 64)
 	if err != nil {
 		return &json.UnmarshalTypeError{Value: fmt.Sprintf("%.40s", data), Type: reflect.TypeFor[int64]()}
 	}
 	*i = integer(n)
 	return nil
+}
+
+// optional is an integer that is zero if it is null.
+type optional integer
+
+func (o *optional) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	return (*integer)(o).UnmarshalJSON(data)
 }
 
 // withoutPointZero allows for scripts that print every number as a float.
@@ -32,6 +42,28 @@ func withoutPointZero(number string) string {
 		return whole
 	}
 	return number
+}
+
+func bareText(data []byte) string { return strings.TrimSpace(strings.Trim(string(data), `"`)) }
+
+// truth is true or false, which may come in quotes.
+type truth bool
+
+func (t *truth) UnmarshalJSON(data []byte) error {
+	written := strings.ToLower(bareText(data))
+	if *t = written == "true"; !*t && written != "false" {
+		return fmt.Errorf("%.40s must be true or false", data)
+	}
+	return nil
+}
+
+// unwrapped returns the text in a JSON string, and any other JSON as it is written.
+func unwrapped(raw json.RawMessage) string {
+	var text string
+	if json.Unmarshal(raw, &text) != nil {
+		return string(raw)
+	}
+	return text
 }
 
 // configSet is topic configs, as an object or as a list of {key, value}. A value may be any
