@@ -4,22 +4,12 @@ import (
 	"math"
 	"net"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"loupe/actors/message"
 )
-
-// settings describes the addressed environment, which admit has shown to exist, with the Connect
-// clusters that the caller may see.
-func (c *call) settings() message.EnvironmentSettings {
-	all := c.server.options.Environments
-	settings := all[slices.IndexFunc(all, func(e message.EnvironmentSettings) bool { return e.Name == c.environment })]
-	settings.Connect = c.caller().ConnectClusters(settings.Connect)
-	return settings
-}
 
 type serverConfig struct {
 	Version       string `json:"lenses.version"`
