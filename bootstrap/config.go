@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"loupe/actors/message"
@@ -54,29 +53,6 @@ type environmentConfig struct {
 	Timeout         duration
 }
 
-// serviceConfig says how to reach a schema registry or a Connect cluster.
-type serviceConfig struct {
-	document.Place
-	URLs     urlList `key:"urls" short:""`
-	Username string
-	Password message.Secret
-	TLS      *tlsConfig `key:"tls"`
-	Timeout  duration
-}
-
-type tlsConfig struct {
-	document.Place
-	Enabled            *bool         `short:""`
-	CAFile             document.Path `key:"caFile"`
-	CertFile           document.Path
-	KeyFile            document.Path
-	ServerName         string
-	InsecureSkipVerify bool
-}
-
-// EvenIfEmpty keeps a bare "tls:" from meaning plaintext.
-func (*tlsConfig) EvenIfEmpty() {}
-
 type userConfig struct {
 	document.Place
 	Name     string
@@ -101,18 +77,6 @@ type limitsConfig struct {
 	FailedLogins     count
 	JournalSize      optionalSize
 	JournalAge       optionalDuration
-}
-
-// optionalDuration is zero for no limit.
-type optionalDuration duration
-
-func (d *optionalDuration) Set(text string) error {
-	if noLimit.MatchString(strings.ToLower(strings.TrimSpace(text))) {
-		*d = 0
-	} else if err := (*duration)(d).Set(text); err != nil {
-		return fmt.Errorf("%w, or none", err)
-	}
-	return nil
 }
 
 func defaultConfig() config {

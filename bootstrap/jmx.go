@@ -34,7 +34,7 @@ type jmxConfig struct {
 type jmxKind message.JMXKind
 
 func (k *jmxKind) Set(text string) error {
-	switch document.Plain(strings.ReplaceAll(text, " ", "")) {
+	switch document.Plain(text) {
 	case "jolokia":
 		*k = jmxKind(message.Jolokia)
 	case "exporter", "jmxexporter", "prometheus":

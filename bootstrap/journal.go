@@ -19,9 +19,9 @@ const journalFile = "journal.db" // in the data directory
 func journalCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "journal", Short: "Read, check and keep the journal", Args: cobra.NoArgs}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
-	cmd.AddCommand(journalReadCommands()...)
-	cmd.AddCommand(journalProofCommands()...)
-	cmd.AddCommand(journalBackupCommands()...)
+	cmd.AddCommand(journalLogCommand(), journalTailCommand(), journalStateCommand(), journalDiffCommand())
+	cmd.AddCommand(journalExportCommand(), journalVerifyCommand(), journalCheckpointCommand())
+	cmd.AddCommand(backupCommand(), restoreCommand())
 	return cmd
 }
 

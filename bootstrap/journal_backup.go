@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"iter"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -15,19 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"loupe/bootstrap/client"
-	"loupe/bootstrap/output"
 	"loupe/journal"
 	"loupe/journal/durable"
 	"loupe/journal/event"
 )
-
-func journalBackupCommands() []*cobra.Command {
-	return []*cobra.Command{backupCommand(), restoreCommand()}
-}
-
-func showProgress(lines iter.Seq2[[]byte, error]) iter.Seq2[[]byte, error] {
-	return output.Tallied(lines, os.Stderr)
-}
 
 func backupCommand() *cobra.Command {
 	var place journalPlace

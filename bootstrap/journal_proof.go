@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -12,10 +11,6 @@ import (
 	"loupe/bootstrap/output"
 	"loupe/journal"
 )
-
-func journalProofCommands() []*cobra.Command {
-	return []*cobra.Command{journalExportCommand(), journalVerifyCommand(), journalCheckpointCommand()}
-}
 
 func journalVerifyCommand() *cobra.Command {
 	var (
@@ -80,7 +75,7 @@ func verifySource(cmd *cobra.Command, source journal.Source, checkpoints []journ
 }
 
 func verifyLines(lines iter.Seq2[[]byte, error], checkpoints []journal.Checkpoint) (journal.Verified, error) {
-	whole, err := journal.VerifyLines(output.Tallied(lines, os.Stderr), checkpoints)
+	whole, err := journal.VerifyLines(showProgress(lines), checkpoints)
 	if _, found := errors.AsType[*journal.Fault](err); found {
 		err = fmt.Errorf("the journal does not verify: %w", err)
 	} else if err == nil && whole.Events == 0 {

@@ -79,7 +79,7 @@ func (x *journalExport) fromServer(cmd *cobra.Command, c *client.Client) error {
 
 func (x *journalExport) write(cmd *cobra.Command, lines iter.Seq2[[]byte, error], withheld bool) error {
 	if !term.IsTerminal(int(os.Stdout.Fd())) { // or the events are their own sign of progress
-		lines = output.Tallied(lines, os.Stderr)
+		lines = showProgress(lines)
 	}
 	format := output.Format(x.format.outputFormat)
 	events, count := output.NewEvents(os.Stdout, format), int64(0)

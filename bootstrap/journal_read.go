@@ -16,10 +16,6 @@ import (
 	"loupe/journal"
 )
 
-func journalReadCommands() []*cobra.Command {
-	return []*cobra.Command{journalLogCommand(), journalTailCommand(), journalStateCommand(), journalDiffCommand()}
-}
-
 const eventTimeLayout = "2006-01-02T15:04:05.000Z"
 
 // journalReader is what the reading commands share: where the journal is, and how to show it.

@@ -22,7 +22,7 @@ type oidcConfig struct {
 	ClientID     string `key:"clientId" required:""`
 	ClientSecret message.Secret
 	RedirectURL  string `key:"redirectURL" required:""`
-	Scopes       scopeList
+	Scopes       wordList
 	NameClaim    string
 	GroupsClaim  string
 	Groups       groupMapping
@@ -51,7 +51,7 @@ func (c *oidcConfig) load() (*message.OIDCSettings, error) {
 	}
 	scopes := c.Scopes
 	if scopes == nil {
-		scopes = scopeList{"profile", "email"}
+		scopes = wordList{"profile", "email"}
 	}
 	for _, scope := range scopes {
 		if !slices.Contains(settings.Scopes, scope) {
@@ -81,12 +81,4 @@ func protectedAddress(text string) (*url.URL, error) {
 		return nil, errors.New("must start with https://, unless it is on this machine")
 	}
 	return address, nil
-}
-
-// scopeList gains scopes each time that it is set.
-type scopeList []string
-
-func (l *scopeList) Set(text string) error {
-	*l = append(*l, items(text)...)
-	return nil
 }

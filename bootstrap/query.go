@@ -6,31 +6,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"loupe/actors/message"
 	"loupe/bootstrap/client"
-	"loupe/bootstrap/document"
 	"loupe/bootstrap/output"
 )
-
-type outputFormat output.Format
-
-func (f *outputFormat) Set(text string) error {
-	known := map[string]output.Format{
-		"table": output.Table, "csv": output.CSV, "jsonl": output.JSONLines, "jsonlines": output.JSONLines, "ndjson": output.JSONLines,
-	}
-	if *f = outputFormat(known[document.Plain(text)]); *f == "" {
-		return errors.New("must be table, jsonl or csv")
-	}
-	return nil
-}
-
-func (*outputFormat) Type() string     { return "table|jsonl|csv" }
-func (f *outputFormat) String() string { return string(*f) }
 
 func queryCommand() *cobra.Command {
 	var (
@@ -72,25 +55,6 @@ func queryCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Live, "live", false, "follow the topic until Ctrl-C")
 	cmd.Flags().BoolVar(&options.Meta, "meta", false, "add each record's key, partition, offset and timestamp")
 	return cmd
-}
-
-// outputError is a failure to write rows, as against one to get them.
-type outputError struct{ error }
-
-func (e outputError) Unwrap() error { return e.error }
-
-// readerLeft reports whether the output was a pipe, and its other end is closed.
-func readerLeft(err error) bool {
-	const windowsBroken, windowsClosing = syscall.Errno(109), syscall.Errno(232)
-	onWindows := runtime.GOOS == "windows" && (errors.Is(err, windowsBroken) || errors.Is(err, windowsClosing))
-	return errors.As(err, new(outputError)) && (errors.Is(err, syscall.EPIPE) || onWindows)
-}
-
-func writing(err error) error {
-	if err == nil {
-		return nil
-	}
-	return outputError{fmt.Errorf("write the rows: %w", err)}
 }
 
 func runQuery(cmd *cobra.Command, c *client.Client, sql string, options output.Options) error {
@@ -150,10 +114,3 @@ var (
 		message.StopRightsLost: "the user lost a permission",
 	}
 )
-
-func counted(n int64, thing string) string {
-	if n == 1 {
-		return "1 " + thing
-	}
-	return fmt.Sprintf("%d %ss", n, thing)
-}

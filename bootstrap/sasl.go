@@ -47,14 +47,6 @@ func (m *mechanism) Set(text string) error {
 	return fmt.Errorf("must be %s or %s", strings.Join(all[:len(all)-1], ", "), all[len(all)-1])
 }
 
-// wordList gains words each time that it is set.
-type wordList []string
-
-func (l *wordList) Set(text string) error {
-	*l = append(*l, items(text)...)
-	return nil
-}
-
 // What RFC 7628 allows in an extension.
 var (
 	extensionName  = regexp.MustCompile(`^[A-Za-z]+$`)

@@ -2,7 +2,6 @@ package bootstrap
 
 import (
 	"cmp"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"maps"
@@ -123,63 +122,6 @@ func (e environmentConfig) streams() message.StreamSettings {
 		}
 	}
 	return streams
-}
-
-func (r *serviceConfig) load(service string) (settings message.RegistrySettings, err error) {
-	switch {
-	case r == nil:
-		return settings, nil
-	case len(r.URLs) == 0:
-		return settings, r.Errorf("%s needs a URL; leave it out if there is none", service)
-	case (r.Username == "") != (r.Password == ""):
-		return settings, r.Errorf("%s needs both a username and a password, or neither", service)
-	}
-	settings = message.RegistrySettings{Username: r.Username, Password: r.Password, Timeout: time.Duration(r.Timeout)}
-	if settings.TLS, err = r.TLS.load(); err != nil {
-		return settings, err
-	}
-	for i, written := range r.URLs {
-		if settings.TLS != nil && !strings.Contains(written, "://") {
-			written = "https://" + written
-		}
-		address, err := webAddress(written)
-		switch {
-		case err != nil:
-			return settings, r.Errorf("address %d of %s %w", i+1, service, err)
-		case settings.TLS != nil && address.Scheme != "https":
-			return settings, r.Errorf("address %d of %s must start with https://, since tls is set", i+1, service)
-		case address.User != nil && r.Username != "":
-			return settings, r.Errorf("address %d of %s has a login of its own; give that or username and password, not both", i+1, service)
-		}
-		settings.URLs = append(settings.URLs, address.String())
-	}
-	return settings, nil
-}
-
-func (t *tlsConfig) on() bool { return t != nil && (t.Enabled == nil || *t.Enabled) }
-
-func (t *tlsConfig) load() (*tls.Config, error) {
-	if !t.on() {
-		return nil, nil
-	}
-	loaded := &tls.Config{MinVersion: tls.VersionTLS12, ServerName: t.ServerName, InsecureSkipVerify: t.InsecureSkipVerify}
-	if t.CAFile != "" {
-		authorities, err := readAuthorities(t.CAFile)
-		if err != nil {
-			return nil, t.Errorf("caFile: %w", err)
-		}
-		loaded.RootCAs = authorities
-	}
-	if (t.CertFile == "") != (t.KeyFile == "") {
-		return nil, t.Errorf("mutual TLS needs both certFile and keyFile")
-	} else if t.CertFile != "" {
-		pair, err := readKeyPair(t.CertFile, t.KeyFile)
-		if err != nil {
-			return nil, t.Errorf("%w", err)
-		}
-		loaded.Certificates = []tls.Certificate{pair}
-	}
-	return loaded, nil
 }
 
 // users always has admin first, so that nobody can be locked out by a file.

@@ -45,6 +45,18 @@ func (d *duration) String() string {
 	return time.Duration(*d).String()
 }
 
+// optionalDuration is zero for no limit.
+type optionalDuration duration
+
+func (d *optionalDuration) Set(text string) error {
+	if noLimit.MatchString(strings.ToLower(strings.TrimSpace(text))) {
+		*d = 0
+	} else if err := (*duration)(d).Set(text); err != nil {
+		return fmt.Errorf("%w, or none", err)
+	}
+	return nil
+}
+
 type count int32
 
 func (c *count) Set(text string) error {
@@ -137,6 +149,14 @@ func (a *listenAddress) String() string { return string(*a) }
 
 func items(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// wordList gains words each time that it is set.
+type wordList []string
+
+func (l *wordList) Set(text string) error {
+	*l = append(*l, items(text)...)
+	return nil
 }
 
 // brokerList gains brokers each time that it is set.
