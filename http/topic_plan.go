@@ -76,7 +76,7 @@ func (p *topicPlan) addLoss(c *call, lost []message.OffsetRange) error {
 		p.Records.Total += r.End - r.Begin
 		p.Records.Partitions = append(p.Records.Partitions, lostOffsets{r.Partition, r.Begin, r.End})
 	}
-	readers, err := ask(c, &message.GroupsByTopic{})
+	readers, err := ask(c, &message.GroupsByTopic{Only: []string{p.TopicName}})
 	if errors.Is(err, message.Unavailable) {
 		readers.Problem, err = err.Error(), nil
 	}

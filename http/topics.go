@@ -32,7 +32,11 @@ func listTopicsAs[T any](c *call, in paging, convert func(*message.TopicView, to
 func extrasOf(c *call, views ...*message.TopicView) (extras topicExtras, err error) {
 	extras.protected = c.settings().Protected
 	if extras.formats, err = ask(c, &message.GlanceAtFormats{Topics: views}); err == nil {
-		extras.readers, err = ask(c, &message.GroupsByTopic{})
+		names := make([]string, len(views))
+		for i, view := range views {
+			names[i] = view.Name
+		}
+		extras.readers, err = ask(c, &message.GroupsByTopic{Only: names})
 	}
 	return extras, err
 }

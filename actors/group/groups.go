@@ -5,6 +5,7 @@ package group
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -24,13 +25,15 @@ func Spec(environment string, client *kafka.Client, window time.Duration, store 
 		Recover: func(self *entity.Self, id string, last *message.GroupView) entity.Member[message.GroupView] {
 			return newTracker(self, client, commits, id, window, last)
 		},
+		Alike: readSameTopics,
 	}
 	return entity.Spec{
 		Name:    string(message.Groups),
 		Subject: event.Subject{Environment: environment, Stream: "groups/" + environment},
 		Recover: func(self *entity.Self) entity.Receiver {
 			g := &groups{self: self, ledger: commits, trackers: entity.NewFamily(self, kin), problem: sweep.ErrNotYet}
-			g.sights = entity.SightsOf[*sight](g.trackers)
+			g.sights = entity.SightsOf[[]string](g.trackers)
+			g.trackers.OnRegroup(func() { g.byTopic = nil })
 			g.recover()
 			return g
 		},
@@ -41,8 +44,8 @@ type groups struct {
 	self      *entity.Self
 	ledger    *ledger
 	trackers  *entity.Family[message.GroupView]
-	byTopic   map[string][]*message.GroupView // as of the last sweep or change
-	sights    *entity.Sights[*sight]
+	byTopic   map[string][]string // see readersByTopic
+	sights    *entity.Sights[[]string]
 	clusterID string
 	informed  bool  // the index has been whole, if only from the journal
 	problem   error // why the last sweep may have missed a group
@@ -65,7 +68,6 @@ func (g *groups) recover() {
 		}
 		g.trackers.Seed(id, view)
 	}
-	g.indexByTopic()
 }
 
 func (g *groups) Receive(msg any) {
@@ -75,7 +77,7 @@ func (g *groups) Receive(msg any) {
 	case *message.ListGroups:
 		m.Answer(g.list(m))
 	case *message.GroupsByTopic:
-		m.Reply(g.readers(m.Caller))
+		m.Reply(g.readers(m))
 	case *message.GetGroup:
 		m.Answer(g.get(m))
 	case message.GroupCommand:
@@ -84,8 +86,6 @@ func (g *groups) Receive(msg any) {
 		} else {
 			g.trackers.Send(m.Command().ID, m)
 		}
-	case edited:
-		g.indexByTopic()
 	default:
 		entity.Unexpected(m)
 	}
@@ -103,22 +103,34 @@ func (g *groups) list(m *message.ListGroups) (none message.Paged[*message.GroupV
 	case !g.informed:
 		return none, g.problem
 	case m.Topic != "":
-		return message.Cut(allShownTo(m.Caller, g.byTopic[m.Topic]), m.Page), nil
+		return g.page(m.Caller, g.readersOf(m.Topic, m.Caller), m.Page), nil
 	}
-	return message.Cut(g.sightOf(m.Caller).groups, m.Page), nil
+	ids := g.sights.For(m.Caller, func() []string { return idsShownTo(m.Caller, g.trackers.All()) })
+	return g.page(m.Caller, ids, m.Page), nil
 }
 
-func (g *groups) sightOf(caller message.Caller) *sight {
-	return g.sights.For(caller, func() *sight { return &sight{groups: allShownTo(caller, g.trackers.All())} })
+// page takes the ids of groups that the caller sees.
+func (g *groups) page(caller message.Caller, ids []string, page message.Page) message.Paged[*message.GroupView] {
+	views := g.trackers.Page(ids, page)
+	for i, view := range views.Items {
+		views.Items[i] = shownTo(caller, view)
+	}
+	return views
 }
 
-func (g *groups) readers(caller message.Caller) message.Readers {
-	if err := caller.Require(message.ViewKafkaConsumers); err != nil {
+func (g *groups) readers(m *message.GroupsByTopic) message.Readers {
+	if err := m.Caller.Require(message.ViewKafkaConsumers); err != nil {
 		return message.Readers{Problem: err.Error()}
 	}
-	readers := message.Readers{ByTopic: g.byTopic}
-	if !caller.SeesEveryTopic() {
-		readers.ByTopic = g.sightOf(caller).readers()
+	topics := m.Only
+	if topics == nil {
+		topics = slices.Collect(maps.Keys(g.readersByTopic()))
+	}
+	readers := message.Readers{ByTopic: make(map[string][]*message.GroupView, len(topics))}
+	for _, topic := range topics {
+		if ids := g.readersOf(topic, m.Caller); ids != nil {
+			readers.ByTopic[topic] = g.page(m.Caller, ids, message.Page{}).Items
+		}
 	}
 	if g.problem != nil {
 		readers.Problem = g.problem.Error()
@@ -147,7 +159,6 @@ func (g *groups) take(delivery *sweep.Delivery) {
 		if g.problem = delivery.Err; g.problem == nil {
 			g.informed, g.problem = true, delivery.GroupsErr
 		}
-		g.indexByTopic()
 		g.review(delivery, g.readings())
 	})
 }
@@ -169,16 +180,23 @@ func (g *groups) review(delivery *sweep.Delivery, readings samples.Readings) {
 	})
 }
 
-func (g *groups) indexByTopic() { g.byTopic = byTopic(g.trackers.All()) }
+func (g *groups) readersOf(topic string, caller message.Caller) (ids []string) {
+	if !caller.CanSeeTopic(topic) {
+		return nil
+	}
+	return g.readersByTopic()[topic]
+}
 
-func byTopic(views []*message.GroupView) map[string][]*message.GroupView {
-	index := make(map[string][]*message.GroupView, len(views))
-	for _, view := range views {
-		for _, t := range view.Topics {
-			index[t.Topic] = append(index[t.Topic], view)
+func (g *groups) readersByTopic() map[string][]string {
+	if g.byTopic == nil {
+		g.byTopic = make(map[string][]string)
+		for _, view := range g.trackers.All() {
+			for _, t := range view.Topics {
+				g.byTopic[t.Topic] = append(g.byTopic[t.Topic], view.ID)
+			}
 		}
 	}
-	return index
+	return g.byTopic
 }
 
 func (g *groups) readings() samples.Readings {

@@ -3,6 +3,7 @@ package group
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -42,7 +43,10 @@ func newJudge(window time.Duration, presumed event.GroupStatus) judge {
 func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.PartitionLag) {
 	now, hasMembers := seen.At, seen.Active()
 	joined := hasMembers && !j.hadMembers && (j.partitions != nil || j.presumed == event.GroupStopped)
-	trails := make(map[kafka.TopicPartition]*trail, len(seen.Positions))
+	if j.partitions == nil {
+		j.partitions = make(map[kafka.TopicPartition]*trail, len(seen.Positions))
+	}
+	maps.DeleteFunc(j.partitions, func(name kafka.TopicPartition, _ *trail) bool { return !seen.Has(name) })
 	lags := make([]message.PartitionLag, len(seen.Positions))
 	moved := false
 	for i, p := range seen.Positions {
@@ -53,14 +57,16 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 		t := j.partitions[p.TopicPartition]
 		if p.Commit == nil && !p.TopicDeleted {
 			if lags[i].Note = message.LagNoCommit; p.Member != "" && seen.Type != kafka.ShareGroup {
-				trails[p.TopicPartition] = t.awaitFirstCommit(p, now, j.window)
+				j.partitions[p.TopicPartition] = t.awaitFirstCommit(p, now, j.window)
+			} else {
+				delete(j.partitions, p.TopicPartition)
 			}
 			continue
 		}
 		if t == nil || t.uncommitted {
 			t = newTrail(p, now, j.window, j.presumed)
+			j.partitions[p.TopicPartition] = t
 		}
-		trails[p.TopicPartition] = t
 		moved = t.follow(p, &lags[i], now, j.window) || moved
 		if joined {
 			t.movedAt = now // a new consumer gets a window for its first commit
@@ -74,7 +80,7 @@ func (j *judge) observe(seen *sweep.Group) (event.GroupStatus, []message.Partiti
 	case moved:
 		j.left = false
 	}
-	j.partitions, j.hadMembers, j.presumed = trails, hasMembers, ""
+	j.hadMembers, j.presumed = hasMembers, ""
 
 	j.last = j.verdict(now)
 	return j.last, lags

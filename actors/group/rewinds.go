@@ -113,11 +113,19 @@ func (a *account) rewind(self *entity.Self, seen *sweep.Group, sure bool) []even
 
 // follow moves the places to what a sweep saw, except for a rewind, which moves with its event.
 func (a *account) follow(seen *sweep.Group) (moved bool) {
-	places := make(map[kafka.TopicPartition]place, len(a.places))
+	if a.places == nil {
+		a.places = make(map[kafka.TopicPartition]place, len(seen.Positions))
+	}
+	known := len(a.places)
+	maps.DeleteFunc(a.places, func(name kafka.TopicPartition, _ place) bool { return !seen.Has(name) })
+	moved = len(a.places) < known
 	for _, now := range seen.Positions {
 		p, had := a.places[now.TopicPartition]
+		was := p
 		switch {
 		case now.Commit == nil, now.Log.Err != nil && !had:
+			delete(a.places, now.TopicPartition)
+			moved = moved || had
 			continue
 		case now.TopicDeleted:
 			p = place{topicID: p.topicID, offset: unknownOffset}
@@ -132,9 +140,10 @@ func (a *account) follow(seen *sweep.Group) (moved bool) {
 		default:
 			p = place{topicID: now.TopicID, offset: *now.Commit}
 		}
-		places[now.TopicPartition] = p
+		if !had || p != was {
+			a.places[now.TopicPartition] = p
+			moved = moved || !had || p.topicID != was.topicID || p.offset != was.offset
+		}
 	}
-	moved = !maps.EqualFunc(a.places, places, func(x, y place) bool { return x.topicID == y.topicID && x.offset == y.offset })
-	a.places = places
 	return moved
 }

@@ -11,17 +11,19 @@ import (
 
 // To a caller who sees only some topics, a group is its part in those. Without one it does not exist.
 
-// sight is the groups as a caller sees them.
-type sight struct {
-	groups  []*message.GroupView
-	byTopic map[string][]*message.GroupView // made when it is first asked for
+func readSameTopics(old, now *message.GroupView) bool {
+	return slices.EqualFunc(old.Topics, now.Topics, func(a, b message.TopicLag) bool { return a.Topic == b.Topic })
 }
 
-func (s *sight) readers() map[string][]*message.GroupView {
-	if s.byTopic == nil {
-		s.byTopic = byTopic(s.groups)
+// idsShownTo names the groups that a caller sees.
+func idsShownTo(caller message.Caller, views []*message.GroupView) (ids []string) {
+	every := caller.SeesEveryTopic()
+	for _, view := range views {
+		if every || slices.ContainsFunc(view.Topics, func(t message.TopicLag) bool { return caller.CanSeeTopic(t.Topic) }) {
+			ids = append(ids, view.ID)
+		}
 	}
-	return s.byTopic
+	return ids
 }
 
 // shownTo returns nil for a hidden group, and for a nil view.
@@ -48,18 +50,6 @@ func shownTo(caller message.Caller, view *message.GroupView) *message.GroupView 
 	}
 	part.Members = slices.DeleteFunc(slices.Clone(view.Members), func(m message.Member) bool { return !assigned[m.ID] })
 	return &part
-}
-
-func allShownTo(caller message.Caller, views []*message.GroupView) (shown []*message.GroupView) {
-	if caller.SeesEveryTopic() {
-		return views
-	}
-	for _, view := range views {
-		if part := shownTo(caller, view); part != nil {
-			shown = append(shown, part)
-		}
-	}
-	return shown
 }
 
 // admit checks what a command names, before anything is known of its group.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -33,11 +35,8 @@ type tracker struct {
 	ownChange time.Time
 }
 
-// edited tells the parent that a view has changed between two sweeps.
-type edited struct{}
-
 func newTracker(self *entity.Self, client *kafka.Client, commits *ledger, id string, window time.Duration, last *message.GroupView) *tracker {
-	t := &tracker{self: self, client: client, ledger: commits, id: id, view: last}
+	t := &tracker{self: self, client: client, ledger: commits, id: id, view: last, byTopic: make(map[string]standing)}
 	if self.Restarted {
 		t.ownChange = time.Now() // a change may have been under way
 	}
@@ -84,7 +83,6 @@ func (t *tracker) edit(command message.GroupCommand) {
 		if e.called {
 			t.showOwn(e)
 			t.self.Publish()
-			t.self.Parent().Tell(edited{})
 		}
 		on.Answer(moves, err)
 	})
@@ -107,7 +105,8 @@ func (t *tracker) showOwn(e *editor) {
 
 // forget leaves nothing for a new group of the same name to inherit.
 func (t *tracker) forget() {
-	t.view, t.standing, t.byTopic, t.judge = nil, standing{}, nil, newJudge(t.judge.window, "")
+	t.view, t.standing, t.judge = nil, standing{}, newJudge(t.judge.window, "")
+	clear(t.byTopic)
 }
 
 func (t *tracker) doubt(seen *sweep.Group) {
@@ -146,12 +145,15 @@ func (t *tracker) observe(seen *sweep.Group, journalled event.GroupStatus) {
 	verdict, lags := t.judge.observe(seen)
 	t.standing = t.after(verdict)
 	t.view = newView(seen, t.status, lags)
-	byTopic := make(map[string]standing, len(t.view.Topics))
 	for i, lag := range t.view.Topics {
-		byTopic[lag.Topic] = t.byTopic[lag.Topic].after(t.judge.byTopic[lag.Topic])
-		t.view.Topics[i].Status = byTopic[lag.Topic].status
+		t.byTopic[lag.Topic] = t.byTopic[lag.Topic].after(t.judge.byTopic[lag.Topic])
+		t.view.Topics[i].Status = t.byTopic[lag.Topic].status
 	}
-	t.byTopic = byTopic
+	if len(t.byTopic) > len(t.view.Topics) {
+		maps.DeleteFunc(t.byTopic, func(topic string, _ standing) bool {
+			return !slices.ContainsFunc(t.view.Topics, func(lag message.TopicLag) bool { return lag.Topic == topic })
+		})
+	}
 	if t.status == journalled || t.status == "" {
 		return
 	}

@@ -23,6 +23,7 @@ type ListGroups struct {
 type GroupsByTopic struct {
 	Call[Readers]
 	toGroups
+	Only []string // the topics to answer for, unless it is nil
 }
 
 // Readers holds the groups that read each topic.

@@ -25,6 +25,7 @@ func Spec(settings message.EnvironmentSettings, client *kafka.Client) entity.Spe
 		Recover: func(self *entity.Self, name string, last *message.TopicView) entity.Member[message.TopicView] {
 			return newMonitor(self, client, name, last)
 		},
+		Alike: listedAlike,
 	}
 	return entity.Spec{
 		Name:    string(message.Topics),
@@ -106,7 +107,7 @@ func (t *topics) list(m *message.ListTopics) (none message.Paged[*message.TopicV
 		return none, t.problem
 	}
 	seen := t.sights.For(m.Caller, func() *sight { return newSight(m.Caller, t.monitors.All()) })
-	return message.Cut(seen.listFor(m), m.Page), nil
+	return t.monitors.Page(seen.listFor(m, t.monitors.Get), m.Page), nil
 }
 
 func (t *topics) get(m *message.GetTopic) (*message.TopicView, error) {

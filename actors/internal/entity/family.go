@@ -21,6 +21,8 @@ type Kin[V any] struct {
 	Subject func(key string) event.Subject
 	// Recover builds a member. last is the view that the index holds for it, or nil.
 	Recover func(self *Self, key string, last *V) Member[V]
+	// Alike reports whether a member's new view has the place of its old one in every list. Without it, any has.
+	Alike func(old, now *V) bool
 }
 
 // Family is a parent's children, one per key, with an index of their latest views, so that
@@ -31,7 +33,7 @@ type Family[V any] struct {
 	members map[string]*member[V]
 	ordered []*member[V] // by key; nil when one has come or gone
 	sorted  []*V         // nil when a view has changed
-	derived []func()     // these forget what was made from the views
+	derived []func()     // see OnRegroup
 	awaited int
 	dealt   func()
 }
@@ -58,10 +60,13 @@ func NewFamily[V any](parent *Self, kin Kin[V]) *Family[V] {
 // Seed puts a view in the index before its member has started.
 func (f *Family[V]) Seed(key string, view *V) {
 	f.members[key], f.ordered = &member[V]{view: view}, nil
-	f.changed()
+	f.regrouped()
 }
 
-func (f *Family[V]) changed() {
+// OnRegroup runs forget whenever a view comes, goes or is no longer alike. Until then, a list of keys holds.
+func (f *Family[V]) OnRegroup(forget func()) { f.derived = append(f.derived, forget) }
+
+func (f *Family[V]) regrouped() {
 	f.sorted = nil
 	for _, forget := range f.derived {
 		forget()
@@ -93,6 +98,16 @@ func (f *Family[V]) All() []*V {
 		}
 	}
 	return f.sorted
+}
+
+// Page returns the latest views of a page of keys, which must have been listed since the last regrouping.
+func (f *Family[V]) Page(keys []string, page message.Page) message.Paged[*V] {
+	cut := message.Cut(keys, page)
+	views := make([]*V, len(cut.Items))
+	for i, key := range cut.Items {
+		views[i] = f.Get(key)
+	}
+	return message.Paged[*V]{Items: views, Total: cut.Total}
 }
 
 // Send delivers a message to a member, starting it if need be.
@@ -153,7 +168,7 @@ func (f *Family[V]) Disband() {
 	f.parent.failOwed(message.Unavailable.Errorf("the actors below %s were replaced; try again", f.parent.Subject.Stream))
 	clear(f.members)
 	f.ordered = nil
-	f.changed()
+	f.regrouped()
 	f.finishDeal()
 }
 
@@ -175,11 +190,10 @@ func (f *Family[V]) hear(key string, m *member[V], news report[V]) {
 	if f.members[key] != m {
 		return
 	}
-	if m.down = news.down; m.view != news.view {
-		m.view = news.view
-		f.changed()
-	}
+	m.down = news.down
+	f.show(m, news.view)
 	if news.finished && news.seen == m.sent {
+		f.show(m, nil)
 		f.parent.Stop(*m.ref)
 		delete(f.members, key)
 		f.ordered = nil
@@ -189,6 +203,17 @@ func (f *Family[V]) hear(key string, m *member[V], news report[V]) {
 		if f.awaited--; f.awaited == 0 {
 			f.finishDeal()
 		}
+	}
+}
+
+func (f *Family[V]) show(m *member[V], view *V) {
+	old := m.view
+	switch m.view = view; {
+	case old == view:
+	case old == nil || view == nil || f.kin.Alike != nil && !f.kin.Alike(old, view):
+		f.regrouped()
+	default:
+		f.sorted = nil
 	}
 }
 

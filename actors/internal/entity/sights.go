@@ -27,9 +27,9 @@ func (s *Sights[T]) For(caller message.Caller, sift func() T) T {
 // Forget must be called when the thing changes.
 func (s *Sights[T]) Forget() { s.kept = nil }
 
-// SightsOf returns Sights that are forgotten whenever the family's index changes.
+// SightsOf returns Sights that are forgotten whenever the family regroups. They must hold keys, and not views.
 func SightsOf[T, V any](f *Family[V]) *Sights[T] {
 	s := new(Sights[T])
-	f.derived = append(f.derived, s.Forget)
+	f.OnRegroup(s.Forget)
 	return s
 }

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -14,7 +13,7 @@ import (
 // each age is a lower bound of nothing.
 func ReadGroup(ctx context.Context, client *kafka.Client, g kafka.Group, goodFor time.Duration) (*Group, error) {
 	s := &Sweep{Window: Window{Began: time.Now()}, Topics: make(map[string]*Topic)}
-	metadata, err := client.Topics(ctx, slices.Collect(maps.Keys(topicsOf(g))))
+	metadata, err := client.Topics(ctx, slices.Compact(slices.Sorted(topicsOf(g))))
 	if err != nil {
 		return nil, err
 	}

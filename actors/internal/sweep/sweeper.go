@@ -130,19 +130,8 @@ func mentioned(topics []string, groups map[string]kafka.Group) map[string]bool {
 		names[name] = true
 	}
 	for _, g := range groups {
-		maps.Copy(names, topicsOf(g))
-	}
-	return names
-}
-
-func topicsOf(g kafka.Group) map[string]bool {
-	names := make(map[string]bool)
-	for name := range g.Commits {
-		names[name.Topic] = true
-	}
-	for _, m := range g.Members {
-		for _, name := range m.Assigned {
-			names[name.Topic] = true
+		for name := range topicsOf(g) {
+			names[name] = true
 		}
 	}
 	return names
@@ -165,63 +154,4 @@ func withMissing(ctx context.Context, client *kafka.Client, listed []kafka.Topic
 		}
 	}
 	return append(listed, asked.Topics...)
-}
-
-// share gives a group a position in every partition of each topic that it reads.
-func (s *Sweep) share(g kafka.Group) *Group {
-	share := &Group{Window: s.Window, Group: g}
-	if g.Err != nil {
-		return share
-	}
-	if i := slices.IndexFunc(s.Brokers, func(b message.Broker) bool { return b.ID == g.Coordinator }); i >= 0 {
-		share.Broker = &s.Brokers[i]
-	}
-	members := make(map[kafka.TopicPartition]string, len(g.Commits))
-	for name := range topicsOf(g) {
-		if topic := s.Topics[name]; topic != nil {
-			for _, p := range topic.Partitions {
-				members[kafka.TopicPartition{Topic: name, Partition: p.ID}] = ""
-			}
-		}
-	}
-	for name := range g.Commits {
-		members[name] = ""
-	}
-	for _, m := range g.Members {
-		for _, name := range m.Assigned {
-			members[name] = m.ID
-		}
-	}
-	share.Positions = make([]Position, 0, len(members))
-	for name, member := range members {
-		position := s.position(name)
-		position.Member = member
-		if commit, ok := g.Commits[name]; ok {
-			position.Commit = &commit
-		}
-		share.Positions = append(share.Positions, position)
-	}
-	slices.SortFunc(share.Positions, func(a, b Position) int {
-		return cmp.Or(cmp.Compare(a.Topic, b.Topic), cmp.Compare(a.Partition, b.Partition))
-	})
-	return share
-}
-
-// ErrNoSuchPartition is the problem with a position in a partition that its topic does not have.
-var ErrNoSuchPartition = message.NotFound.Errorf("the topic has no such partition")
-
-func (s *Sweep) position(name kafka.TopicPartition) Position {
-	position := Position{TopicPartition: name}
-	switch topic := s.Topics[name.Topic]; {
-	case topic == nil:
-		position.Log.Err = s.Unknown()
-	case topic.Err != nil:
-		position.Log.Err, position.TopicDeleted = topic.Err, errors.Is(topic.Err, message.NotFound)
-	default:
-		position.TopicID, position.Log.Err = topic.idText, ErrNoSuchPartition
-		if i := int(name.Partition); i >= 0 && i < len(topic.Logs) {
-			position.Log = topic.Logs[i]
-		}
-	}
-	return position
 }
