@@ -18,7 +18,7 @@ const (
 	pageTurns = 51
 	// searchTurns is for the lists that look at every topic.
 	searchTurns = 5
-	firstTurns  = 3
+	firstTurns  = 5
 )
 
 // pagedLists has, for each route, where its rows are in the answer.
@@ -68,7 +68,7 @@ func timePage(as *Client, b testing.TB, what, path, rows string, want int) (mill
 	return millis
 }
 
-// compareFirstPages times the call that has to sift the list, which is the first after a sweep.
+// compareFirstPages times the first call after a sweep, which has replaced every view.
 func compareFirstPages(t *table, both bySize[*watched]) {
 	lists := []int{0, 4} // of topics, and of groups
 	took := make(map[int]*bySize[[]float64])

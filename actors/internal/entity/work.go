@@ -47,6 +47,7 @@ func Turn[T any](s *Self, asked message.Asked, work func(ctx context.Context) (T
 	s.Owe(asked)
 	s.turns = append(s.turns, func() {
 		Go(s, asked, alone, func(result T, err error) {
+			s.turns[0] = nil // or the array would keep all that the turn refers to, such as a whole sweep
 			if s.turns = s.turns[1:]; len(s.turns) > 0 {
 				s.turns[0]()
 			}
