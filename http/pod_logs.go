@@ -51,10 +51,8 @@ func streamPodLog(c *call, in podLogRequest) (stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	var sent time.Time // of the newest line that has been read
-	if len(lines) > 0 {
-		sent = lines[len(lines)-1].Time
-	}
+	sent := make(newestLines)
+	lines = sent.unseen(lines)
 	if in.Lines != nil && *in.Lines < uint64(len(lines)) {
 		lines = lines[len(lines)-int(*in.Lines):]
 	}
@@ -67,8 +65,23 @@ func streamPodLog(c *call, in podLogRequest) (stream, error) {
 	}).subscribed(c.server), nil
 }
 
-// follow sends the lines after a time, until the pod has gone.
-func (in podLogRequest) follow(c *call, w *streamWriter, sent time.Time) error {
+// newestLines has the time of each pod's newest line that was read. One pod's lines may arrive after another's later ones.
+type newestLines map[string]time.Time
+
+// unseen returns the lines that were not read before, and notes them.
+func (n newestLines) unseen(lines []message.ProcessorLogLine) []message.ProcessorLogLine {
+	lines = slices.DeleteFunc(lines, func(line message.ProcessorLogLine) bool {
+		newest, read := n[line.Runner]
+		return read && !line.Time.After(newest)
+	})
+	for _, line := range lines {
+		n[line.Runner] = line.Time
+	}
+	return lines
+}
+
+// follow sends the lines that are new, until the pod has gone.
+func (in podLogRequest) follow(c *call, w *streamWriter, sent newestLines) error {
 	for polls, heartbeats := time.Tick(podLogPoll), time.Tick(heartbeatEvery); ; {
 		select {
 		case <-w.ctx.Done():
@@ -83,10 +96,7 @@ func (in podLogRequest) follow(c *call, w *streamWriter, sent time.Time) error {
 			} else if err != nil {
 				return err
 			}
-			if lines = slices.DeleteFunc(lines, func(line message.ProcessorLogLine) bool { return !line.Time.After(sent) }); len(lines) > 0 {
-				sent = lines[len(lines)-1].Time
-			}
-			if err := sendPodLog(w, lines); err != nil {
+			if err := sendPodLog(w, sent.unseen(lines)); err != nil {
 				return err
 			}
 		}
