@@ -13,6 +13,7 @@ const kinds = Object.entries({
   "proposal,policy": "Topic requests and policy",
   "group,offsets,cursor": "Consumers",
   connector: "Connectors",
+  processor: "Processors",
   schema: "Schemas",
   acl: "ACLs",
   quota: "Quotas",
@@ -22,7 +23,7 @@ const kinds = Object.entries({
   query: "Queries",
   "user,usergroup,serviceaccount": "Users and logins",
   datapolicy: "Data policies",
-  "journal,list,actor": "Loupe itself",
+  "journal,list,actor,server": "Loupe itself",
 }).map(([value, label]) => ({ value, label }));
 
 export function Timeline(): ReactNode {
