@@ -164,9 +164,9 @@ func checkKeys(body []byte, shape reflect.Type) (err error) {
 			err = fmt.Errorf("%s belongs in the query, as ?dryRun=true", key.Str)
 			return false
 		}
-		for known, name := range names {
+		for _, known := range slices.Sorted(maps.Keys(names)) {
 			if len(lower) <= 2*len(known)+8 && (strings.Contains(lower, known) || levenshtein.ComputeDistance(lower, known) <= len(known)/3) {
-				err = fmt.Errorf("there is no field %q; did you mean %q?", key.Str, name)
+				err = fmt.Errorf("there is no field %q; did you mean %q?", key.Str, names[known])
 			}
 		}
 		return err == nil

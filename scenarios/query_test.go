@@ -169,6 +169,7 @@ func TestRunningQueriesAreListedAndCancelled(t *testing.T) {
 	rita, wanda := server.Login("rita", Password), server.Login("wanda", Password)
 	queries := []*Stream{rita.Open(QueryPath(sql)), wanda.Open(QueryPath(sql))}
 	Equal(t, "the list", rita.Get("/api/sql/queries").Pick("#.[id,user,sql]"), fmt.Sprintf(`[[1,"rita",%q],[2,"wanda",%[1]q]]`, sql))
+	Equal(t, "the gauge", admin.Metrics()[`loupe_queries_running{environment="default"}`], "2")
 	server.Login("nora", Password).Get("/api/sql/queries").Refused(403, "QueryTopic")
 
 	rita.Do(del, "/api/sql/queries/2", "").Refused(403, "ManageKafkaSettings")

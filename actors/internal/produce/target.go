@@ -51,6 +51,8 @@ func Open(ctx context.Context, client *kafka.Client, name string) (*Target, erro
 	topic, err := client.Topic(ctx, name)
 	if err != nil {
 		return nil, err
+	} else if len(topic.Partitions) == 0 {
+		return nil, message.Unavailable.Errorf("Kafka lists no partitions of %q yet", name)
 	}
 	t := &Target{
 		client: client, topic: topic, firstLane: rand.Int32N(int32(len(topic.Partitions))),
