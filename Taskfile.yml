@@ -39,6 +39,7 @@ tasks:
       - go test -tags real -run '^$' -bench Search -benchtime 1x -timeout 60m {{.CLI_ARGS}} ./scenarios/bench
       - task: test:long:processors
       - task: test:long:api
+      - task: test:long:fuzz
       - task: chaos
       - task: test:long:old-kafka
       - task: test:long:limits
@@ -57,6 +58,13 @@ tasks:
   test:long:api:
     desc: Send generated requests to every route with schemathesis, and fail on a 5xx; needs Python with venv
     cmd: go test -run Schemathesis -count 1 -v -timeout 60m ./scenarios -api-examples 25 {{.CLI_ARGS}}
+
+  test:long:fuzz:
+    desc: Run each fuzz target for two minutes (for another time, add -- -fuzztime 10s)
+    cmd: |
+      git grep -oE '^func Fuzz\w+' -- '*_test.go' | while IFS=': ' read -r file _ target; do
+        go test -run '^$' -fuzz "^$target\$" -fuzztime 2m "./$(dirname "$file")" {{.CLI_ARGS}}
+      done
 
   chaos:
     desc: Put Loupe on Apache Kafka through every kind of fault, and kill it 200 times (to choose, add -- -seed 7 -rounds 1 -kills 30); needs Linux on amd64
