@@ -3,6 +3,7 @@ package scenarios
 import (
 	"fmt"
 	"net/url"
+	"strconv"
 	"testing"
 	"time"
 
@@ -106,6 +107,15 @@ func TestLagInSecondsIsMeasuredAndNeverExtrapolated(t *testing.T) {
 	shows(t, admin, groupPath(group), "partitions.0.lagSecondsBasis", `"record_timestamp"`)
 	if age := seconds(0); age < 3600 || age > 3600+300 {
 		t.Errorf("a record from an hour ago has waited %v s", age)
+	}
+	metrics := admin.Metrics()
+	for _, series := range []string{
+		fmt.Sprintf(`loupe_partition_consumer_lag_seconds{topic=%q,partition="0",consumerGroup=%q}`, old, group),
+		fmt.Sprintf(`loupe_topic_consumer_lag_seconds{topic=%q,consumerGroup=%q}`, old, group),
+	} {
+		if age, _ := strconv.ParseFloat(metrics[series], 64); age < 3600 || age > 3600+300 {
+			t.Errorf("%s is %q for a record from an hour ago", series, metrics[series])
+		}
 	}
 
 	// A burst of records that carry the times of two years ago has only just begun to wait.

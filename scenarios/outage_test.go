@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	. "loupe/scenarios/harness"
 )
@@ -92,10 +94,20 @@ func TestServerStartsWithoutKafkaAndRecoversByItself(t *testing.T) {
 	Equal(t, "the condition", admin.Get("/readyz").Pick("environments.default"), `"unreachable"`)
 	Equal(t, "the gauge", admin.Metrics()[`loupe_kafka_up{environment="default"}`], "0")
 	tellsOfCluster(t, admin, "default", "cluster.lost by loupe")
+	const lastSweep = `loupe_last_sweep_timestamp_seconds{environment="default"}`
+	down := admin.Metrics()
+	if tried, failed := down[`loupe_sweeps_total{environment="default"}`], down[`loupe_sweep_failures_total{environment="default"}`]; failed != tried || failed == "0" || failed == "" {
+		t.Errorf("%q of %q sweeps are counted as failed, and all of them did", failed, tried)
+	}
+	Equal(t, "the time of the last sweep that read the cluster", down[lastSweep], "")
 
 	entrance.leadsTo.Store(&kafka.brokers[0])
 	shows(t, admin, "/api/topics/"+topic, "stale", "false")
 	tellsOfCluster(t, admin, "default", "cluster.lost by loupe", "cluster.recovered by loupe", "cluster.identified by loupe", "cluster.baselined by loupe")
+	Eventually(t, "the time of a recent sweep", func() bool {
+		at, _ := strconv.ParseInt(admin.Metrics()[lastSweep], 10, 64)
+		return time.Since(time.Unix(at, 0)).Abs() < time.Minute
+	})
 	server.Terminate()
 
 	entrance.leadsTo.Store(nil)

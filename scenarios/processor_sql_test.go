@@ -46,6 +46,13 @@ func TestProcessorsWriteSchemasDeadLettersAndTables(t *testing.T) {
 	}
 
 	shows(t, admin, streamsPath+"/sold", "[counts.read,counts.written,counts.bad,lag]", "[6,3,1,0]")
+	Becomes(t, "its counters", func() (got string) {
+		all := admin.Metrics()
+		for _, name := range []string{"read", "written", "bad"} {
+			got += " " + all["loupe_processor_records_"+name+`_total{processor="sold",environment="default"}`]
+		}
+		return got
+	}, " 6 3 1")
 	shows(t, admin, streamsPath+"/tiers", "[counts.read,counts.written,lag]", "[3,2,0]")
 	Equal(t, "the sales", latestRows(admin, sold),
 		[]string{`jug {"n":2,"tier":"plus"}`, `mug {"n":9007199254740993,"tier":"plus"}`, `rug {"n":3,"tier":"basic"}`})
