@@ -13,27 +13,58 @@ import (
 	"loupe/journal/event"
 )
 
-func TestAQuestionInTheMailboxOfAStoppedActorFails(t *testing.T) {
+// household is a parent and its child, as they first started.
+type household struct {
+	runtime       *Runtime
+	parent, child *Self
+	ref           Ref // the child's
+}
+
+// startHousehold gives the child children of its own, if any are described.
+func startHousehold(t *testing.T, grandchildren ...Spec) *household {
 	j, err := journal.Open(filepath.Join(t.TempDir(), "journal.db"), journal.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var parent, child *Self
-	var ref Ref
-	runtime := Start(j, slog.New(slog.DiscardHandler), Spec{Name: "parent", Recover: func(self *Self) Receiver {
-		parent, ref = self, self.Spawn(Spec{Name: "child", Recover: func(self *Self) Receiver { child = self; return Deaf{} }})
+	h := new(household)
+	child := Spec{Name: "child", Subject: event.Subject{Stream: "child/1"}, Recover: func(self *Self) Receiver {
+		if !self.Restarted {
+			h.child = self
+			for _, grandchild := range grandchildren {
+				self.Spawn(grandchild)
+			}
+		}
+		return Deaf{}
+	}}
+	h.runtime = Start(j, slog.New(slog.DiscardHandler), Spec{Name: "parent", Recover: func(self *Self) Receiver {
+		h.parent, h.ref = self, self.Spawn(child)
 		return Deaf{}
 	}})
-	defer func() { _ = runtime.Stop(t.Context()); _ = j.Close() }()
+	t.Cleanup(func() {
+		if err := errors.Join(h.runtime.Stop(context.Background()), j.Close()); err != nil {
+			t.Error(err)
+		}
+	})
+	return h
+}
 
+// crashAndStop has the parent stop the child while that waits for its restart.
+func (h *household) crashAndStop() {
+	h.child.Do(func() { panic("a fault") })
+	<-h.child.life.Done()
+	h.parent.Do(func() { h.parent.Stop(h.ref) })
+}
+
+func TestAQuestionInTheMailboxOfAStoppedActorFails(t *testing.T) {
+	h := startHousehold(t)
 	busy, stopping := make(chan struct{}), make(chan struct{})
-	child.Do(func() { close(busy); <-stopping })
+	h.child.Do(func() { close(busy); <-stopping })
 	<-busy
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	_, err = message.Ask(ctx, message.Server, new(job), func(asked message.Asked) {
-		runtime.Send("/parent/child", asked)
-		parent.Do(func() { parent.Stop(ref); close(stopping) }) // which overtakes the question
+	_, err := message.Ask(ctx, message.Server, new(job), func(asked message.Asked) {
+		h.runtime.Send("/parent/child", asked)
+		h.parent.Do(func() { h.parent.Stop(h.ref); close(stopping) }) // which overtakes the question
 	})
 	if !errors.Is(err, message.Unavailable) || ctx.Err() != nil {
 		t.Errorf("got %v, want a prompt error", err)
@@ -41,22 +72,10 @@ func TestAQuestionInTheMailboxOfAStoppedActorFails(t *testing.T) {
 }
 
 func TestACrashIsJournalledThoughTheActorIsStoppedBeforeItsRestart(t *testing.T) {
-	j, err := journal.Open(filepath.Join(t.TempDir(), "journal.db"), journal.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var parent, child *Self
-	var ref Ref
-	runtime := Start(j, slog.New(slog.DiscardHandler), Spec{Name: "parent", Recover: func(self *Self) Receiver {
-		parent, ref = self, self.Spawn(Spec{Name: "child", Subject: event.Subject{Stream: "child/1"}, Recover: func(self *Self) Receiver { child = self; return Deaf{} }})
-		return Deaf{}
-	}})
-	defer func() { _ = runtime.Stop(t.Context()); _ = j.Close() }()
-
-	doomed, before := child, j.Head()
-	doomed.Do(func() { panic("a fault") })
-	<-doomed.life.Done()
-	parent.Do(func() { parent.Stop(ref) })
+	h := startHousehold(t)
+	j := h.runtime.journal
+	before := j.Head()
+	h.crashAndStop()
 	for deadline, ticks := time.Now().Add(20*time.Second), time.Tick(time.Millisecond); j.Head() == before; <-ticks {
 		if time.Now().After(deadline) {
 			t.Fatal("the crash was not journalled")
