@@ -87,3 +87,19 @@ func TestACrashIsJournalledThoughTheActorIsStoppedBeforeItsRestart(t *testing.T)
 		}
 	}
 }
+
+// The restart once brought the actor back, and a parent that was restarting waited for it for ever.
+func TestARestartThatFallsDueWhileTheActorIsStoppingDoesNotReviveIt(t *testing.T) {
+	var grandchild *Self
+	h := startHousehold(t, Spec{Name: "grandchild", Recover: func(self *Self) Receiver { grandchild = self; return Deaf{} }})
+	busy, release := make(chan struct{}), make(chan struct{})
+	grandchild.Do(func() { close(busy); <-release })
+	<-busy
+	h.crashAndStop()
+	time.AfterFunc(3*firstBackoff, func() { close(release) }) // after the restart is due, if the machine keeps up
+	select {
+	case <-h.ref.present.Done():
+	case <-time.After(20 * time.Second):
+		t.Error("the actor never stopped")
+	}
+}

@@ -33,6 +33,8 @@ type host struct {
 	started func() // the first start is over
 	present context.Context
 	leave   context.CancelFunc
+	// dismissed outlasts protoactor's own state, in which a restart that falls due cancels a stop.
+	dismissed bool
 
 	crashes   int
 	down      bool // between a crash and the restart
@@ -57,8 +59,16 @@ func (h *host) path() string { return h.parentPath + "/" + h.spec.Name }
 func (h *host) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Restarting, *actor.Stopping:
-		h.stop()
+		if !h.dismissed {
+			_, h.dismissed = ctx.Message().(*actor.Stopping)
+			h.stop()
+		}
 		return
+	case *actor.Started:
+		if h.dismissed {
+			ctx.Stop(ctx.Self())
+			return
+		}
 	case *actor.Stopped:
 		h.runtime.directory.CompareAndDelete(h.path(), h.ref(ctx.Self()))
 		if h.runtime.life.Err() == nil {
