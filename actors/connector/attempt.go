@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/connect"
+	"loupe/actors/internal/entity"
 	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
 	"loupe/journal/event"
@@ -35,7 +36,7 @@ func (e editor) attempt(ctx context.Context, condition event.RestartCondition, m
 		return false, nil
 	}
 	next := &event.Attempt{Number: made + 1, Of: condition.Attempts, FailedParts: h.failed}
-	err = restarting(event.AutoRestart).Perform(ctx, e.about(secrets, nil), event.Loupe, nil, next, func(ctx context.Context) error {
+	err = entity.Unobservable(event.AutoRestart).Perform(ctx, e.about(secrets, nil), event.Loupe, nil, next, func(ctx context.Context) error {
 		attempted = true
 		return e.restartParts(ctx, h.failed, secrets)
 	})

@@ -191,13 +191,13 @@ func (e editor) restart(ctx context.Context, m *message.RestartConnector) (messa
 		return message.Reply{}, err
 	}
 	change := edit{
-		operation: restarting(event.RestartConnector), user: m.Caller.User, secrets: secrets,
+		operation: entity.Unobservable(event.RestartConnector), user: m.Caller.User, secrets: secrets,
 		before:   &event.Connector{State: status.Connector.State},
 		intended: &event.Connector{Task: m.Task, IncludeTasks: m.IncludeTasks, OnlyFailed: m.OnlyFailed},
 		request:  upstream.Request{Method: http.MethodPost, Path: connect.Path(e.name, "restart")},
 	}
 	if m.Task != nil {
-		change.operation, change.before = restarting(event.RestartTask), &event.Connector{Task: m.Task}
+		change.operation, change.before = entity.Unobservable(event.RestartTask), &event.Connector{Task: m.Task}
 		change.request.Path = connect.Path(e.name, "tasks", strconv.FormatInt(*m.Task, 10), "restart")
 		for _, task := range status.Tasks {
 			if task.ID == *m.Task {

@@ -27,8 +27,9 @@ type (
 func (e editor) settle(ctx context.Context) error {
 	return entity.Settle(ctx, e.self,
 		e.configuring(event.CreateConnector, nil), e.configuring(event.UpdateConnector, nil), e.configuring(event.DeleteConnector, nil),
-		e.pausing(event.PauseConnector), e.pausing(event.ResumeConnector), restarting(event.RestartConnector), restarting(event.RestartTask),
-		restarting(event.AutoRestart))
+		e.pausing(event.PauseConnector), e.pausing(event.ResumeConnector),
+		// A restart leaves no mark.
+		entity.Unobservable(event.RestartConnector), entity.Unobservable(event.RestartTask), entity.Unobservable(event.AutoRestart))
 }
 
 // looking repeats look until it finds success, or patience runs out.
@@ -87,11 +88,4 @@ func (e editor) pausing(a action) operation {
 		}
 		return event.Unknown, nil // a failed connector does not show what it was told
 	})
-}
-
-// restarting cannot look, because a restart leaves no mark.
-func restarting[T any](a event.Action[T]) entity.Operation[T] {
-	return entity.Operation[T]{Action: a, Look: func(context.Context, event.Request[T]) (entity.Finding[T], error) {
-		return entity.Finding[T]{Outcome: event.Unknown}, nil
-	}}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"loupe/actors/internal/entity"
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/sql/plan"
 	"loupe/actors/message"
@@ -73,7 +74,7 @@ func (p *processor) create(ctx context.Context, m *message.CreateProcessor) (non
 	if m.DryRun {
 		err = c.checkRunnersACLs(ctx)
 	} else {
-		err = unobserved(event.CreateProcessor).Perform(ctx, p.self.About(p.subject(c.definition)), m.Caller.User, nil, &c.definition, c.buildOrTakeBack)
+		err = entity.Unobservable(event.CreateProcessor).Perform(ctx, p.self.About(p.subject(c.definition)), m.Caller.User, nil, &c.definition, c.buildOrTakeBack)
 	}
 	return message.Plan[message.ProcessorView]{Changes: true, After: viewOf(state.Processor{Processor: c.definition, CreatedBy: m.Caller.User})}, err
 }

@@ -22,13 +22,6 @@ const (
 
 type finding = entity.Finding[event.Processor]
 
-// unobserved is for Perform. No look tells more than the steps' own answers did.
-func unobserved(action event.Action[event.Processor]) entity.Operation[event.Processor] {
-	return entity.Operation[event.Processor]{Action: action, Look: func(context.Context, event.Request[event.Processor]) (finding, error) {
-		return finding{Outcome: event.Unknown}, nil
-	}}
-}
-
 // settle takes back a creation that was interrupted, and finishes such a deletion. It belongs in a turn.
 func (p *processor) settle(ctx context.Context) error {
 	open := p.self.OpenRequests()
@@ -50,7 +43,7 @@ func (p *processor) delete(ctx context.Context, user string, stored state.Proces
 	if stored.Deleting {
 		return p.settle(ctx)
 	}
-	return unobserved(event.DeleteProcessor).Perform(ctx, p.self.About(p.subject(stored.Processor)), user, &stored.Processor, nil, func(ctx context.Context) error {
+	return entity.Unobservable(event.DeleteProcessor).Perform(ctx, p.self.About(p.subject(stored.Processor)), user, &stored.Processor, nil, func(ctx context.Context) error {
 		if err := p.dismantle(ctx, user, stored); err != nil {
 			return unfinished(err)
 		}

@@ -24,6 +24,13 @@ type Operation[T any] struct {
 	Along func(user string, request event.Request[T]) []event.Draft
 }
 
+// Unobservable is the operation for an action of which no look tells more than the call's own answer did.
+func Unobservable[T any](action event.Action[T]) Operation[T] {
+	return Operation[T]{Action: action, Look: func(context.Context, event.Request[T]) (Finding[T], error) {
+		return Finding[T]{Outcome: event.Unknown}, nil
+	}}
+}
+
 func (o Operation[T]) along(user string, request event.Request[T]) []event.Draft {
 	if o.Along == nil {
 		return nil
