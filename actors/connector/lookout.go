@@ -19,7 +19,7 @@ import (
 func lookoutSpec(settings message.EnvironmentSettings, all *clusters, cluster string) entity.Spec {
 	prefix := event.ConnectorStream(cluster, "")
 	return entity.Lookout[event.Connector]{
-		Scope: "connectors/" + cluster, Every: settings.PollInterval, Recheck: settings.PollInterval,
+		Scope: event.ConnectorScopePrefix + cluster, Every: settings.PollInterval, Recheck: settings.PollInterval,
 		Known: func(e state.Environment) map[string]event.Connector {
 			known := make(map[string]event.Connector)
 			for stream, c := range e.Connectors {

@@ -14,7 +14,7 @@ import (
 func lookoutSpec(config Config) entity.Spec {
 	reader := &surveyor{registry: config.Registry}
 	return entity.Lookout[state.Subject]{
-		Scope: "schemas/registry", Every: entity.SlowSweeps * config.PollInterval, Recheck: config.PollInterval,
+		Scope: event.SchemaScope, Every: entity.SlowSweeps * config.PollInterval, Recheck: config.PollInterval,
 		Known: func(e state.Environment) map[string]state.Subject { return e.Subjects },
 		Read:  reader.read,
 		Aim: func(request event.Event) *entity.Target[state.Subject] {

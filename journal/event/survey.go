@@ -17,6 +17,12 @@ const (
 	BrokerConfigScope = "brokers/configs"
 )
 
+// The scopes of the services beside Kafka.
+const (
+	SchemaScope          = "schemas/registry"
+	ConnectorScopePrefix = "connectors/" // a Connect cluster's name follows
+)
+
 // HeldSubject is what a registry holds under a subject, or with GlobalSubject for itself.
 type HeldSubject struct {
 	Versions      []Schema `json:"versions"`                // oldest first, without the deleted ones

@@ -71,7 +71,7 @@ var kinds = []kind{
 		things: in(func(w world) map[string]state.Processor { return w.Processors }, showProcessor),
 	},
 	{
-		name: "schemas", seenAs: "schema", asEvent: asChange, known: surveyed(schemaScope), unread: unreadSubjects, movedBy: moves{"schema": byName},
+		name: "schemas", seenAs: "schema", asEvent: asChange, known: surveyed(event.SchemaScope), unread: unreadSubjects, movedBy: moves{"schema": byName},
 		things: in(func(w world) map[string]state.Subject { return w.Subjects }, showSubject),
 	},
 	{

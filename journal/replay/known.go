@@ -6,11 +6,6 @@ import (
 	"loupe/journal/event"
 )
 
-const (
-	schemaScope    = "schemas/registry"
-	connectorScope = "connectors/" // and a Connect cluster's name
-)
-
 func swept(w world) bool { return w.Cluster.Baselined }
 
 func surveyed(scope string) func(world) bool {
@@ -21,7 +16,7 @@ func surveyed(scope string) func(world) bool {
 func connectClusters(w world) map[string]struct{} {
 	read := make(map[string]struct{})
 	for scope := range w.Surveyed {
-		if name, isConnect := strings.CutPrefix(scope, connectorScope); isConnect {
+		if name, isConnect := strings.CutPrefix(scope, event.ConnectorScopePrefix); isConnect {
 			read[name] = struct{}{}
 		}
 	}
@@ -38,7 +33,7 @@ func unreadBrokers(w world) (unread []thing) {
 }
 
 func unreadSubjects(w world) (unread []thing) {
-	for _, subject := range w.Unsurveyed[schemaScope] {
+	for _, subject := range w.Unsurveyed[event.SchemaScope] {
 		unread = append(unread, thing{name: subject, topics: topicsOfSubject(subject)})
 	}
 	return unread
@@ -46,7 +41,7 @@ func unreadSubjects(w world) (unread []thing) {
 
 func unreadConnectors(w world) (unread []thing) {
 	for cluster := range connectClusters(w) {
-		for _, name := range w.Unsurveyed[connectorScope+cluster] {
+		for _, name := range w.Unsurveyed[event.ConnectorScopePrefix+cluster] {
 			unread = append(unread, thing{name: showConnector(event.ConnectorStream(cluster, name), event.Connector{}).name})
 		}
 	}

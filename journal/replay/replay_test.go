@@ -98,7 +98,7 @@ func TestNoSecretsReferenceIsShownButItsChangeIs(t *testing.T) {
 
 func TestEachThingIsShownOnlyWithItsKindAndItsTopics(t *testing.T) {
 	p := newPast(t)
-	start := p.add(baselined(), surveyOf(event.ACLScope), surveyOf(schemaScope), surveyOf(connectorScope+"dev"))
+	start := p.add(baselined(), surveyOf(event.ACLScope), surveyOf(event.SchemaScope), surveyOf(event.ConnectorScopePrefix+"dev"))
 	for _, topic := range []string{"orders", "open"} {
 		acl := reading
 		acl.ResourceName = topic

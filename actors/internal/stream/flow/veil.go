@@ -140,7 +140,7 @@ func (v *veil) cover(x value.Value, opened bool) value.Value {
 
 func (v *veil) coverHeader(h kafka.Header, opened bool) []byte {
 	text := serde.Text(h.Value)
-	if h.Value == nil || h.Key == "__key_schema_id" || h.Key == "__value_schema_id" {
+	if h.Value == nil || h.Key == serde.KeySchemaHeader || h.Key == serde.ValueSchemaHeader {
 		return h.Value
 	} else if shown := v.field(h.Key).cover(text, opened).Text(); shown == text.Text() {
 		return h.Value
