@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -10,9 +9,6 @@ import (
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
-
-// patience is how long a turn waits for all brokers to show the same thing.
-const patience = 3 * time.Second
 
 // desk is what the actors for ACLs, quotas and brokers share. Each looks after all the streams
 // of one kind, and takes its turns apart from the sweeps. Nothing in it changes, so work may use it.
@@ -102,69 +98,6 @@ func carryOut[T any](ctx context.Context, o order, operation entity.Operation[T]
 		return plan, operation.Perform(ctx, o.about, o.user, before, intended, call)
 	}
 	return plan, call(ctx)
-}
-
-// opinions asks each broker that answers how it sees a thing. It gives at least one, or an error.
-type opinions[V any] func(context.Context) ([]V, error)
-
-// until asks again, at a falling pace, until enough says so, the asking fails or patience ends.
-func (ask opinions[V]) until(ctx context.Context, enough func([]V) bool) (bool, error) {
-	deadline := time.Now().Add(patience)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		heard, err := ask(ctx)
-		if err != nil {
-			return false, err
-		} else if done := enough(heard); done || time.Now().After(deadline) {
-			return done, nil
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return false, message.Unavailable.Errorf("%w", context.Cause(ctx))
-		}
-	}
-}
-
-// agreed returns what all brokers show. A broker that is behind must not supply a "before".
-func (ask opinions[V]) agreed(ctx context.Context, same func(a, b V) bool) (view V, err error) {
-	unanimous, err := ask.until(ctx, func(heard []V) bool {
-		view = heard[0]
-		return !slices.ContainsFunc(heard, func(other V) bool { return !same(view, other) })
-	})
-	if err == nil && !unanimous {
-		err = errDisagreement
-	}
-	return view, err
-}
-
-// judged waits until all brokers show a change, so that the caller can use it through any of them.
-// One that shows it is proof enough: the others are only behind.
-func judged[V, T any](ctx context.Context, ask opinions[V], judge func(V) entity.Finding[T]) (finding entity.Finding[T], err error) {
-	_, err = ask.until(ctx, func(heard []V) bool {
-		everywhere := true
-		for _, view := range heard {
-			found := judge(view)
-			everywhere = everywhere && found.Outcome == event.Succeeded
-			if finding.Outcome != event.Succeeded {
-				finding = found
-			}
-		}
-		return everywhere
-	})
-	if finding.Outcome == event.Succeeded {
-		err = nil
-	}
-	return finding, err
-}
-
-// verdict is the finding on a change of which all was applied, or nothing was touched, or neither.
-func verdict[T any](applied, untouched bool, after *T) entity.Finding[T] {
-	if applied {
-		return entity.Finding[T]{Outcome: event.Succeeded, After: after}
-	} else if untouched {
-		return entity.Finding[T]{Outcome: event.Failed}
-	}
-	return entity.Finding[T]{Outcome: event.Unknown}
 }
 
 // checkLength refuses what a request to Kafka cannot carry.

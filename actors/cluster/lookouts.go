@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"loupe/actors/internal/entity"
-	"loupe/actors/message"
 	"loupe/journal/event"
 	"loupe/journal/state"
 )
@@ -100,18 +99,6 @@ func concerned[T any](action event.Action[T], request event.Event) *T {
 	}
 	data, _ := action.Requested.Data(request) // Perform has just encoded it
 	return cmp.Or(data.Before, data.Intended)
-}
-
-var errDisagreement = message.Unavailable.Errorf("the brokers do not agree about it yet; try again")
-
-// unanimous returns what every broker that answered said.
-func unanimous[V any](heard []V, err error, same func(a, b V) bool) (none V, _ error) {
-	if err != nil {
-		return none, err
-	} else if slices.ContainsFunc(heard, func(other V) bool { return !same(heard[0], other) }) {
-		return none, errDisagreement
-	}
-	return heard[0], nil
 }
 
 // listing is a set that any broker can list whole.

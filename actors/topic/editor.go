@@ -50,21 +50,6 @@ func (l *brokerLag) possible() bool {
 	return until != nil && time.Now().Before(*until)
 }
 
-// poll calls done, at a falling pace, until it says so, fails or has had its time.
-func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) error {
-	deadline := time.Now().Add(limit)
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		if finished, err := done(); finished || err != nil || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return message.Unavailable.Errorf("%w", context.Cause(ctx))
-		}
-	}
-}
-
 // begin returns the topic as it is now, or nil if it is absent. It first journals whatever
 // happened to the topic unseen, so that the caller is never blamed for it.
 func (e *editor) begin(ctx context.Context) (*event.Topic, error) {
@@ -76,7 +61,7 @@ func (e *editor) begin(ctx context.Context) (*event.Topic, error) {
 		suspect *sighting
 		outside []event.Draft
 	)
-	err := poll(ctx, patience, func() (bool, error) {
+	err := entity.Poll(ctx, patience, func() (bool, error) {
 		opinions, _, err := e.client.Opinions(ctx, e.name)
 		if err != nil {
 			return false, err
@@ -158,7 +143,7 @@ type verdict func(request event.Request[event.Topic], now *event.Topic) entity.F
 func (e *editor) operation(action event.Action[event.Topic], judge verdict) entity.Operation[event.Topic] {
 	look := func(ctx context.Context, request event.Request[event.Topic]) (finding entity.Finding[event.Topic], err error) {
 		var converged bool
-		err = poll(ctx, patience, func() (bool, error) {
+		err = entity.Poll(ctx, patience, func() (bool, error) {
 			opinions, everyone, err := e.client.Opinions(ctx, e.name)
 			agreed := 0
 			for i, o := range opinions {
@@ -193,7 +178,7 @@ func (e *editor) lastLook(ctx context.Context) *sweep.Topic {
 	seen := &sweep.Topic{Topic: e.seen.Topic, Configs: e.seen.Configs}
 	ctx, cancel := context.WithTimeout(ctx, leaderPatience)
 	defer cancel()
-	_ = poll(ctx, leaderPatience, func() (bool, error) { // a failure shows as each partition's problem
+	_ = entity.Poll(ctx, leaderPatience, func() (bool, error) { // a failure shows as each partition's problem
 		logs, at := sweep.ReadLogs(ctx, e.client, []kafka.Topic{seen.Topic})
 		seen.Logs, seen.Window = logs[0], sweep.Window{Began: at, At: at, GoodUntil: at.Add(ownViewLasts)}
 		for i, log := range seen.Logs {

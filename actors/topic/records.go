@@ -59,7 +59,7 @@ func (e *editor) readLog(ctx context.Context, partition kafka.Partition) sweep.L
 func (e *editor) truncation() entity.Operation[event.LogStart] {
 	look := func(ctx context.Context, request event.Request[event.LogStart]) (finding entity.Finding[event.LogStart], err error) {
 		intended := request.Intended
-		err = poll(ctx, patience, func() (bool, error) {
+		err = entity.Poll(ctx, patience, func() (bool, error) {
 			finding.Outcome = event.Unknown
 			topic, err := e.client.Topic(ctx, e.name)
 			if errors.Is(err, message.NotFound) {
