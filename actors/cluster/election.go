@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -67,11 +68,7 @@ func (noneElectedError) Refused() bool { return true }
 
 // hold asks Kafka for the elections, and marks those that it declines. If any is in doubt, so is the whole.
 func (b brokers) hold(ctx context.Context, contested map[kafka.TopicPartition]*message.Election) error {
-	var partitions []kafka.TopicPartition
-	for p := range contested {
-		partitions = append(partitions, p)
-	}
-	outcomes, doubt := b.client.ElectPreferredLeaders(ctx, partitions)
+	outcomes, doubt := b.client.ElectPreferredLeaders(ctx, slices.Collect(maps.Keys(contested)))
 	if doubt != nil {
 		return doubt
 	}

@@ -80,7 +80,7 @@ func quotaLookout(config Config) entity.Lookout[event.Quota] {
 			return event.QuotaSubject(config.Settings.Name, cmp.Or(change.After, change.Before).Entity)
 		},
 		Changed: func(subject event.Subject, change event.Change[event.Quota]) []event.Draft {
-			before, after := cmp.Or(change.Before, &event.Quota{}).Limits, cmp.Or(change.After, &event.Quota{}).Limits
+			before, after := limitsOf(change.Before), limitsOf(change.After)
 			action := event.RemoveQuota
 			if change.Before == nil {
 				action = event.CreateQuota

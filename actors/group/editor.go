@@ -144,6 +144,11 @@ func (e *editor) stream(topics []string) *entity.Self {
 	return e.self.About(event.OffsetsSubject(e.self.Subject.Environment, e.id, topics))
 }
 
+// openChanges returns the requests, about any group's offsets, that have no outcome. All actions share their type.
+func openChanges(self *entity.Self) []event.Event {
+	return self.OpenInEnvironment(func(e event.Event) bool { return e.Type == event.ResetOffsets.Requested.Name })
+}
+
 func (e *editor) inDoubt() bool { return len(e.stream(nil).OpenRequests()) > 0 }
 
 func (e *editor) settle(ctx context.Context) error {

@@ -44,7 +44,7 @@ type groups struct {
 	self      *entity.Self
 	ledger    *ledger
 	trackers  *entity.Family[message.GroupView]
-	byTopic   map[string][]string // see readersByTopic
+	byTopic   map[string][]string // the ids of its readers; nil until it is next asked for
 	sights    *entity.Sights[[]string]
 	clusterID string
 	informed  bool  // the index has been whole, if only from the journal
@@ -58,7 +58,7 @@ func (g *groups) recover() {
 	})
 	g.clusterID, g.informed = environment.Cluster.ID, environment.Cluster.Baselined
 	// A change in doubt needs its tracker, even if the group is gone.
-	for _, open := range g.self.OpenInEnvironment(func(e event.Event) bool { return e.Type == event.ResetOffsets.Requested.Name }) {
+	for _, open := range openChanges(g.self) {
 		g.trackers.Seed(open.Name(), nil)
 	}
 	for id, known := range environment.Groups {
@@ -180,7 +180,7 @@ func (g *groups) review(delivery *sweep.Delivery, readings samples.Readings) {
 	})
 }
 
-func (g *groups) readersOf(topic string, caller message.Caller) (ids []string) {
+func (g *groups) readersOf(topic string, caller message.Caller) []string {
 	if !caller.CanSeeTopic(topic) {
 		return nil
 	}

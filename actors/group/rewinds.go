@@ -19,7 +19,7 @@ func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) 
 	defer l.mu.Unlock()
 	// In this order, a change that overlaps the sweep is either still open or among the events.
 	inDoubt := make(map[string]bool)
-	for _, open := range self.OpenInEnvironment(func(e event.Event) bool { return e.Type == event.ResetOffsets.Requested.Name }) {
+	for _, open := range openChanges(self) {
 		inDoubt[open.Name()] = true
 	}
 	if err := l.catchUp(ctx, self); err != nil {
