@@ -56,15 +56,8 @@ func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32,
 
 // AlterTopicConfigs sets some overrides and removes some, all or none. It leaves the others as they are.
 func (c *Client) AlterTopicConfigs(ctx context.Context, name string, set map[string]string, remove []string, validateOnly bool) error {
-	var edits []kmsg.IncrementalAlterConfigsRequestResourceConfig
-	for _, key := range slices.Sorted(maps.Keys(set)) {
-		edits = append(edits, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(set[key])})
-	}
-	for _, key := range remove {
-		edits = append(edits, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpDelete})
-	}
 	request := kmsg.NewPtrIncrementalAlterConfigsRequest()
-	request.Resources = []kmsg.IncrementalAlterConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name, Configs: edits}}
+	request.Resources = []kmsg.IncrementalAlterConfigsRequestResource{{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: name, Configs: configEdits(set, remove)}}
 	request.ValidateOnly = validateOnly
 	response, err := tellController[*kmsg.IncrementalAlterConfigsResponse](ctx, c, request)
 	if err != nil {
@@ -74,6 +67,16 @@ func (c *Client) AlterTopicConfigs(ctx context.Context, name string, set map[str
 		return Needing(ErrorFor(r.ErrorCode, r.ErrorMessage), OnTopic(kmsg.ACLOperationAlterConfigs, name))
 	}
 	return errUnanswered
+}
+
+func configEdits[Value ~string](set map[string]Value, remove []string) (edits []kmsg.IncrementalAlterConfigsRequestResourceConfig) {
+	for _, key := range slices.Sorted(maps.Keys(set)) {
+		edits = append(edits, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(string(set[key]))})
+	}
+	for _, key := range remove {
+		edits = append(edits, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpDelete})
+	}
+	return edits
 }
 
 // GrowTopic raises a topic's partition count to total.

@@ -2,8 +2,6 @@ package kafka
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -137,13 +135,9 @@ type BrokerChange struct {
 
 // AlterBrokerConfigs is sent once.
 func (c *Client) AlterBrokerConfigs(ctx context.Context, change BrokerChange) error {
-	broker, set := change.Broker, change.Set
-	resource := kmsg.IncrementalAlterConfigsRequestResource{ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: brokerResource(broker)}
-	for _, key := range slices.Sorted(maps.Keys(set)) {
-		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpSet, Value: new(string(set[key]))})
-	}
-	for _, key := range change.Remove {
-		resource.Configs = append(resource.Configs, kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: key, Op: kmsg.IncrementalAlterConfigOpDelete})
+	broker := change.Broker
+	resource := kmsg.IncrementalAlterConfigsRequestResource{
+		ResourceType: kmsg.ConfigResourceTypeBroker, ResourceName: brokerResource(broker), Configs: configEdits(change.Set, change.Remove),
 	}
 	var (
 		address string

@@ -82,6 +82,18 @@ type unsentError struct{ error }
 func (e unsentError) Unwrap() error { return e.error }
 func (unsentError) Refused() bool   { return true }
 
+// refusal is a broker's no, in our own words.
+type refusal struct{ error }
+
+func (e refusal) Unwrap() error { return e.error }
+func (refusal) Refused() bool   { return true }
+
+// inDoubt keeps a refusal from passing for proof that nothing changed, when part may have.
+type inDoubt struct{ error }
+
+func (e inDoubt) Unwrap() error { return e.error }
+func (inDoubt) Refused() bool   { return false }
+
 // fromKafkaGo converts an error code that kafka-go's Client reported.
 func fromKafkaGo(err error) error {
 	code, ok := errors.AsType[kafkago.Error](err)
@@ -117,3 +129,11 @@ func unreachable(address string, err error) error {
 
 // errUnanswered stands in for an item that a response left out.
 var errUnanswered = message.Unavailable.Errorf("the broker's response did not mention it")
+
+// orUnanswered gives the error with which an item starts out, until a response mentions it.
+func orUnanswered(err error) error {
+	if err != nil {
+		return err
+	}
+	return errUnanswered
+}

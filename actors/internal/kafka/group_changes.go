@@ -34,32 +34,6 @@ func (c *Client) Group(ctx context.Context, id string) (group Group, err error) 
 	return group, nil
 }
 
-// NameTopics completes the assignments that name these topics only by their ids.
-func (g Group) NameTopics(topics []Topic) {
-	names := make(map[TopicID]string, len(topics))
-	for _, t := range topics {
-		names[t.ID] = t.Name
-	}
-	for i := range g.Members {
-		g.Members[i].nameTopics(names)
-	}
-}
-
-// Reads reports whether a member has been given a partition of the topic.
-func (g Group) Reads(topic Topic) bool {
-	for _, m := range g.Members {
-		for _, name := range m.Assigned {
-			if name.Topic == topic.Name {
-				return true
-			}
-		}
-		if len(m.assignedByID[topic.ID]) > 0 {
-			return true
-		}
-	}
-	return false
-}
-
 // DeleteGroup deletes a group that has no members. It is sent once.
 func (c *Client) DeleteGroup(ctx context.Context, group Group) error {
 	request := kmsg.NewPtrDeleteGroupsRequest()
@@ -126,15 +100,3 @@ func deletionError(code int16) error {
 		return err
 	}
 }
-
-// refusal is a broker's no, in our own words.
-type refusal struct{ error }
-
-func (e refusal) Unwrap() error { return e.error }
-func (refusal) Refused() bool   { return true }
-
-// inDoubt keeps a refusal from passing for proof that nothing changed, when part may have.
-type inDoubt struct{ error }
-
-func (e inDoubt) Unwrap() error { return e.error }
-func (inDoubt) Refused() bool   { return false }

@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -40,20 +41,50 @@ func (g Group) Active() bool {
 	return len(g.Members) > 0 || g.State != "" && g.State != "Empty" && g.State != "Dead"
 }
 
+// NameTopics completes the assignments that name these topics only by their ids.
+func (g Group) NameTopics(topics []Topic) {
+	g.nameTopics(namesByID(topics))
+}
+
+func namesByID(topics []Topic) map[TopicID]string {
+	names := make(map[TopicID]string, len(topics))
+	for _, t := range topics {
+		names[t.ID] = t.Name
+	}
+	return names
+}
+
+func (g Group) nameTopics(names map[TopicID]string) {
+	for i := range g.Members {
+		for id, partitions := range g.Members[i].assignedByID {
+			if name, ok := names[id]; ok {
+				g.Members[i].assign(name, partitions)
+			}
+		}
+	}
+}
+
+// Reads reports whether a member has been given a partition of the topic.
+func (g Group) Reads(topic Topic) bool {
+	for _, m := range g.Members {
+		for _, name := range m.Assigned {
+			if name.Topic == topic.Name {
+				return true
+			}
+		}
+		if len(m.assignedByID[topic.ID]) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Member is one client in a group.
 type Member struct {
 	ID, InstanceID, ClientID, Host string
 	Assigned                       []TopicPartition
 
 	assignedByID map[TopicID][]int32 // the newer protocols may leave the names out
-}
-
-func (m *Member) nameTopics(names map[TopicID]string) {
-	for id, partitions := range m.assignedByID {
-		if name, ok := names[id]; ok {
-			m.assign(name, partitions)
-		}
-	}
 }
 
 // Groups describes every group and its commits, with a few requests per broker. Any of the
@@ -63,18 +94,12 @@ func (c *Client) Groups(ctx context.Context, topics []Topic, expected []string) 
 	listings := PerBroker(c.knownBrokers(), func(broker int32, _ Broker) map[int32]listing {
 		return map[int32]listing{broker: c.groupsAt(ctx, broker, func(string) bool { return true })}
 	})
-	groups := make(map[string]Group)
-	names := make(map[TopicID]string, len(topics))
-	for _, t := range topics {
-		names[t.ID] = t.Name
-	}
+	groups, names := make(map[string]Group), namesByID(topics)
 	var incomplete error
 	for _, listed := range listings {
 		incomplete = errors.Join(incomplete, listed.err)
 		for id, group := range listed.groups {
-			for i := range group.Members {
-				group.Members[i].nameTopics(names)
-			}
+			group.nameTopics(names)
 			// While a coordinator moves, both brokers may list the group.
 			if other, twice := groups[id]; !twice || other.Err != nil {
 				groups[id] = *group
@@ -190,8 +215,6 @@ func (c *Client) explainMissing(ctx context.Context, ids []string, listings map[
 		}
 		return reasons
 	})
-	for id, reason := range confirmed {
-		reasons[id] = reason
-	}
+	maps.Copy(reasons, confirmed)
 	return reasons
 }

@@ -127,11 +127,3 @@ func offsetAmong(listed []listedOffset, partition int32, edge Edge, err error) O
 	}
 	return Offset{At: at, Err: ErrorFor(code, nil)}
 }
-
-// orUnanswered gives the error with which an item starts out, until a response mentions it.
-func orUnanswered(err error) error {
-	if err != nil {
-		return err
-	}
-	return errUnanswered
-}
