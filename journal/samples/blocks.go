@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-
-	"loupe/journal/internal/damage"
 )
 
 // A block holds up to 60 points of one series, each as its slot and a varint. Its key is the
@@ -125,31 +122,4 @@ func (s *Store) load(t tier, environment string, series Series, from, to, now ti
 		return nil
 	})
 	return slices.DeleteFunc(points, func(p Point) bool { return p.Time.Before(from) || p.Time.After(to) }), err
-}
-
-func openFile(path string) (db *bolt.DB, err error) {
-	open := func(prepare func(*bolt.Tx) error) (err error) {
-		if db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Second}); err != nil {
-			return err
-		}
-		return db.Update(prepare)
-	}
-	err = guarded(open, func(tx *bolt.Tx) error {
-		for _, name := range [][]byte{minutes.bucket, hours.bucket, rowsBucket} {
-			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil && db != nil {
-		_ = db.Close() // the file is about to be replaced
-	}
-	return db, err
-}
-
-var errDamaged = errors.New("the samples file is damaged and may be deleted")
-
-func guarded(transact func(func(*bolt.Tx) error) error, body func(*bolt.Tx) error) error {
-	return damage.Survive(errDamaged, func() error { return transact(body) })
 }
