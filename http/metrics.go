@@ -21,10 +21,12 @@ var (
 	topicLag         = metric{"lenses_topic_consumer_lag", "gauge", "A group's lag summed over the partitions where it has committed."}
 	partitionLagTime = metric{"loupe_partition_consumer_lag_seconds", "gauge", "How long the oldest unread record of a partition has waited."}
 	topicLagTime     = metric{"loupe_topic_consumer_lag_seconds", "gauge", "How long the oldest unread record of a topic has waited."}
+	lagTimeAtLeast   = metric{"loupe_topic_consumer_lag_seconds_at_least", "gauge", "One while a topic's lag in seconds is only a lower bound."}
 	groupStatus      = metric{"loupe_consumer_group_status", "gauge", "One, labelled with the group's status."}
 
 	kafkaUp        = metric{"loupe_kafka_up", "gauge", "Whether the last sweep could read the cluster."}
 	unavailable    = metric{"loupe_kafka_unavailable", "gauge", "Brokers, partitions and groups that the last sweep could not read."}
+	brokerUp       = metric{"loupe_broker_up", "gauge", "Whether a broker that was ever seen, and not decommissioned, is listed and answers."}
 	sweeps         = metric{"loupe_sweeps_total", "counter", "Sweeps tried."}
 	sweepFailures  = metric{"loupe_sweep_failures_total", "counter", "Sweeps that could not read the cluster."}
 	sweepDuration  = metric{"loupe_sweep_duration_seconds", "gauge", "How long the last sweep took to read the cluster."}
@@ -36,7 +38,7 @@ var (
 	buildInfo       = metric{"loupe_build_info", "gauge", "One, labelled with the version."}
 	journalSeq      = metric{"loupe_journal_seq", "gauge", "The seq of the last durable event."}
 	journalWritable = metric{"loupe_journal_writable", "gauge", "Whether the journal's last commit succeeded."}
-	feedSubscribers = metric{"loupe_feed_subscribers", "gauge", "Clients that follow the event and audit feeds."}
+	feedSubscribers = metric{"loupe_feed_subscribers", "gauge", "Clients that follow the event, audit and alert feeds, or pods' logs."}
 	directoryUp     = metric{"loupe_ldap_up", "gauge", "Whether the LDAP directory could be used when it was last tried."}
 	actorRestarts   = metric{"loupe_actor_restarts_total", "counter", "Actors restarted after a crash."}
 )
@@ -116,6 +118,9 @@ func addLags(c *call, x *exposition, environment string, more []label) {
 				labels := append([]label{{"topic", t.Topic}}, ofGroup...)
 				x.count(topicLag, t.Lag.Total, labels...)
 				x.duration(topicLagTime, t.Lag.Age.Duration, labels...)
+				if t.Lag.Age.Basis == message.AgeAtLeast {
+					x.count(lagTimeAtLeast, 1, labels...)
+				}
 			}
 		}
 	}
@@ -139,6 +144,13 @@ func addEnvironment(c *call, x *exposition, environment string, labels []label) 
 		x.count(unavailable, int64(cluster.Gaps.Brokers), of("broker")...)
 		x.count(unavailable, int64(cluster.Gaps.Partitions), of("partition")...)
 		x.count(unavailable, int64(cluster.Gaps.Groups), of("group")...)
+	}
+	if services, err := askAsServer(c, environment, &message.GetServices{}); err == nil {
+		for _, node := range services.Brokers.Nodes {
+			if !node.Unknown {
+				x.flag(brokerUp, node.Problem == "", append([]label{{"broker", strconv.Itoa(int(*node.Broker))}}, labels...)...)
+			}
+		}
 	}
 	if !cluster.ObservedAt.IsZero() {
 		x.count(sweepTimestamp, cluster.ObservedAt.Unix(), labels...)

@@ -35,6 +35,7 @@ func TestAgeIsALowerBoundWhereLoupeMayNotRead(t *testing.T) {
 	_, admin := kafka.serve()
 	admin.AwaitSweeps(2)
 	Equal(t, "the lag", admin.Get(groupPath("blind")).Pick("[totalLag,lagSecondsBasis,stale]"), `[4,"at_least",false]`)
+	Equal(t, "the mark in the metrics", admin.Metrics()[`loupe_topic_consumer_lag_seconds_at_least{topic="`+topic+`",consumerGroup="blind"}`], "1")
 }
 
 func TestQuietStreamsSendHeartbeatsAndProgress(t *testing.T) {

@@ -157,6 +157,7 @@ func TestUnreachableClusterIsOneAlertAndResolvesNoOther(t *testing.T) {
 	kafka.stopBroker(1) // it stays listed
 	alerted(t, admin, "1000", "raised broker 1")
 	shows(t, admin, servicesPath, "brokers.nodes.#.status", `["up","down","up"]`)
+	Equal(t, "the gauge", admin.Metrics()[`loupe_kafka_unavailable{kind="broker",environment="default"}`], "1")
 	kafka.setAll(true)
 	alerted(t, admin, "1000", "raised broker 1", "raised default")
 	Equal(t, "the brokers", admin.Get(servicesPath).Pick("brokers.[stale,nodes.#.status]"), `[true,["unknown","unknown","unknown"]]`)
@@ -189,9 +190,14 @@ func TestVanishedBrokerAlertsUntilItIsDecommissioned(t *testing.T) {
 	server.Login("wanda", Password).Do(post, decommission("7"), "").Refused(403, "ManageKafkaSettings")
 	Equal(t, "the plan", admin.Do(post, decommission("7")+"?dryRun=true", "").Expect(200).Pick("[dryRun,changes,before.id,after]"), "[true,true,7,null]")
 	Equal(t, "the brokers", server.Login("nora", Password).Get(servicesPath).Pick("brokers.[status,nodes.#.id]"), `["degraded",[0,1,2,7]]`)
+	up := func(id string) string {
+		return admin.Metrics()[`loupe_broker_up{broker="`+id+`",environment="default"}`]
+	}
+	Equal(t, "the gauges", []string{up("0"), up("7")}, []string{"1", "0"})
 
 	admin.Do(post, decommission("7"), "").Expect(200)
 	Equal(t, "the brokers", admin.Get(servicesPath).Pick("brokers.[status,nodes.#.id]"), `["up",[0,1,2]]`)
+	Equal(t, "its gauge", up("7"), "")
 	Equal(t, "the audit entry", admin.Get("/api/audit").Pick("0.[type,change,user,content.broker]"), `["BROKER","REMOVE","admin","7"]`)
 	alerted(t, admin, "1000", "raised broker 7", "resolved broker 7")
 	server.Kill()
