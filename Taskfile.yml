@@ -72,12 +72,13 @@ tasks:
 
   test:long:old-kafka:
     desc: The part of test:long that runs the real scenarios on Kafka 3.9 with ZooKeeper
-    cmd: go test -tags real -count 1 -timeout 40m ./scenarios -old-kafka {{.CLI_ARGS}}
+    cmd: go test -tags real -count 1 -p 1 -timeout 40m ./scenarios/operate ./scenarios -old-kafka {{.CLI_ARGS}}
 
   test:long:release:
     desc: The part of test:long that builds a release, and runs it, its deployment files and the README in a clone; needs Linux, systemd-analyze, prometheus, bash-completion, zsh, fish and micromamba
-    deps: [console]
-    cmd: go test -count 1 -v -run '^TestRelease' -timeout 60m ./scenarios -release {{.CLI_ARGS}}
+    cmds:
+      - task: release
+      - go test -count 1 -v -run '^TestRelease' -timeout 60m ./scenarios -release {{.CLI_ARGS}}
 
   test:long:limits:
     desc: The part of test:long that tries each limit just under and just over, under a memory cap; needs Linux

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
 
 	. "loupe/scenarios/harness"
 )
@@ -72,4 +75,27 @@ func TestProcessorsInTroubleShowInAlertsAndMetrics(t *testing.T) {
 	alerted(t, admin, "4000", "noted totals")
 	alerted(t, admin, "4001")
 	alerted(t, admin, "4002")
+}
+
+func TestRecordsThatAProcessorDropsAreCounted(t *testing.T) {
+	t.Parallel()
+	kafka, now := startCluster(t), time.Now()
+	kafka.create("scores", 1, 3)
+	write := func(times int, value []byte, at time.Time) {
+		for range times {
+			kafka.produce(&kgo.Record{Topic: "scores", Key: []byte("a"), Value: value, Timestamp: at})
+		}
+	}
+	write(1, []byte(`{"team":"x"}`), now)
+	write(3, []byte(`{"team":"x"}`), now.Add(-time.Hour))
+	write(2, []byte(`{"team":null}`), now)
+	write(1, nil, now)
+	_, admin := kafka.serve()
+	admin.Do(post, "/api/metadata/topics/scores?keyType=STRING&valueType=JSON", "").Expect(200)
+	const counting = autocreating + "INSERT INTO `%s` SELECT STREAM COUNT(*) AS n FROM `%s` WINDOW BY TUMBLE 1m GRACE BY 1m GROUP BY team"
+	admin.Do(post, streamsPath, processorBody("counter", "", counting, "counts", "scores")).Expect(200)
+	shows(t, admin, streamsPath+"/counter", "counts.[read,late,keyless,tombstones]", "[7,3,2,1]")
+	for name, want := range map[string]string{"late": "3", "keyless": "2", "tombstones": "1"} {
+		Equal(t, name, admin.Metrics()["loupe_processor_records_"+name+`_total{processor="counter",environment="default"}`], want)
+	}
 }

@@ -3,6 +3,7 @@
 package operate
 
 import (
+	"flag"
 	"fmt"
 	"strings"
 	"testing"
@@ -13,10 +14,16 @@ import (
 	"loupe/scenarios/stack"
 )
 
+var oldKafka = flag.Bool("old-kafka", false, "run on Kafka 3.9 with ZooKeeper")
+
 // It has a Kafka of its own, because it changes a password and restarts the broker.
 func TestCheckAndReloadOnRealKafka(t *testing.T) {
 	t.Parallel()
-	kafka, err := stack.StartLoneKafka(t.Context(), t.TempDir())
+	start := stack.StartLoneKafka
+	if *oldKafka {
+		start = stack.StartLoneOldKafka
+	}
+	kafka, err := start(t.Context(), t.TempDir())
 	Check(t, err)
 	t.Cleanup(func() { Check(t, kafka.Close()) })
 	operator, err := kgo.NewClient(kgo.SeedBrokers(kafka.Brokers(stack.Plaintext)...))

@@ -24,6 +24,11 @@ func StartOldKafka(ctx context.Context, dir string) (*Kafka, error) {
 	return startKafka(ctx, dir, (*Kafka).startWithZooKeeper, 1, 2, 3)
 }
 
+// StartLoneOldKafka is StartOldKafka with one broker.
+func StartLoneOldKafka(ctx context.Context, dir string) (*Kafka, error) {
+	return startKafka(ctx, dir, (*Kafka).startWithZooKeeper, 1)
+}
+
 // ZooKeeper returns the cluster's ZooKeeper, or nil for a KRaft cluster.
 func (k *Kafka) ZooKeeper() *Service { return k.zooKeeper }
 
