@@ -3,9 +3,9 @@ package channel
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"loupe/actors/internal/notify"
+	"loupe/actors/internal/parallel"
 	"loupe/actors/message"
 	"loupe/journal"
 	"loupe/journal/event"
@@ -45,13 +45,7 @@ func AlertmanagerProbe(j *journal.Journal) func(context.Context) []message.Servi
 		}
 	}
 	return func(ctx context.Context) []message.ServiceNode {
-		nodes := make([][]message.ServiceNode, len(all))
-		var probes sync.WaitGroup
-		for i, one := range all {
-			probes.Go(func() { nodes[i] = one(ctx) })
-		}
-		probes.Wait()
-		return slices.Concat(nodes...)
+		return slices.Concat(parallel.Map(all, func(one func(context.Context) []message.ServiceNode) []message.ServiceNode { return one(ctx) })...)
 	}
 }
 

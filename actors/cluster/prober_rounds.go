@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"loupe/actors/internal/entity"
+	"loupe/actors/internal/parallel"
 	"loupe/actors/internal/upstream"
 	"loupe/actors/internal/zookeeper"
 	"loupe/actors/message"
@@ -17,7 +17,7 @@ func zooKeeperRound(addresses []string) round {
 	return func(ctx context.Context) ([]message.ServiceNode, error) {
 		ctx, cancel := context.WithTimeout(ctx, probePatience)
 		defer cancel()
-		return atOnce(addresses, func(address string) message.ServiceNode {
+		return parallel.Map(addresses, func(address string) message.ServiceNode {
 			node := message.ServiceNode{Address: address}
 			if err := zookeeper.Probe(ctx, address); err != nil {
 				node.Problem = err.Error()
@@ -62,7 +62,7 @@ func newHostsProbe(name, service string, settings message.RegistrySettings, path
 
 func hostsRound(probes ...hostsProbe) round {
 	return func(ctx context.Context) ([]message.ServiceNode, error) {
-		return slices.Concat(atOnce(probes, func(probe hostsProbe) []message.ServiceNode { return probe(ctx) })...), nil
+		return slices.Concat(parallel.Map(probes, func(probe hostsProbe) []message.ServiceNode { return probe(ctx) })...), nil
 	}
 }
 
@@ -74,15 +74,4 @@ func alertmanagerRound(self *entity.Self) round {
 		defer cancel()
 		return message.Ask(ctx, message.Server, &message.CheckAlertmanagers{}, self.Server(message.Channels).Put)
 	}
-}
-
-// atOnce maps items in parallel.
-func atOnce[In, Out any](items []In, do func(In) Out) []Out {
-	results := make([]Out, len(items))
-	var running sync.WaitGroup
-	for i, item := range items {
-		running.Go(func() { results[i] = do(item) })
-	}
-	running.Wait()
-	return results
 }

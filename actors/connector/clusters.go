@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"loupe/actors/internal/connect"
+	"loupe/actors/internal/parallel"
 	"loupe/actors/internal/upstream"
 	"loupe/actors/message"
 )
@@ -44,16 +45,16 @@ func (c *clusters) seenBy(caller message.Caller) *clusters {
 // plugins fails only if no cluster answers.
 func (c *clusters) plugins(ctx context.Context) ([]message.ConnectorPlugin, error) {
 	lists, errs := make([][]message.ConnectorPlugin, len(c.names)), make([]error, len(c.names))
-	var asking sync.WaitGroup
+	var calls []func()
 	for i, open := range c.clients {
-		asking.Go(func() {
+		calls = append(calls, func() {
 			var client *connect.Cluster
 			if client, errs[i] = open(); errs[i] == nil {
 				lists[i], errs[i] = upstream.Decode[[]message.ConnectorPlugin](client.Plugins(ctx))
 			}
 		})
 	}
-	asking.Wait()
+	parallel.Run(calls...)
 	if !slices.Contains(errs, nil) {
 		return nil, cmp.Or(errs...)
 	}

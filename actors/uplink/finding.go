@@ -7,8 +7,9 @@ import (
 	"crypto/x509"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
+
+	"loupe/actors/internal/parallel"
 )
 
 // Verdict says how a finding bears on a start.
@@ -53,11 +54,5 @@ func Expiry(setting string, certificate *x509.Certificate) Finding {
 
 // atOnce checks items in parallel, and keeps their order.
 func atOnce[T any](items []T, check func(T) []Finding) []Finding {
-	findings := make([][]Finding, len(items))
-	var running sync.WaitGroup
-	for i, item := range items {
-		running.Go(func() { findings[i] = check(item) })
-	}
-	running.Wait()
-	return slices.Concat(findings...)
+	return slices.Concat(parallel.Map(items, check)...)
 }

@@ -11,13 +11,13 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"loupe/actors/internal/parallel"
 	"loupe/actors/message"
 	"loupe/journal/event"
 )
@@ -127,16 +127,10 @@ func (c *Clusters) add(name string, config *rest.Config, ownNamespace string) er
 func (c *Clusters) Targets(ctx context.Context) []message.DeploymentTarget {
 	ctx, cancel := context.WithTimeout(ctx, versionPatience)
 	defer cancel()
-	targets := make([]message.DeploymentTarget, len(c.all))
-	var asking sync.WaitGroup
-	for i, cluster := range c.all {
-		asking.Go(func() {
-			version, _ := ask[struct{ GitVersion string }](ctx, cluster.api, request{method: http.MethodGet, path: "/version"})
-			targets[i] = message.DeploymentTarget{Cluster: cluster.name, Version: version.GitVersion, Namespaces: cluster.namespaces}
-		})
-	}
-	asking.Wait()
-	return targets
+	return parallel.Map(c.all, func(cluster *cluster) message.DeploymentTarget {
+		version, _ := ask[struct{ GitVersion string }](ctx, cluster.api, request{method: http.MethodGet, path: "/version"})
+		return message.DeploymentTarget{Cluster: cluster.name, Version: version.GitVersion, Namespaces: cluster.namespaces}
+	})
 }
 
 // Place checks a new processor's cluster, namespace and pipeline, and fills in the defaults.

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"sync"
+
+	"loupe/actors/internal/parallel"
 )
 
 // need is Kubernetes' ResourceAttributes.
@@ -36,17 +37,17 @@ type Standing struct {
 // Standings asks every cluster what Loupe may do there, which stores nothing.
 func (c *Clusters) Standings(ctx context.Context) []*Standing {
 	var (
-		all    []*Standing
-		asking sync.WaitGroup
+		all   []*Standing
+		calls []func()
 	)
 	for _, cluster := range c.all {
 		for _, namespace := range cluster.namespaces {
 			standing := &Standing{Cluster: cluster.name, Namespace: namespace}
 			all = append(all, standing)
-			asking.Go(func() { standing.Lacks, standing.Err = cluster.lacks(ctx, namespace) })
+			calls = append(calls, func() { standing.Lacks, standing.Err = cluster.lacks(ctx, namespace) })
 		}
 	}
-	asking.Wait()
+	parallel.Run(calls...)
 	return all
 }
 

@@ -8,8 +8,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"loupe/actors/internal/parallel"
 )
 
 const (
@@ -43,16 +44,10 @@ func alertmanagerPeers(connection Values) ([]*url.URL, error) {
 
 // askPeers asks them all at once, so that a silent one does not keep an alert from the others.
 func askPeers(peers []*url.URL, path string, ask func(*url.URL) error) []Endpoint {
-	results := make([]Endpoint, len(peers))
-	var group sync.WaitGroup
-	for i, peer := range peers {
-		group.Go(func() {
-			address := url.URL{Scheme: peer.Scheme, Host: peer.Host, Path: peer.Path}
-			results[i] = Endpoint{Address: address.String(), Err: ask(peer.JoinPath(path))}
-		})
-	}
-	group.Wait()
-	return results
+	return parallel.Map(peers, func(peer *url.URL) Endpoint {
+		address := url.URL{Scheme: peer.Scheme, Host: peer.Host, Path: peer.Path}
+		return Endpoint{Address: address.String(), Err: ask(peer.JoinPath(path))}
+	})
 }
 
 func probeAlertmanager(ctx context.Context, connection Values) []Endpoint {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"loupe/actors/internal/kafka"
+	"loupe/actors/internal/parallel"
 	"loupe/actors/message"
 )
 
@@ -59,7 +60,7 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 		logs    [][]Log
 		configs map[string]kafka.Configs
 	)
-	kafka.Together(
+	parallel.Run(
 		func() { logs, s.At = ReadLogs(ctx, client, topics) },
 		func() { configs = client.TopicConfigs(ctx, present) })
 	s.GoodUntil, s.GroupsErr = s.At.Add(2*w.interval+slowSweep), groupsErr

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 
+	"loupe/actors/internal/parallel"
 	"loupe/actors/message"
 )
 
@@ -20,21 +20,17 @@ const (
 // Probe reads a path from every host at once, and returns them in the order of the settings,
 // without a Service.
 func (c *Client) Probe(ctx context.Context, path ...string) []message.ServiceNode {
-	request, nodes := Request{Path: path}, make([]message.ServiceNode, len(c.hosts))
-	var probes sync.WaitGroup
-	for i, h := range c.hosts {
-		probes.Go(func() {
-			target, err := request.target()
-			if err == nil {
-				_, err = c.send(ctx, c.reads, h, target, request)
-			}
-			if nodes[i].Address = h.base; err != nil && !alive(err) {
-				nodes[i].Problem = h.trouble(err)
-			}
-		})
-	}
-	probes.Wait()
-	return nodes
+	request := Request{Path: path}
+	return parallel.Map(c.hosts, func(h host) (node message.ServiceNode) {
+		target, err := request.target()
+		if err == nil {
+			_, err = c.send(ctx, c.reads, h, target, request)
+		}
+		if node.Address = h.base; err != nil && !alive(err) {
+			node.Problem = h.trouble(err)
+		}
+		return node
+	})
 }
 
 // alive tells the refusals of a host that works: it is rebalancing or busy, or it has taken the
