@@ -171,7 +171,7 @@ func (s session) leaveSecrets() fixture {
 		Passwords: map[string]string{"ann": password}, Tokens: map[string]string{"ann": s.server.Login("ann", password).Token, "deployer": token},
 		EndedTokens: []string{left.Token, replaced}, Undelivered: []string{"noted owed"},
 	}
-	// Only this one alert is owed, and nothing that a later start does adds to it.
+	// Only this one alert is owed.
 	s.admin.Do(del, auditChannelsPath+"/siem", "") // unless the tour has
 	sendPostedTo(s.admin, s.hook.channel(s.admin, "pager"))
 	outboxShows(s.t, s.admin, "ops", "backlog", "0")

@@ -125,7 +125,11 @@ func (f fixture) opens(t *testing.T, dir string) {
 	for _, token := range f.EndedTokens {
 		server.Holding(token).Get("/api/auth").Expect(401)
 	}
-	if hook.takes(t, f.Undelivered...); f.Undelivered != nil {
+	if f.Undelivered != nil {
+		Becomes(t, "what the webhook was owed", func() []string {
+			_, taken, _ := hook.seen() // with what time has added, such as the alerts of a silence that ran out
+			return slices.DeleteFunc(slices.Clone(taken), func(alert string) bool { return !slices.Contains(f.Undelivered, alert) })
+		}, f.Undelivered)
 		_, _, login := hook.seen()
 		Equal(t, "the connection's sealed secret", login, hush+"-cred")
 	}

@@ -7,11 +7,13 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -189,6 +191,8 @@ func TestPodsGetRenewedCredentials(t *testing.T) {
 
 func TestAClosedTerminalEndsTheDemoTidily(t *testing.T) {
 	t.Parallel()
+	// If the tests run under nohup, the demo would inherit that. A signal that is caught is not inherited.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	temporary := t.TempDir()
 	demo := Run(t, t.TempDir(), []string{"TMPDIR=" + temporary}, "demo", "--listen", "127.0.0.1:0")
 	demo.Printed("listening on")
