@@ -3,7 +3,11 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import openapiTS, { astToString } from "openapi-typescript";
 
-const document = execFileSync("go", ["run", "loupe/bootstrap/describe"], { encoding: "utf8", maxBuffer: 1 << 26, stdio: ["ignore", "pipe", "inherit"] });
+const document = execFileSync("go", ["run", "loupe/bootstrap/describe"], {
+  encoding: "utf8",
+  maxBuffer: 1 << 26,
+  stdio: ["ignore", "pipe", "inherit"],
+});
 
 // An integer without a maximum has 64 bits, and arrives as a bigint once a double cannot hold it.
 const wide = "64-bit integer";
