@@ -77,3 +77,32 @@ func TestWhatWasNeverReadIsUnknownAndNotZero(t *testing.T) {
 	admin.Get(groupPath("unlisted")).Refused(503, "COORDINATOR_LOAD_IN_PROGRESS")
 	Equal(t, "the group's story", admin.Story("group/unmeasured"), []string{})
 }
+
+func TestLagDoesNotWaitForTheTopicsConfigs(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 10)
+	kafka.commit("prompt", topic, 6)
+	_, admin := kafka.serve("timeout: 10m")
+	shows(t, admin, groupPath("prompt"), "totalLag", "4")
+	held, proceed := make(chan struct{}, 1), make(chan struct{})
+	kafka.intercept(kmsg.DescribeConfigs, func(request kmsg.Request) kmsg.Response {
+		if request.(*kmsg.DescribeConfigsRequest).Resources[0].ResourceType == kmsg.ConfigResourceTypeTopic {
+			kafka.fake.SleepControl(func() {
+				select {
+				case held <- struct{}{}:
+				default:
+				}
+				select {
+				case <-proceed:
+				case <-t.Context().Done():
+				}
+			})
+		}
+		return nil
+	})
+	<-held
+	kafka.commit("prompt", topic, 9)
+	proceed <- struct{}{} // that sweep ends, and the next one is held for good
+	shows(t, admin, groupPath("prompt"), "totalLag", "1")
+}

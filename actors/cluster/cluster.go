@@ -81,7 +81,11 @@ func (c *cluster) known() state.Cluster {
 func (c *cluster) Receive(msg any) {
 	switch m := msg.(type) {
 	case *sweep.Delivery:
-		c.take(m)
+		if m.Addressee == message.Cluster {
+			c.take(m)
+		} else {
+			c.pass(m, c.self.Sibling(m.Addressee))
+		}
 	case *message.GetCluster:
 		m.Answer(c.viewFor(m.Caller))
 	case *message.AcceptCluster:
@@ -205,13 +209,13 @@ func (c *cluster) report(previous, view message.ClusterView) {
 func (c *cluster) distribute(ctx context.Context, s *sweep.Sweep) map[message.Addressee]time.Duration {
 	all, took := make(samples.Readings, len(s.Topics)+2*len(s.Groups)), make(map[message.Addressee]time.Duration)
 	for _, reader := range readers {
+		if reader == message.Groups && s.Lags != nil {
+			maps.Copy(all, s.Lags)
+			continue
+		}
 		began := time.Now()
-		ctx, cancel := context.WithTimeout(ctx, readerPatience)
-		// A reader that fails has crashed, which is logged, and it gets the next sweep.
-		readings, _ := message.Ask(ctx, message.Server, &sweep.Delivery{Addressee: reader, Sweep: s}, c.self.Sibling(reader).Put)
-		cancel()
+		maps.Copy(all, deliver(ctx, reader, s, c.self.Sibling(reader)))
 		took[reader] = time.Since(began)
-		maps.Copy(all, readings)
 	}
 	if ctx.Err() != nil {
 		return took
@@ -220,4 +224,12 @@ func (c *cluster) distribute(ctx context.Context, s *sweep.Sweep) map[message.Ad
 		c.self.Log().Warn("a minute of lag and rate history is lost", "error", err)
 	}
 	return took
+}
+
+// deliver returns nil if the reader fails. Then it has crashed, which is logged, and it gets the next sweep.
+func deliver(ctx context.Context, reader message.Addressee, s *sweep.Sweep, via entity.Ref) samples.Readings {
+	ctx, cancel := context.WithTimeout(ctx, readerPatience)
+	defer cancel()
+	readings, _ := message.Ask(ctx, message.Server, &sweep.Delivery{Addressee: reader, Sweep: s}, via.Put)
+	return readings
 }

@@ -10,6 +10,7 @@ import (
 	"loupe/actors/internal/sweep"
 	"loupe/actors/message"
 	"loupe/journal/event"
+	"loupe/journal/samples"
 	"loupe/journal/state"
 )
 
@@ -53,7 +54,9 @@ func (p *poller) sweep() {
 	p.wake, p.hurry = nil, false
 	began := time.Now()
 	entity.Go(p.self, nil, func(ctx context.Context) (message.Done, error) {
-		s := p.sweeper.Sweep(ctx, p.expected())
+		s := p.sweeper.Sweep(ctx, p.expected(), func(early *sweep.Sweep) samples.Readings {
+			return deliver(ctx, message.Groups, early, p.self.Parent())
+		})
 		if ctx.Err() != nil {
 			return message.Done{}, nil // a sweep cut short by a shutdown says nothing about Kafka
 		}

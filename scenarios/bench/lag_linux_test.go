@@ -29,7 +29,7 @@ func BenchmarkFreshLag(b *testing.B) {
 	var tool, loupe []float64
 	for range rounds {
 		// A stopped Loupe can learn nothing ahead of the clock, and its next sweep is overdue when it resumes.
-		w.awaitSweep(time.Now())
+		w.admin.AwaitSweeps(1) // whole ones, so that it is not stopped in the middle of one
 		Check(b, syscall.Kill(w.server.PID(), syscall.SIGSTOP))
 		overdue := time.After(poll)
 		w.move(20)

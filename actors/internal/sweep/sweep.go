@@ -25,6 +25,8 @@ type Sweep struct {
 	Gaps      message.Gaps
 	Unread    Unread
 	GroupsErr error // some broker did not list its groups
+	// Lags is what the groups actor measured, if it has had its shares early, and otherwise nil.
+	Lags samples.Readings
 }
 
 // Unread names what Gaps counts.

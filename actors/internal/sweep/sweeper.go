@@ -6,11 +6,13 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"loupe/actors/internal/kafka"
 	"loupe/actors/internal/parallel"
 	"loupe/actors/message"
+	"loupe/journal/samples"
 )
 
 // slowSweep is how long a sweep may take before the one before it counts as stale.
@@ -35,7 +37,10 @@ func New(client *kafka.Client, interval time.Duration, batchBytes int64) *Sweepe
 }
 
 // Sweep reads the cluster. Commits are read before end offsets, so that no lag is negative.
-func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
+//
+// Brokers take longer over the configs than over all the rest. If the groups' shares are ready
+// first, and name no topic that is new, early is given a sweep that has only those.
+func (w *Sweeper) Sweep(ctx context.Context, expected Expected, early func(*Sweep) samples.Readings) *Sweep {
 	client := w.client.Round()
 	s := &Sweep{Window: Window{Began: time.Now()}}
 	defer func() { s.Requests = client.Requests() }()
@@ -57,16 +62,35 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 		}
 	}
 	var (
-		logs    [][]Log
-		configs map[string]kafka.Configs
+		configs    map[string]kafka.Configs
+		configured atomic.Bool
+		familiar   = w.knows(topics)
 	)
-	parallel.Run(
-		func() { logs, s.At = ReadLogs(ctx, client, topics) },
-		func() { configs = client.TopicConfigs(ctx, present) })
-	s.GoodUntil, s.GroupsErr = s.At.Add(2*w.interval+slowSweep), groupsErr
+	s.GroupsErr = groupsErr
+	parallel.Run(func() {
+		configs = client.TopicConfigs(ctx, present)
+		configured.Store(true)
+	}, func() {
+		if w.measure(ctx, client, s, topics, groups); familiar && !configured.Load() {
+			s.Lags = early(&Sweep{Window: s.Window, ClusterID: s.ClusterID, Groups: s.Groups, GroupsErr: groupsErr})
+		}
+	})
+	for name, topic := range s.Topics {
+		topic.Configs = configs[name]
+	}
+	s.Silent = silent(client, metadata.Brokers)
+	s.Gaps, s.Unread = s.gaps()
+	w.findTrims(ctx, client, s) // last, since a broker that is slow at this is no gap
+	return s
+}
+
+// measure gives the sweep its shares, all but the configs.
+func (w *Sweeper) measure(ctx context.Context, client *kafka.Client, s *Sweep, topics []kafka.Topic, groups map[string]kafka.Group) {
+	logs, at := ReadLogs(ctx, client, topics)
+	s.At, s.GoodUntil = at, at.Add(2*w.interval+slowSweep)
 	s.Topics = make(map[string]*Topic, len(topics))
 	for i, t := range topics {
-		s.Topics[t.Name] = &Topic{Window: s.Window, Topic: t, Configs: configs[t.Name], Logs: logs[i], idText: t.ID.String()}
+		s.Topics[t.Name] = &Topic{Window: s.Window, Topic: t, Logs: logs[i], idText: t.ID.String()}
 	}
 	s.Groups = make(map[string]*Group, len(groups))
 	for id, g := range groups {
@@ -74,10 +98,6 @@ func (w *Sweeper) Sweep(ctx context.Context, expected Expected) *Sweep {
 	}
 	w.remember(s)
 	w.date(ctx, client, s)
-	s.Silent = silent(client, metadata.Brokers)
-	s.Gaps, s.Unread = s.gaps()
-	w.findTrims(ctx, client, s) // last, since a broker that is slow at this is no gap
-	return s
 }
 
 func silent(client *kafka.Client, brokers []kafka.Broker) map[int32]error {

@@ -66,6 +66,14 @@ type topicPast struct {
 	starts     []logStart // since retention last changed
 }
 
+// knows reports whether an earlier sweep had all these topics.
+func (w *Sweeper) knows(topics []kafka.Topic) bool {
+	return len(w.past) > 0 && !slices.ContainsFunc(topics, func(t kafka.Topic) bool {
+		past := w.past[t.Name]
+		return t.Err == nil && (past == nil || past.id != t.ID)
+	})
+}
+
 func (w *Sweeper) remember(s *Sweep) {
 	for name := range w.past {
 		if topic := s.Topics[name]; topic == nil || errors.Is(topic.Err, message.NotFound) {
