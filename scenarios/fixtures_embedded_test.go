@@ -130,8 +130,7 @@ func (f fixture) opens(t *testing.T, dir string) {
 			_, taken, _ := hook.seen() // with what time has added, such as the alerts of a silence that ran out
 			return slices.DeleteFunc(slices.Clone(taken), func(alert string) bool { return !slices.Contains(f.Undelivered, alert) })
 		}, f.Undelivered)
-		_, _, login := hook.seen()
-		Equal(t, "the connection's sealed secret", login, hush+"-cred")
+		Equal(t, "the connection's sealed secret", hook.loginFor(f.Undelivered[0]), hush+"-cred")
 	}
 	admin.Do(post, userGroupsPath, `{"name":"after-the-upgrade"}`).Expect(200)
 	server.Terminate()

@@ -28,7 +28,7 @@ type hook struct {
 	answer   http.HandlerFunc // nil takes the request
 	attempts int
 	taken    []string
-	login    string
+	logins   []string // of each that was taken
 }
 
 func newHook(t *testing.T) *hook { return hookAt(t, "127.0.0.1:0") }
@@ -41,7 +41,7 @@ func hookAt(t *testing.T, address string) *hook {
 		h.mu.Lock()
 		answer := h.answer
 		if h.attempts++; answer == nil {
-			h.taken, h.login = append(h.taken, string(body)), r.Header.Get("Authorization")
+			h.taken, h.logins = append(h.taken, string(body)), append(h.logins, r.Header.Get("Authorization"))
 		}
 		h.mu.Unlock()
 		if answer != nil {
@@ -65,7 +65,17 @@ func hookAt(t *testing.T, address string) *hook {
 func (h *hook) seen() (attempts int, taken []string, login string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.attempts, slices.Clone(h.taken), h.login
+	if len(h.logins) > 0 {
+		login = h.logins[len(h.logins)-1]
+	}
+	return h.attempts, slices.Clone(h.taken), login
+}
+
+// loginFor returns what a body that was taken came with.
+func (h *hook) loginFor(body string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.logins[slices.Index(h.taken, body)]
 }
 
 func (h *hook) takes(t *testing.T, want ...string) {
