@@ -117,7 +117,8 @@ func (c *creation) prepareInternal(ctx context.Context) error {
 			"message.timestamp.type": "CreateTime", "max.message.bytes": strconv.Itoa(internalRecordBytes),
 		}
 		if internal.Changelog {
-			configs["cleanup.policy"] = "compact"
+			// A runner whose clock is ahead would otherwise be refused, or hold back compaction.
+			configs["cleanup.policy"], configs["message.timestamp.type"] = "compact", "LogAppendTime"
 		}
 		topic := message.NewTopic{
 			OnTopic:     message.OnTopic{Name: internal.Name, ForProcessor: true},

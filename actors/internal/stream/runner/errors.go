@@ -67,10 +67,12 @@ func readError(topic string, partition int32, err error) error {
 	return fmt.Errorf("read partition %d of %s: %w", partition, topic, kafka.Needing(err, kafka.OnTopic(kmsg.ACLOperationRead, topic)))
 }
 
-func writeError(topic string, partition int32, err error) error {
+func (r *runner) writeError(topic string, partition int32, err error) error {
 	switch {
 	case isAny(err, kerr.MessageTooLarge, kerr.RecordListTooLarge):
 		return stream.Failf("a record is too large for %s; raise its max.message.bytes", topic)
+	case errors.Is(err, kerr.InvalidTimestamp) && r.isInternal(topic): // no data is to blame, and a clock can be set right
+		return fmt.Errorf("%s refuses the runner's time; check its clock: %w", topic, err)
 	case isAny(err, kerr.InvalidRecord, kerr.InvalidTimestamp):
 		return stream.Failf("%s refuses a record for partition %d: %v", topic, partition, err)
 	}

@@ -162,7 +162,7 @@ func (o *output) newSlab() *slab {
 	b := &slab{records: make([]kgo.Record, 0, slabRecords), bytes: make([]byte, 0, slabBytes)}
 	b.answered = func(r *kgo.Record, err error) {
 		if err != nil && o.err() == nil {
-			_ = o.refuse(writeError(r.Topic, r.Partition, err))
+			_ = o.refuse(o.session.writeError(r.Topic, r.Partition, err))
 		}
 		o.settle(b, -1)
 	}

@@ -29,6 +29,16 @@ func TestATopicThatIsSlowToAppearIsNoFailure(t *testing.T) {
 	}
 }
 
+func TestAClockThatIsAheadForAWhileDoesNotFailTheProcessor(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.feed(30)
+	r.cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Topic: "log", Err: kerr.InvalidTimestamp})
+	one := r.start("a", t.TempDir(), counting(nil))
+	one.await("the error", func(s message.RunnerStatus) bool { return strings.Contains(s.Error, "check its clock") })
+	r.checkCounts()
+}
+
 // With the usual limit in place of the topic's, a batch would be too large.
 func TestASettingThatCannotBeReadYetIsNotGuessed(t *testing.T) {
 	t.Parallel()

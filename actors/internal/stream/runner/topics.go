@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -28,6 +29,12 @@ func (r *runner) inputTopics() (topics []string) {
 		}
 	}
 	return topics
+}
+
+func (r *runner) isInternal(topic string) bool {
+	return slices.ContainsFunc(r.Topology.Stages, func(stage stream.Stage) bool {
+		return stage.Changelog == topic || slices.ContainsFunc(stage.Inputs, func(in stream.Input) bool { return in.Repartition && in.Topic == topic })
+	})
 }
 
 // describe asks a broker, where kadm would answer from a cache.
