@@ -85,6 +85,8 @@ func (r *run) dieOften() {
 		r.note("%d of %d kills are over", min(done+killsInARow, r.Kills), r.Kills)
 		if done+killsInARow < r.Kills {
 			r.awaitCalm()
+			turns := r.ledger.lagged.Load()
+			r.awaitLagTurn(func() bool { return r.ledger.lagged.Load() > turns })
 		}
 	}
 }

@@ -122,6 +122,8 @@ func (r *run) change(ctx context.Context, t *thing, s step) (doubt string) {
 	if status == http.StatusOK || status == http.StatusCreated {
 		t.id = cmp.Or(t.id, gjson.Get(answer, "id").Str)
 		return ""
+	} else if strings.Contains(answer, "larger than available brokers") {
+		return answer // with ZooKeeper, no replica is put on a broker that is down
 	} else if status != 0 && status < http.StatusInternalServerError {
 		r.t.Errorf("%s %s %s is a sound change, and got %d %s", s.method, s.path, s.body, status, answer)
 	}

@@ -113,6 +113,22 @@ func (r *run) lagIsTold(ctx context.Context) bool {
 	return false
 }
 
+// awaitLagTurn says where a turn got stuck, if it does: in Kafka, the group's view, the journal or the channel.
+func (r *run) awaitLagTurn(told func() bool) {
+	defer func() {
+		if !r.t.Failed() {
+			return
+		}
+		commits, err := r.admin.FetchOffsets(r.t.Context(), r.laggard())
+		alerts := r.api().Journal("limit=10000&type=alert.raised,alert.resolved")
+		turns := slices.DeleteFunc(alerts, func(e gjson.Result) bool { return e.Get("data.alertId").Int() != 2000 })
+		r.t.Logf("%d turns, %d journalled, %d firing and %d resolved told\nKafka: %v %v\nlast events: %v\ngroup: %s\nchannels: %s",
+			r.ledger.lagged.Load(), len(turns), r.hook.count("2000", "firing"), r.hook.count("2000", "resolved"), commits, err, turns[max(len(turns)-3, 0):],
+			r.api().Get("/api/v1/consumers/"+r.laggard()).Body, r.api().Get("/api/v1/alert/channels").Body)
+	}()
+	r.await("a turn of the lag alert", told)
+}
+
 // subscriber follows the feed from the first event, and resumes by Last-Event-ID.
 type subscriber struct {
 	run *run

@@ -61,7 +61,7 @@ func (r *run) gather(baseline, final usage) evidence {
 
 // judge gives Loupe time to finish what it has begun. Every check must then pass, and must fail on evidence that is spoilt.
 func (r *run) judge(baseline, final usage) {
-	r.await("the last turn of the lag alert", func() bool { return r.lagIsTold(r.t.Context()) })
+	r.awaitLagTurn(func() bool { return r.lagIsTold(r.t.Context()) })
 	r.awaitCalm()
 	var e evidence
 	for deadline := time.Now().Add(patience); ; rest(r.t.Context(), time.Second) {
