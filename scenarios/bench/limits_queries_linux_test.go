@@ -19,7 +19,8 @@ import (
 
 // fillWithOne creates a topic of one batch, which may be larger than brokers usually take.
 func (t *trial) fillWithOne(topic string, value []byte, compression kgo.Opt) {
-	Check(t, t.cluster.CreateTopic(topic, 1, map[string]string{"max.message.bytes": fmt.Sprint(200 * mebibyte)}))
+	// Without retention no sweep asks for an offset by time, for which the embedded broker would unpack a bomb.
+	Check(t, t.cluster.CreateTopic(topic, 1, map[string]string{"max.message.bytes": fmt.Sprint(200 * mebibyte), "retention.ms": "-1"}))
 	producer, err := kgo.NewClient(kgo.SeedBrokers(t.cluster.ListenAddrs()...), kgo.BrokerMaxWriteBytes(256*mebibyte), kgo.ProducerBatchMaxBytes(200*mebibyte), compression)
 	Check(t, err)
 	defer producer.Close()

@@ -120,7 +120,7 @@ func (r *run) awaitLagTurn(told func() bool) {
 			return
 		}
 		commits, err := r.admin.FetchOffsets(r.t.Context(), r.laggard())
-		alerts := r.api().Journal("limit=10000&type=alert.raised,alert.resolved")
+		alerts := r.api().Journal("limit=10000&type=alert.r")
 		turns := slices.DeleteFunc(alerts, func(e gjson.Result) bool { return e.Get("data.alertId").Int() != 2000 })
 		r.t.Logf("%d turns, %d journalled, %d firing and %d resolved told\nKafka: %v %v\nlast events: %v\ngroup: %s\nchannels: %s",
 			r.ledger.lagged.Load(), len(turns), r.hook.count("2000", "firing"), r.hook.count("2000", "resolved"), commits, err, turns[max(len(turns)-3, 0):],
