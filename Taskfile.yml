@@ -76,8 +76,9 @@ tasks:
 
   test:long:release:
     desc: The part of test:long that builds a release, and runs it, its deployment files and the README in a clone; needs Linux, systemd-analyze, prometheus, bash-completion, zsh, fish and micromamba
+    deps: [console]
     cmds:
-      - task: release
+      - go run ./bootstrap/release
       - go test -count 1 -v -run '^TestRelease' -timeout 60m ./scenarios -release {{.CLI_ARGS}}
 
   test:long:limits:
