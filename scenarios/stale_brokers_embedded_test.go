@@ -100,6 +100,22 @@ func TestOneBrokerWithStaleMetadataChangesNothing(t *testing.T) {
 	tells(t, admin, "group/reader", "group.discovered by loupe")
 }
 
+// Neither a broker that is down nor the reads of a query may give the stale one two sweeps in a row.
+func TestAStaleBrokerNeverConfirmsItself(t *testing.T) {
+	kafka := newCluster(t)
+	topic, other := kafka.newTopic(1), kafka.newTopic(1)
+	_, admin := kafka.serve()
+	kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Metadata}, Nodes: []int32{0}, Topic: topic, Err: kerr.UnknownTopicOrPartition, Count: -1})
+	for range 8 {
+		admin.Query("SELECT * FROM " + other)
+		admin.Query("SELECT * FROM " + other)
+		admin.AwaitSweeps(0)
+	}
+	kafka.stopBroker(2)
+	admin.AwaitSweeps(20)
+	tells(t, admin, "topic/"+topic, "topic.baselined by loupe")
+}
+
 func TestSweepThatBeganBeforeOurChangeIsDropped(t *testing.T) {
 	kafka := newCluster(t)
 	topic := kafka.newTopic(1)

@@ -155,9 +155,13 @@ func (e *editor) settle(ctx context.Context) error {
 	return entity.Settle(ctx, e.stream(nil), e.operation(event.ResetOffsets), e.operation(event.DeleteOffsets), e.operation(event.DeleteGroup))
 }
 
-// operation needs no waiting, because one broker both makes a group's changes and reports them.
+// operation asks only the coordinator, because one broker both makes a group's changes and reports them.
 func (e *editor) operation(action event.Action[event.Commits]) entity.Operation[event.Commits] {
 	look := func(ctx context.Context, request event.Request[event.Commits]) (finding entity.Finding[event.Commits], err error) {
+		// A commit that timed out may still be waiting for its replicas, and only this read waits with it.
+		if _, err := e.client.StableCommits(ctx, e.id); err != nil {
+			return finding, err
+		}
 		group, err := e.client.Group(ctx, e.id)
 		absent := errors.Is(err, message.NotFound)
 		if err != nil && !absent {

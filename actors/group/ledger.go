@@ -34,6 +34,7 @@ type account struct {
 	places map[kafka.TopicPartition]place
 	// changed is when an event about the group was last taken in. A read that began earlier may be outdated.
 	changed time.Time
+	before  *event.Commits // of the last request
 }
 
 type place struct {
@@ -123,6 +124,13 @@ func (a *account) apply(e event.Event) error {
 		request, err := event.ResetOffsets.Requested.Data(e)
 		move(request.Before, false)
 		move(request.Intended, false)
+		a.before = request.Before
+		return err
+	case event.ResetOffsets.Failed.Name:
+		failure, err := event.ResetOffsets.Failed.Data(e)
+		if failure.Inferred { // they were seen unchanged, so if Kafka applies it after all, that is a rewind
+			move(a.before, true)
+		}
 		return err
 	case event.ResetOffsets.Succeeded.Name:
 		change, err := event.ResetOffsets.Succeeded.Data(e)

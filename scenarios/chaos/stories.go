@@ -19,7 +19,8 @@ var (
 
 // thingIn returns the name of the thing that an event has changed, if any.
 func thingIn(event gjson.Result) string {
-	if !changeType.MatchString(event.Get("type").Str) {
+	kind := event.Get("type").Str
+	if learnt := kind == "topic.baselined" && event.Get("data.before").IsObject(); learnt || !changeType.MatchString(kind) {
 		return ""
 	}
 	return thingName.FindString(event.Raw)

@@ -32,9 +32,11 @@ type Client struct {
 	*cluster
 	id       string
 	requests atomic.Int64
-	failed   *sync.Map     // address to error; set only by Round
-	first    string        // likewise
-	patience time.Duration // replaces the time-out, if set
+	failed   *sync.Map              // address to error; set only by Round
+	first    string                 // likewise
+	last     string                 // set only by RoundAfter
+	heard    atomic.Pointer[string] // the address that first answered this client for the whole cluster
+	patience time.Duration          // replaces the time-out, if set
 }
 
 // cluster is what all the clients of one cluster share.
@@ -114,12 +116,30 @@ func (c *Client) As(clientID string) *Client {
 
 // Round returns a client for one pass over the cluster. It does not return to a broker that
 // has failed it, so a frozen broker costs the pass one time-out and not one per step.
-// Each round asks another broker first, so two that agree are two brokers that agree.
+// Rounds take turns in the broker that they ask first.
 func (c *Client) Round() *Client {
 	round := &Client{cluster: c.cluster, id: c.id, failed: new(sync.Map)}
 	brokers := c.knownBrokers()
 	if ids := slices.Sorted(maps.Keys(brokers)); len(ids) > 0 {
 		round.first = brokers[ids[c.rounds.Add(1)%int64(len(ids))]].Address()
+	}
+	return round
+}
+
+// RoundAfter is Round, but asks the broker that informed previous only if no other answers. So two
+// rounds in a row that agree are two brokers that agree. previous may be nil.
+func (c *Client) RoundAfter(previous *Client) *Client {
+	round := c.Round()
+	if previous == nil || previous.heard.Load() == nil {
+		return round
+	}
+	round.last = *previous.heard.Load()
+	var addresses []string
+	for _, b := range c.knownBrokers() {
+		addresses = append(addresses, b.Address())
+	}
+	if slices.Sort(addresses); len(addresses) > 0 {
+		round.first = addresses[(slices.Index(addresses, round.last)+1)%len(addresses)]
 	}
 	return round
 }
@@ -201,6 +221,9 @@ func (c *Client) candidates() []string {
 	if i := slices.Index(all, cmp.Or(c.first, c.preferred)); i > 0 {
 		all[0], all[i] = all[i], all[0]
 	}
+	if i := slices.Index(all[:len(c.brokers)], c.last); i >= 0 { // still before the seeds, which may be its other names
+		all[len(c.brokers)-1], all[i] = all[i], all[len(c.brokers)-1]
+	}
 	return all
 }
 
@@ -230,6 +253,7 @@ func askAny[R kmsg.Response](ctx context.Context, c *Client, build func() kmsg.R
 				c.mu.Lock()
 				c.preferred = a.address
 				c.mu.Unlock()
+				c.heard.CompareAndSwap(nil, &a.address)
 				return a.response, nil
 			}
 			if left--; first.err == nil {
