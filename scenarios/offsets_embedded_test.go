@@ -68,6 +68,21 @@ func TestCrashDuringAResetIsSettledByLooking(t *testing.T) {
 	}
 }
 
+func TestAResetThatKafkaAppliesLateIsJournalled(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 5)
+	kafka.commit("g", topic, 4)
+	server, admin := kafka.serve()
+	killAtGroupRequest(kafka, server, kmsg.OffsetCommit, func() { _, _ = admin.Try(put, partitionResetPath("g", topic, 0), `{"offset":1}`) })
+	// It shows just after Loupe has looked for it, and before another sweep has seen the old commit.
+	server = ServeIn(t, server.Dir, "pollInterval: 3s\nbrokers: "+kafka.brokers[0])
+	story := []string{"offsets.change_requested by admin", "offsets.change_failed by admin"}
+	tells(t, server.Admin(), "offsets/g", story...)
+	kafka.commit("g", topic, 1)
+	tells(t, server.Admin(), "offsets/g", append(story, "offsets.reset by external")...)
+}
+
 func TestGroupDeletedJustBeforeACrashIsNotPutDownToOthers(t *testing.T) {
 	kafka := newCluster(t)
 	kafka.commit("g", kafka.newTopic(1), 0)
