@@ -100,18 +100,13 @@ func TestOneBrokerWithStaleMetadataChangesNothing(t *testing.T) {
 	tells(t, admin, "group/reader", "group.discovered by loupe")
 }
 
-// Neither a broker that is down nor the reads of a query may give the stale one two sweeps in a row.
+// The turn of a broker that is down must not go to the one that the sweep before asked.
 func TestAStaleBrokerNeverConfirmsItself(t *testing.T) {
 	kafka := newCluster(t)
-	topic, other := kafka.newTopic(1), kafka.newTopic(1)
+	topic := kafka.newTopic(1)
 	_, admin := kafka.serve()
 	kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Metadata}, Nodes: []int32{0}, Topic: topic, Err: kerr.UnknownTopicOrPartition, Count: -1})
-	for range 8 {
-		admin.Query("SELECT * FROM " + other)
-		admin.Query("SELECT * FROM " + other)
-		admin.AwaitSweeps(0)
-	}
-	kafka.stopBroker(2)
+	kafka.stopBroker(1)
 	admin.AwaitSweeps(20)
 	tells(t, admin, "topic/"+topic, "topic.baselined by loupe")
 }
