@@ -49,6 +49,7 @@ test("a subject is registered, grows, is compared and is deleted", async ({ page
   await page.getByRole("menuitem", { name: "Set compatibility" }).click();
   await dialog.getByLabel("Level").selectOption("FULL_TRANSITIVE");
   await press("Save");
+  await expect(dialog).toHaveCount(0); // it has the same words in an option
   await expect(page.getByText("Full transitive", { exact: true })).toBeVisible();
 
   await press("Delete version 3");
