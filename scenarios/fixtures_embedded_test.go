@@ -167,3 +167,10 @@ func lacks(got, want gjson.Result) (problem string) {
 	}
 	return problem
 }
+
+// loginFor returns what a body that was taken came with.
+func (h *hook) loginFor(body string) string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.logins[slices.Index(h.taken, body)]
+}

@@ -71,13 +71,6 @@ func (h *hook) seen() (attempts int, taken []string, login string) {
 	return h.attempts, slices.Clone(h.taken), login
 }
 
-// loginFor returns what a body that was taken came with.
-func (h *hook) loginFor(body string) string {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.logins[slices.Index(h.taken, body)]
-}
-
 func (h *hook) takes(t *testing.T, want ...string) {
 	t.Helper()
 	Becomes(t, "what the webhook took", func() []string { _, taken, _ := h.seen(); return taken }, want)
