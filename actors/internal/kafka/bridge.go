@@ -38,8 +38,8 @@ type apiVersions map[int16]int16
 
 // askAt sends a read to an address. Never use it for a change: it retries.
 func askAt[R kmsg.Response](ctx context.Context, c *Client, address string, request kmsg.Request) (response R, err error) {
-	if c.failed != nil {
-		if earlier, ok := c.failed.Load(address); ok {
+	if c.round != nil {
+		if earlier, ok := c.round.failed.Load(address); ok {
 			return response, earlier.(error)
 		}
 	}
@@ -51,8 +51,8 @@ func askAt[R kmsg.Response](ctx context.Context, c *Client, address string, requ
 	if unsent, ok := errors.AsType[unsentError](err); ok {
 		err = unsent.error // a read may follow a change, and proves nothing about it
 	}
-	if c.failed != nil && ctx.Err() == nil && failsBroker(err) {
-		c.failed.Store(address, err)
+	if c.round != nil && ctx.Err() == nil && failsBroker(err) {
+		c.round.failed.Store(address, err)
 	}
 	return response, err
 }
@@ -122,7 +122,7 @@ func (c *Client) batches(ctx context.Context, broker int32, request kmsg.Request
 }
 
 func (c *Client) exchange(ctx context.Context, address string, request kmsg.Request) (kmsg.Response, error) {
-	frame := kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.id)).AppendRequest(nil, request, correlationID)
+	frame := c.encode(request)
 	buffer := new(Buffer)
 	var admit func(int64) bool
 	switch request := request.(type) {
@@ -151,6 +151,17 @@ func (c *Client) exchange(ctx context.Context, address string, request kmsg.Requ
 		return nil, unreachable(address, fmt.Errorf("malformed %s response: %w", kmsg.NameForKey(request.Key()), err))
 	}
 	return response, nil
+}
+
+// encode sizes a round's request by the last of its kind: a large one that grows from nothing leaves five times its size as garbage.
+func (c *Client) encode(request kmsg.Request) (frame []byte) {
+	if c.round != nil {
+		if last, ok := c.frameSizes.Load(request.Key()); ok {
+			frame = make([]byte, 0, last.(int)+last.(int)/8)
+		}
+		defer func() { c.frameSizes.Store(request.Key(), len(frame)) }()
+	}
+	return kmsg.NewRequestFormatter(kmsg.FormatterClientID(c.id)).AppendRequest(frame, request, correlationID)
 }
 
 // decode runs outside the exchange, because a panic on the Transport's goroutine would end the process.

@@ -32,11 +32,8 @@ type Client struct {
 	*cluster
 	id       string
 	requests atomic.Int64
-	failed   *sync.Map              // address to error; set only by Round
-	first    string                 // likewise
-	last     string                 // set only by RoundAfter
-	heard    atomic.Pointer[string] // the address that first answered this client for the whole cluster
-	patience time.Duration          // replaces the time-out, if set
+	round    *round        // nil outside one
+	patience time.Duration // replaces the time-out, if set
 }
 
 // cluster is what all the clients of one cluster share.
@@ -45,18 +42,20 @@ type cluster struct {
 	newTransport func() *kafkago.Transport
 	// transports has one per address, so that one which is stuck can be dropped alone.
 	transports sync.Map
-	rounds     atomic.Int64
 	seeds      []string
 	timeout    time.Duration
 	versions   sync.Map // address to apiVersions
 	lanes      sync.Map // address to *lane
 
 	configsBuffer atomic.Pointer[Buffer] // nil while it is lent
+	frameSizes    sync.Map               // request key to the size of the last in a round
 
 	mu        sync.Mutex // guards the fields below
 	brokers   map[int32]Broker
 	preferred string // the address that last answered for the whole cluster
 	pinnedID  string
+	rounds    int
+	lastSweep *round // kept here, so that it outlasts a poller's restart
 }
 
 // New returns a client. It connects on first use.
@@ -112,44 +111,6 @@ func (c *Client) forget(address string) {
 // As returns a client on the same connections that sends another client.id.
 func (c *Client) As(clientID string) *Client {
 	return &Client{cluster: c.cluster, id: clientID}
-}
-
-// Round returns a client for one pass over the cluster. It does not return to a broker that
-// has failed it, so a frozen broker costs the pass one time-out and not one per step.
-// Rounds take turns in the broker that they ask first.
-func (c *Client) Round() *Client {
-	round := &Client{cluster: c.cluster, id: c.id, failed: new(sync.Map)}
-	brokers := c.knownBrokers()
-	if ids := slices.Sorted(maps.Keys(brokers)); len(ids) > 0 {
-		round.first = brokers[ids[c.rounds.Add(1)%int64(len(ids))]].Address()
-	}
-	return round
-}
-
-// RoundAfter is Round, but asks the broker that informed previous only if no other answers. So two
-// rounds in a row that agree are two brokers that agree. previous may be nil.
-func (c *Client) RoundAfter(previous *Client) *Client {
-	round := c.Round()
-	if previous == nil || previous.heard.Load() == nil {
-		return round
-	}
-	round.last = *previous.heard.Load()
-	var addresses []string
-	for _, b := range c.knownBrokers() {
-		addresses = append(addresses, b.Address())
-	}
-	if slices.Sort(addresses); len(addresses) > 0 {
-		round.first = addresses[(slices.Index(addresses, round.last)+1)%len(addresses)]
-	}
-	return round
-}
-
-// Failure returns the error with which a broker failed this round, if it did.
-func (c *Client) Failure(b Broker) error {
-	if err, failed := c.failed.Load(b.Address()); failed {
-		return err.(error)
-	}
-	return nil
 }
 
 // prompt is how long to wait for a broker that others could stand in for.
@@ -209,22 +170,26 @@ func (c *Client) address(broker int32) (string, error) {
 func (c *Client) candidates() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	var all []string
-	for b := range maps.Values(c.brokers) {
-		all = append(all, b.Address())
+	all := addressesOf(c.brokers)
+	if c.round != nil {
+		c.round.order(all) // the seeds stay behind, since they may be other names of a broker to avoid
 	}
 	for _, seed := range c.seeds {
 		if !slices.Contains(all, seed) {
 			all = append(all, seed)
 		}
 	}
-	if i := slices.Index(all, cmp.Or(c.first, c.preferred)); i > 0 {
+	if i := slices.Index(all, c.preferred); i > 0 && (c.round == nil || len(c.brokers) == 0) {
 		all[0], all[i] = all[i], all[0]
 	}
-	if i := slices.Index(all[:len(c.brokers)], c.last); i >= 0 { // still before the seeds, which may be its other names
-		all[len(c.brokers)-1], all[i] = all[i], all[len(c.brokers)-1]
-	}
 	return all
+}
+
+func addressesOf(brokers map[int32]Broker) (addresses []string) {
+	for _, id := range slices.Sorted(maps.Keys(brokers)) {
+		addresses = append(addresses, brokers[id].Address())
+	}
+	return addresses
 }
 
 // askAny asks brokers in turn until one answers, without waiting out a frozen one.
@@ -251,9 +216,10 @@ func askAny[R kmsg.Response](ctx context.Context, c *Client, build func() kmsg.R
 		case a := <-answers:
 			if a.err == nil {
 				c.mu.Lock()
-				c.preferred = a.address
+				if c.preferred = a.address; c.round != nil && !slices.Contains(c.round.informants, a.address) {
+					c.round.informants = append(c.round.informants, a.address)
+				}
 				c.mu.Unlock()
-				c.heard.CompareAndSwap(nil, &a.address)
 				return a.response, nil
 			}
 			if left--; first.err == nil {

@@ -21,7 +21,6 @@ const slowSweep = 30 * time.Second
 // Sweeper makes sweeps, one at a time, and remembers what the next one needs.
 type Sweeper struct {
 	client   *kafka.Client
-	round    *kafka.Client // the last sweep's
 	interval time.Duration
 	past     map[string]*topicPast
 	probes   prober
@@ -42,8 +41,7 @@ func New(client *kafka.Client, interval time.Duration, batchBytes int64) *Sweepe
 // Brokers take longer over the configs than over all the rest. If the groups' shares are ready
 // first, and name no topic that is new, early is given a sweep that has only those.
 func (w *Sweeper) Sweep(ctx context.Context, expected Expected, early func(*Sweep) samples.Readings) *Sweep {
-	client := w.client.RoundAfter(w.round)
-	w.round = client
+	client := w.client.SweepRound()
 	s := &Sweep{Window: Window{Began: time.Now()}}
 	defer func() { s.Requests = client.Requests() }()
 	metadata, err := client.Everything(ctx)
