@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -52,16 +53,22 @@ func TestResetThatCannotBeWholeChangesNothing(t *testing.T) {
 	Equal(t, "the story", admin.Story("offsets/g"), []string{"offsets.change_requested by admin", "offsets.change_failed by admin"})
 }
 
+// killDuringAReset leaves a reset of the group g, from 4 to 1, requested and not applied.
+func killDuringAReset(t *testing.T) (*cluster, string, *Server) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 5)
+	kafka.commit("g", topic, 4)
+	server, admin := kafka.serve()
+	killAtGroupRequest(kafka, server, kmsg.OffsetCommit, func() { _, _ = admin.Try(put, partitionResetPath("g", topic, 0), `{"offset":1}`) })
+	return kafka, topic, server
+}
+
 func TestCrashDuringAResetIsSettledByLooking(t *testing.T) {
 	t.Parallel()
 	for outcome, commit := range map[string]int64{"offsets.reset": 1, "offsets.change_failed": 4, "offsets.change_unknown": 2} {
 		t.Run(outcome, func(t *testing.T) {
-			kafka := newCluster(t)
-			topic := kafka.newTopic(1)
-			kafka.fill(topic, 0, 5)
-			kafka.commit("g", topic, 4)
-			server, admin := kafka.serve()
-			killAtGroupRequest(kafka, server, kmsg.OffsetCommit, func() { _, _ = admin.Try(put, partitionResetPath("g", topic, 0), `{"offset":1}`) })
+			kafka, topic, server := killDuringAReset(t)
 			kafka.commit("g", topic, commit)
 			tells(t, server.Restart().Admin(), "offsets/g", "offsets.change_requested by admin", outcome+" by admin")
 		})
@@ -69,18 +76,33 @@ func TestCrashDuringAResetIsSettledByLooking(t *testing.T) {
 }
 
 func TestAResetThatKafkaAppliesLateIsJournalled(t *testing.T) {
-	kafka := newCluster(t)
-	topic := kafka.newTopic(1)
-	kafka.fill(topic, 0, 5)
-	kafka.commit("g", topic, 4)
-	server, admin := kafka.serve()
-	killAtGroupRequest(kafka, server, kmsg.OffsetCommit, func() { _, _ = admin.Try(put, partitionResetPath("g", topic, 0), `{"offset":1}`) })
+	kafka, topic, server := killDuringAReset(t)
 	// It shows just after Loupe has looked for it, and before another sweep has seen the old commit.
 	server = ServeIn(t, server.Dir, "pollInterval: 3s\nbrokers: "+kafka.brokers[0])
 	story := []string{"offsets.change_requested by admin", "offsets.change_failed by admin"}
 	tells(t, server.Admin(), "offsets/g", story...)
 	kafka.commit("g", topic, 1)
 	tells(t, server.Admin(), "offsets/g", append(story, "offsets.reset by external")...)
+}
+
+func TestAResetThatWaitsForItsReplicasIsNotCalledFailed(t *testing.T) {
+	kafka, topic, server := killDuringAReset(t)
+	// Meanwhile a plain read gives the old commit, and a stable one times out.
+	var replicated, heldUp atomic.Bool
+	kafka.intercept(kmsg.OffsetFetch, func(request kmsg.Request) kmsg.Response {
+		if !request.(*kmsg.OffsetFetchRequest).RequireStable || replicated.Load() {
+			return nil
+		}
+		heldUp.Store(true)
+		response := request.ResponseKind().(*kmsg.OffsetFetchResponse)
+		response.Groups = []kmsg.OffsetFetchResponseGroup{{Group: "g", ErrorCode: kerr.CoordinatorNotAvailable.Code}}
+		return response
+	})
+	admin := server.Restart().Admin()
+	Eventually(t, "Loupe to look for the reset", func() bool { return heldUp.Load() || len(admin.Story("offsets/g")) > 1 })
+	kafka.commit("g", topic, 1)
+	replicated.Store(true)
+	tells(t, admin, "offsets/g", "offsets.change_requested by admin", "offsets.reset by admin")
 }
 
 func TestGroupDeletedJustBeforeACrashIsNotPutDownToOthers(t *testing.T) {

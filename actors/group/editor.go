@@ -82,7 +82,7 @@ func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]messa
 	}
 	if err != nil || on.DryRun {
 		return p.moves, err
-	} else if err := e.ledger.before(ctx, e.self, e.client, group); err != nil {
+	} else if err := e.ledger.before(ctx, e.self, group); err != nil {
 		return nil, err
 	}
 	return p.moves, e.perform(ctx, on.Caller, p)

@@ -19,7 +19,7 @@ import (
 
 // Spec describes an environment's groups actor. window is how much of a group's past decides its status.
 func Spec(environment string, client *kafka.Client, window time.Duration, store *samples.Store) entity.Spec {
-	commits := &ledger{store: store}
+	commits := &ledger{store: store, client: client}
 	kin := entity.Kin[message.GroupView]{
 		Subject: func(id string) event.Subject { return event.GroupSubject(environment, id, nil) },
 		Recover: func(self *entity.Self, id string, last *message.GroupView) entity.Member[message.GroupView] {
@@ -50,6 +50,9 @@ type groups struct {
 	informed  bool  // the index has been whole, if only from the journal
 	problem   error // why the last sweep may have missed a group
 	blind     bool  // the ledger's last review failed
+
+	confirming bool // coordinators are being asked whether they have caught up
+	waiting    bool // some had not, the last time
 }
 
 func (g *groups) recover() {
@@ -166,12 +169,14 @@ func (g *groups) take(delivery *sweep.Delivery) {
 // review looks for rewinds, and then answers the delivery.
 func (g *groups) review(delivery *sweep.Delivery, readings samples.Readings) {
 	if delivery.Err != nil {
+		g.ledger.interrupted.Store(true)
 		delivery.Reply(readings)
 		return
 	}
-	entity.Turn(g.self, delivery, func(ctx context.Context) (message.Done, error) {
-		return message.Done{}, g.ledger.review(ctx, g.self, delivery.Sweep)
-	}, func(_ message.Done, err error) {
+	entity.Turn(g.self, delivery, func(ctx context.Context) ([]kafka.Group, error) {
+		return g.ledger.review(ctx, g.self, delivery.Sweep)
+	}, func(unconfirmed []kafka.Group, err error) {
+		g.confirm(unconfirmed)
 		if err != nil && !g.blind {
 			g.self.Log().Warn("offsets that others rewind may be missed for now", "error", err)
 		}

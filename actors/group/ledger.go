@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -21,7 +22,9 @@ const unknownOffset = -1
 // be events, so it keeps them with the samples, and learns of Loupe's own changes from the
 // journal, which a crash cannot lose. Its methods belong in work.
 type ledger struct {
-	store *samples.Store
+	store       *samples.Store
+	client      *kafka.Client
+	interrupted atomic.Bool // a sweep has failed since the last review
 
 	mu       sync.Mutex // guards the rest
 	accounts map[string]*account
@@ -32,9 +35,11 @@ type ledger struct {
 // account is one group's page in the ledger.
 type account struct {
 	places map[kafka.TopicPartition]place
-	// changed is when an event about the group was last taken in. A read that began earlier may be outdated.
+	// changed is when the ledger last had news of the group. A read that began earlier may be outdated.
 	changed time.Time
 	before  *event.Commits // of the last request
+	// coordinator is the broker that is known to have all the commits. It is nil after a start, a move or a failed read.
+	coordinator *int32
 }
 
 type place struct {
@@ -152,10 +157,11 @@ func (l *ledger) save(environment string) error {
 	if len(l.unsaved) == 0 {
 		return nil
 	}
-	var groups []samples.GroupCommits
+	groups := make([]samples.GroupCommits, 0, len(l.unsaved))
 	for _, group := range slices.Sorted(maps.Keys(l.unsaved)) {
 		kept := samples.GroupCommits{Group: group}
 		if a := l.accounts[group]; a != nil {
+			kept.Commits = make([]samples.Commit, 0, len(a.places))
 			for name, p := range a.places {
 				kept.Commits = append(kept.Commits, samples.Commit{Topic: name.Topic, TopicID: p.topicID, Partition: name.Partition, Offset: p.offset})
 			}

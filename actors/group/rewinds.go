@@ -14,7 +14,8 @@ import (
 )
 
 // review journals the commits that two sweeps in a row have found lower than they were.
-func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) error {
+// It returns the groups that it passed over until their coordinators are confirmed.
+func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) (unconfirmed []kafka.Group, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// In this order, a change that overlaps the sweep is either still open or among the events.
@@ -23,11 +24,14 @@ func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) 
 		inDoubt[open.Name()] = true
 	}
 	if err := l.catchUp(ctx, self); err != nil {
-		return err
+		return nil, err
 	}
-	for group := range l.accounts {
+	interrupted := l.interrupted.Swap(false)
+	for group, a := range l.accounts {
 		if seen := s.Groups[group]; seen == nil && s.GroupsErr == nil || seen != nil && errors.Is(seen.Err, message.NotFound) {
 			l.forget(group)
+		} else if interrupted || seen == nil || seen.Err != nil {
+			a.coordinator = nil // it may come back to the same broker
 		}
 	}
 	var drafts []event.Draft
@@ -37,22 +41,28 @@ func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) 
 			continue
 		}
 		a := l.account(group)
+		if !a.trusts(seen.Coordinator) {
+			unconfirmed = append(unconfirmed, seen.Group)
+			continue
+		}
 		drafts = append(drafts, a.rewind(self, seen, false)...)
 		if a.follow(seen) {
 			l.unsaved[group] = true
 		}
 	}
 	// The next review reads these back, or finds the same rewinds if they were not written.
-	return errors.Join(self.Record(drafts...), l.save(self.Subject.Environment))
+	return unconfirmed, errors.Join(self.Record(drafts...), l.save(self.Subject.Environment))
 }
 
 // before journals a rewind that no sweep has confirmed yet, so that the change that Loupe is about
 // to make does not hide it. group is what that change starts from.
-func (l *ledger) before(ctx context.Context, self *entity.Self, client *kafka.Client, group kafka.Group) error {
+func (l *ledger) before(ctx context.Context, self *entity.Self, group kafka.Group) error {
 	if !l.isAbove(ctx, self, group) {
 		return nil
+	} else if !l.client.Recheck(ctx, []kafka.Group{group})[group.ID] {
+		return message.Unavailable.Errorf("the commits of group %q have gone back, and its coordinator does not confirm them yet; try again", group.ID)
 	}
-	seen, err := sweep.ReadGroup(ctx, client, group, 0)
+	seen, err := sweep.ReadGroup(ctx, l.client, group, 0)
 	if err != nil {
 		return err
 	}

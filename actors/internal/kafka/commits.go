@@ -2,8 +2,13 @@ package kafka
 
 import (
 	"context"
+	"errors"
+	"maps"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"loupe/actors/message"
 )
 
 // The versions from which a request may name many groups. Both came with Kafka 3.0;
@@ -33,6 +38,26 @@ func (g *groupCommits) add(name TopicPartition, offset int64, metadata *string, 
 
 func newGroupCommits(code int16) groupCommits {
 	return groupCommits{offsets: make(map[TopicPartition]int64), metadata: make(map[TopicPartition]string), err: ErrorFor(code, nil)}
+}
+
+// Recheck says, by id, whether groups' commits are as they were read. A new coordinator may give older
+// commits than its predecessor had acknowledged, until its replicas catch up, and only a stable read
+// waits for that. A group whose coordinator does not catch up in time has no entry.
+func (c *Client) Recheck(ctx context.Context, groups []Group) map[string]bool {
+	ids, read := make(map[int32][]string), make(map[string]map[TopicPartition]int64, len(groups))
+	for _, g := range groups {
+		ids[g.Coordinator], read[g.ID] = append(ids[g.Coordinator], g.ID), g.Commits
+	}
+	return PerBroker(ids, func(broker int32, ids []string) map[string]bool {
+		same := make(map[string]bool, len(ids))
+		for id, stable := range c.commits(ctx, broker, ids, true) {
+			// Only a coordinator that has caught up tells of an open transaction.
+			if !errors.Is(stable.err, message.Unavailable) || errors.Is(stable.err, kerr.UnstableOffsetCommit) {
+				same[id] = stable.err == nil && maps.Equal(stable.offsets, read[id])
+			}
+		}
+		return same
+	})
 }
 
 // commits fetches all the commits of groups that share a coordinator.

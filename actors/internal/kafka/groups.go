@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"loupe/actors/message"
@@ -100,8 +101,9 @@ func (c *Client) Groups(ctx context.Context, topics []Topic, expected []string) 
 		incomplete = errors.Join(incomplete, listed.err)
 		for id, group := range listed.groups {
 			group.nameTopics(names)
-			// While a coordinator moves, both brokers may list the group.
-			if other, twice := groups[id]; !twice || other.Err != nil {
+			if other, twice := groups[id]; twice {
+				groups[id] = reconcile(other, *group)
+			} else {
 				groups[id] = *group
 			}
 		}
@@ -116,6 +118,21 @@ func (c *Client) Groups(ctx context.Context, topics []Topic, expected []string) 
 		groups[id] = Group{ID: id, Err: err}
 	}
 	return groups, incomplete
+}
+
+// reconcile is for a group that two brokers list. Its coordinator has moved, and the old one may not know yet.
+func reconcile(a, b Group) Group {
+	switch {
+	case errors.Is(a.Err, kerr.NotCoordinator):
+		return b
+	case errors.Is(b.Err, kerr.NotCoordinator), a.Err != nil:
+		return a
+	case b.Err != nil:
+		return b
+	case !maps.Equal(a.Commits, b.Commits):
+		a.Err = message.Unavailable.Errorf("brokers %d and %d both claim the group, with different commits", a.Coordinator, b.Coordinator)
+	}
+	return a
 }
 
 type listing struct {
