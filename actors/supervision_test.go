@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"loupe/actors/message"
 	"loupe/journal"
@@ -188,6 +189,29 @@ func TestAnsweredQuestionsAreNotKept(t *testing.T) {
 	for deadline := time.Now().Add(30 * time.Second); kept.Value() != nil; runtime.GC() {
 		if ask(f, setRetention("1000")); time.Now().After(deadline) { // flushes the mailboxes' last nodes
 			t.Fatal("an actor still holds the question")
+		}
+	}
+}
+
+func TestARestartDoesNotForgetThatBrokersLag(t *testing.T) {
+	f := start(t, 20*time.Millisecond)
+	f.await(1, journal.Query{Types: []string{event.ClusterBaselined.Name}})
+	f.kafka.ControlKey(kmsg.DescribeConfigs.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		f.kafka.KeepControl()
+		old := request.ResponseKind().(*kmsg.DescribeConfigsResponse)
+		for _, asked := range request.(*kmsg.DescribeConfigsRequest).Resources {
+			old.Resources = append(old.Resources, kmsg.DescribeConfigsResponseResource{ResourceType: asked.ResourceType, ResourceName: asked.ResourceName})
+		}
+		return old, nil, true
+	})
+	ask(f, setRetention("5000000"))
+	f.crash(&poisonFor{addressee: message.Topics})
+	f.await(1, journal.Query{Types: []string{event.ActorRestarted.Name}})
+	// The second takes two sweeps after the first, which would be time enough for a false change.
+	for i, name := range []string{"first", "second"} {
+		f.check(f.kafka.CreateTopic(name, 1, nil))
+		if found := f.await(i+1, journal.Query{User: event.External})[i]; found.Name() != name {
+			t.Fatalf("put down to others: %s on %s", found.Type, found.Stream)
 		}
 	}
 }

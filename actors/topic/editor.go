@@ -3,7 +3,6 @@ package topic
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"loupe/actors/internal/entity"
@@ -18,7 +17,6 @@ const (
 	patience = 3 * time.Second
 	// leaderPatience is how long it then waits for new partitions to report their offsets.
 	leaderPatience = 2 * time.Second
-	lagAllowance   = time.Minute
 	// ownViewLasts is how long a view made by a turn counts as fresh if no sweep follows.
 	ownViewLasts = time.Minute
 )
@@ -28,7 +26,6 @@ type editor struct {
 	self     *entity.Self
 	client   *kafka.Client
 	name     string
-	lag      *brokerLag
 	seen     *kafka.Opinion // the newest that agrees with the journal
 	accepted bool           // Kafka has said yes to this turn's change
 	defaults brokerDefaults // nil until they are needed
@@ -39,16 +36,8 @@ type editor struct {
 	change       message.TopicChange // what the turn does, or would do
 }
 
-// brokerLag is set when some broker has not been seen to know of our last change. For a while,
-// a read that differs from the journal may then be old news and not somebody else's change.
-type brokerLag struct{ until atomic.Pointer[time.Time] }
-
-func (l *brokerLag) begin() { l.until.Store(new(time.Now().Add(lagAllowance))) }
-
-func (l *brokerLag) possible() bool {
-	until := l.until.Load()
-	return until != nil && time.Now().Before(*until)
-}
+// lagsOf holds the topics whose last change some broker has not been seen to know of.
+func lagsOf(self *entity.Self) *entity.Lags { return self.Lags("topics") }
 
 // begin returns the topic as it is now, or nil if it is absent. It first journals whatever
 // happened to the topic unseen, so that the caller is never blamed for it.
@@ -75,7 +64,7 @@ func (e *editor) begin(ctx context.Context) (*event.Topic, error) {
 			e.seen, suspect = &opinions[i], nil
 			return unanimous, nil
 		}
-		if e.seen = nil; !unanimous || e.lag.possible() && !fillsGaps(journalled, shape) {
+		if e.seen = nil; !unanimous || lagsOf(e.self).Possible(e.name) && !fillsGaps(journalled, shape) {
 			suspect = nil
 			return false, nil
 		}
@@ -163,7 +152,7 @@ func (e *editor) operation(action event.Action[event.Topic], judge verdict) enti
 			err = nil
 		}
 		if !converged && (finding.Outcome == event.Succeeded || e.accepted) {
-			e.lag.begin()
+			lagsOf(e.self).Note(e.name, time.Now())
 		}
 		return finding, err
 	}

@@ -25,7 +25,7 @@ type monitor struct {
 	suspect *sighting
 	// ownChange is when the monitor's last turn ended. Reads that began earlier are dropped.
 	ownChange time.Time
-	lag       *brokerLag
+	lags      *entity.Lags
 	trims     []sweep.Trim // that the journal has yet to learn of
 	settled   bool         // a sweep has come since the last turn
 }
@@ -34,7 +34,7 @@ type monitor struct {
 type sighting struct{ shape *event.Topic }
 
 func newMonitor(self *entity.Self, client *kafka.Client, name string, last *message.TopicView) *monitor {
-	m := &monitor{self: self, client: client, name: name, view: last, lag: new(brokerLag)}
+	m := &monitor{self: self, client: client, name: name, view: last, lags: lagsOf(self)}
 	if self.Restarted {
 		m.ownChange = time.Now() // a change may have been under way
 	}
@@ -115,7 +115,7 @@ func command[C message.TopicCommand](m *monitor, asked C, call *message.Call[mes
 // edit runs work in a turn, and takes over what the editor saw.
 func (m *monitor) edit(asked message.Asked, work func(context.Context, *editor) error, then func(error)) {
 	m.settled = false
-	e := &editor{self: m.self, client: m.client, name: m.name, lag: m.lag}
+	e := &editor{self: m.self, client: m.client, name: m.name}
 	entity.Turn(m.self, asked, func(ctx context.Context) (*sweep.Topic, error) {
 		err := work(ctx, e)
 		return e.lastLook(ctx), err
@@ -135,7 +135,7 @@ func (m *monitor) showOwn(seen *sweep.Topic) {
 		m.view, m.meter = nil, meter{}
 	case seen != nil && seen.Err == nil && agree(journalled, shapeOf(seen.Topic, seen.Configs, journalled)):
 		m.view = marked(m.self, observedView(seen, m.view, m.meter.current(seen)))
-	case m.view == nil || m.lag.possible():
+	case m.view == nil || m.lags.Possible(m.name):
 		m.view = marked(m.self, rememberedView(m.name, *journalled, errLagging))
 	}
 }
@@ -147,7 +147,7 @@ func (m *monitor) observe(seen *sweep.Topic) {
 	if m.self.Busy() || seen.Began.Before(m.ownChange) {
 		return
 	}
-	lagging := m.lag.possible()
+	lagging := m.lags.Possible(m.name)
 	m.settled = !lagging
 	if seen.Err != nil && !errors.Is(seen.Err, message.NotFound) {
 		m.suspect, m.view = nil, staleView(m.view, seen.Err)
@@ -171,17 +171,29 @@ func (m *monitor) observe(seen *sweep.Topic) {
 		m.recordTrims(journalled)
 	case lagging:
 		return
+	case configsCameIntoSight(journalled, shape):
+		// Waiting for a second sweep would fold a change made in between into the baseline.
+		learnt := *journalled
+		learnt.Configs, m.suspect = shape.Configs, &sighting{shape}
+		m.record(differences(m.self.Subject, journalled, &learnt))
 	case m.suspect == nil || !agree(m.suspect.shape, shape):
 		if m.suspect = (&sighting{shape}); shape == nil {
 			m.view = staleView(m.view, seen.Err) // listed until a second sweep agrees
 			return
 		}
-	case baselined(m.self):
-		entity.Turn(m.self, nil, func(context.Context) (message.Done, error) {
-			return message.Done{}, m.self.Record(drafts...)
-		}, func(message.Done, error) {}) // after a failure, the next sweep shows the difference again
+	default:
+		m.record(drafts)
 	}
 	m.show(seen)
+}
+
+// record journals what a sweep has shown. After a failure, the next sweep shows it again.
+func (m *monitor) record(drafts []event.Draft) {
+	if baselined(m.self) {
+		entity.Turn(m.self, nil, func(context.Context) (message.Done, error) {
+			return message.Done{}, m.self.Record(drafts...)
+		}, func(message.Done, error) {})
+	}
 }
 
 func (m *monitor) show(seen *sweep.Topic) {

@@ -47,6 +47,12 @@ func sameTopic(before, after *event.Topic) bool {
 	return after.Partitions >= before.Partitions
 }
 
+// configsCameIntoSight reports whether a known topic's configs have been read for the first time.
+func configsCameIntoSight(before, after *event.Topic) bool {
+	return before != nil && after != nil && before.ID == after.ID && sameTopic(before, after) &&
+		before.Configs == nil && after.Configs != nil
+}
+
 func agree(before, after *event.Topic) bool {
 	return len(differences(event.Subject{}, before, after)) == 0
 }

@@ -160,6 +160,7 @@ func baseline(environment string, first *sweep.Sweep) (drafts []event.Draft) {
 }
 
 func (t *topics) deal(delivery *sweep.Delivery) {
+	lagsOf(t.self).End(delivery.Began, func(string) bool { return false }) // one broker that agrees does not speak for the rest
 	unknown := &sweep.Topic{Window: delivery.Window, Topic: kafka.Topic{Err: delivery.Unknown()}}
 	entity.Deal(t.monitors, delivery.Topics, unknown, func() {
 		t.problem, t.informed = delivery.Err, t.informed || delivery.Err == nil

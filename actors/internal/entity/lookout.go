@@ -60,12 +60,11 @@ type Reading[T any] struct {
 
 // Spec describes the lookout's actor.
 func (l Lookout[T]) Spec(environment string) Spec {
-	lags := new(lags)
 	return Spec{
 		Name:    "lookout:" + l.Scope,
 		Subject: event.Subject{Environment: environment, Stream: l.Scope},
 		Recover: func(self *Self) Receiver {
-			running := &lookout[T]{Lookout: l, self: self, lags: lags}
+			running := &lookout[T]{Lookout: l, self: self, lags: self.Lags(l.Scope)}
 			self.runtime.lookouts.Store(self.streamKey(), running)
 			running.patrol(nil, false)
 			return Deaf{}
@@ -76,7 +75,7 @@ func (l Lookout[T]) Spec(environment string) Spec {
 type lookout[T any] struct {
 	Lookout[T]
 	self *Self
-	lags *lags
+	lags *Lags
 }
 
 // suspect is a difference that is not journalled yet.
@@ -129,7 +128,7 @@ func (l *lookout[T]) look(ctx context.Context, last suspects[T]) (suspects[T], e
 			ripe[key] = now
 		}
 	}
-	l.lags.end(began, func(key string) bool { _, differs := next[key]; return !differs && !reading.Unread[key] })
+	l.lags.End(began, func(key string) bool { _, differs := next[key]; return !differs && !reading.Unread[key] })
 
 	// A thing that the baseline could not read gets its own, once it is read.
 	survey := &event.Survey{Scope: l.Scope, Count: len(reading.Seen), Unread: slices.Sorted(maps.Keys(reading.Unread))}

@@ -2,16 +2,12 @@ package entity
 
 import (
 	"context"
-	"maps"
-	"sync"
 	"time"
 
 	"loupe/journal/event"
 )
 
 const (
-	// lagAllowance is how long reads may go on showing what was there before a change of Loupe's own.
-	lagAllowance = time.Minute
 	// Just before a change there is no time for two patrols. A difference must then hold over a
 	// few reads, which outlasts a replica that is a moment behind.
 	catchUpReads = 3
@@ -57,9 +53,9 @@ func (l *lookout[T]) attend(ctx context.Context, request event.Event) (done func
 	if ctx.Err() != nil { // the change will not be started
 		return nil
 	}
-	l.lags.note(target.Key, time.Time{})
+	l.lags.Note(target.Key, time.Time{})
 	return func() {
-		l.lags.note(target.Key, time.Now())
+		l.lags.Note(target.Key, time.Now())
 		if len(l.self.About(request.Subject()).OpenRequests()) == 0 {
 			l.glance(ctx, target)
 		}
@@ -97,38 +93,6 @@ func (l *lookout[T]) glance(ctx context.Context, target *Target[T]) *event.Chang
 	} else if !l.same(known, seen) {
 		return &event.Change[T]{Before: known, After: seen}
 	}
-	l.lags.end(began, func(key string) bool { return key == target.Key })
+	l.lags.End(began, func(key string) bool { return key == target.Key })
 	return nil
-}
-
-// lags holds the things whose last change by Loupe no read has shown yet. A read that differs
-// from the journal may then be old news.
-type lags struct {
-	mu    sync.Mutex           // guards ended
-	ended map[string]time.Time // when the change did; zero while it is under way
-}
-
-func (l *lags) note(key string, ended time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.ended == nil {
-		l.ended = make(map[string]time.Time)
-	}
-	l.ended[key] = ended
-}
-
-func (l *lags) possible(key string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	ended, noted := l.ended[key]
-	return noted && (ended.IsZero() || time.Since(ended) < lagAllowance)
-}
-
-// end forgets the changes that were over when a read began, if it agrees with the journal about them.
-func (l *lags) end(began time.Time, agrees func(key string) bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	maps.DeleteFunc(l.ended, func(key string, ended time.Time) bool {
-		return !ended.IsZero() && !ended.After(began) && (agrees(key) || began.Sub(ended) >= lagAllowance)
-	})
 }

@@ -65,7 +65,7 @@ func (l *lookout[T]) standing(key string) standing[T] {
 }
 
 func (l *lookout[T]) mayBeOwn(ctx context.Context, key string, subject event.Subject, since uint64) (bool, error) {
-	if l.lags.possible(key) || len(l.self.About(subject).OpenRequests()) > 0 {
+	if l.lags.Possible(key) || len(l.self.About(subject).OpenRequests()) > 0 {
 		return true, nil
 	}
 	for e, err := range l.self.Journal().Read(ctx, journal.Query{Environment: subject.Environment, Stream: subject.Stream, After: since}) {

@@ -39,6 +39,7 @@ type Runtime struct {
 	// requesting keeps a request from slipping in between a lookout's check and its events.
 	requesting sync.RWMutex
 	lookouts   sync.Map // streamKey to witness
+	lags       sync.Map // streamKey to *Lags
 	masks      func() *mask.Set
 }
 
