@@ -47,9 +47,9 @@ func (s *step) attachJoin() (err error) {
 
 // sender returns the sink that sends one side's records to the task of their key.
 func (j *joiner) sender(side join.Side, move *site) sink {
-	t, keyOf, isTable, kept, pack := j.task, j.Join.LeftKey, j.From.Table, j.Join.KeepsLeft, j.left.pack
+	t, keyOf, isTable, pack := j.task, j.Join.LeftKey, j.From.Table, j.left.pack
 	if side == join.Right {
-		keyOf, isTable, kept, pack = j.Join.RightKey, j.Join.With.Table, j.Join.KeepsRight, j.right.pack
+		keyOf, isTable, pack = j.Join.RightKey, j.Join.With.Table, j.right.pack
 	}
 	outlet := t.newOutlet(move, func(p *parcel) error { return j.receive(side, p) })
 	var match, key []byte
@@ -67,7 +67,7 @@ func (j *joiner) sender(side join.Side, move *site) sink {
 		switch p.key = match; {
 		case spoilt(r) || j.Join.Within > 0 && !state.ValidTime(r.Timestamp):
 			return t.reject(r, errNoTimestamp)
-		case v.IsNull() && (isTable || !kept):
+		case v.IsNull() && !j.keepsKeyless(side):
 			t.Tally.Keyless++
 			return nil
 		case j.table != nil && side == join.Left && move == nil:
@@ -92,6 +92,14 @@ func (j *joiner) sender(side join.Side, move *site) sink {
 	}
 }
 
+// keepsKeyless reports whether a side's row without a key makes a result.
+func (j *joiner) keepsKeyless(side join.Side) bool {
+	if side == join.Left {
+		return j.Join.KeepsLeft && !j.From.Table
+	}
+	return j.Join.KeepsRight && !j.Join.With.Table
+}
+
 // usualNumber matches one spelling of each number.
 var usualNumber = regexp.MustCompile(`^(0|-?[1-9]\d*|-?(0|[1-9]\d*)\.\d*[1-9])$`)
 
@@ -104,6 +112,8 @@ func isOddlySpelt(v value.Value) bool {
 func (j *joiner) receive(side join.Side, p *parcel) error {
 	row := join.Row{Data: p.data, Time: p.time, Present: p.kind != parcelDeletion}
 	switch {
+	case p.kind == parcelKeyless && !j.keepsKeyless(side):
+		return errDamaged
 	case p.kind == parcelKeyless && side == join.Left:
 		return j.emitPair(join.Pair{Left: row, Time: p.time})
 	case p.kind == parcelKeyless:

@@ -85,6 +85,7 @@ func FuzzShuffledRecords(f *testing.F) {
 			}
 		}
 	}
+	f.Add(uint8(2), []byte("\x030\x000100\x00\x01\x01")) // a right row without a key, which a left join never sends
 	f.Fuzz(func(t *testing.T, script uint8, data []byte) {
 		d := start(t, script)
 		for _, internal := range d.topology.Internal {
