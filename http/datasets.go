@@ -1,6 +1,7 @@
 package http
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -22,21 +23,20 @@ func listDatasets(c *call, in datasetQuery) (none datasetPage, err error) {
 	if err := errors.Join(pageErr, orderErr); err != nil {
 		return none, err
 	}
+	subjects, problem, subjectsErr := subjectDatasets(c, in.Connections)
+	pick, list := pickDatasets, &message.ListTopics{AsDatasets: true, WithoutInternal: !in.IncludeSystemEntities}
+	if in.goesByNameAlone() && page.Size > 0 {
+		// Each subject may push one earlier topic onto the page.
+		pick, list.Page = pickDatasetsByName, message.Page{Number: page.Number, Size: page.Size, Lead: len(subjects)}
+	}
 	var topics message.Paged[*message.TopicView]
 	if in.Connections.allow(topicsConnection) {
-		if topics, err = ask(c, &message.ListTopics{AsDatasets: true, WithoutInternal: !in.IncludeSystemEntities}); err != nil {
-			return none, err
-		}
+		topics, err = ask(c, list)
 	}
-	subjects, problem, err := subjectDatasets(c, in.Connections)
-	if err != nil {
+	if err := cmp.Or(err, subjectsErr); err != nil {
 		return none, err
 	}
-	pick := pickDatasets
-	if in.goesByNameAlone() && page.Size > 0 {
-		pick = pickDatasetsByName
-	}
-	wanted, sources, err := pick(c, datasetChoice{in, order, page, topics.Items, subjects})
+	wanted, sources, err := pick(c, datasetChoice{in, order, page, topics, subjects})
 	if err != nil {
 		return none, err
 	}
@@ -52,13 +52,13 @@ type datasetChoice struct {
 	query    datasetQuery
 	order    datasetOrder
 	page     message.Page
-	topics   []*message.TopicView // in order of name
+	topics   message.Paged[*message.TopicView] // in order of name
 	subjects []*dataset
 }
 
 func pickDatasets(c *call, from datasetChoice) (none message.Paged[*dataset], sources []string, err error) {
 	in := from.query
-	all, err := topicDatasets(c, from.topics)
+	all, err := topicDatasets(c, from.topics.Items)
 	if err != nil {
 		return none, nil, err
 	}
@@ -75,18 +75,19 @@ func pickDatasets(c *call, from datasetChoice) (none message.Paged[*dataset], so
 	return message.Cut(all, from.page), sources, nil
 }
 
-// pickDatasetsByName describes only the topics that may be on the page.
+// pickDatasetsByName is given only the topics that may be on the page.
 func pickDatasetsByName(c *call, from datasetChoice) (wanted message.Paged[*dataset], sources []string, err error) {
-	topics, subjects, size := from.topics, from.subjects, from.page.Size
-	if len(topics) > 0 {
+	topics, subjects, size := from.topics.Items, from.subjects, from.page.Size
+	if from.topics.Total > 0 {
 		sources = append(sources, topicSource)
 	}
 	if len(subjects) > 0 {
 		sources = append(sources, subjectSource)
 	}
 	slices.SortFunc(subjects, from.order)
-	wanted.Total = len(topics) + len(subjects)
+	wanted.Total = from.topics.Total + len(subjects)
 	skipped := int(min(int64(from.page.Number-1)*int64(size), int64(wanted.Total)))
+	skipped -= min(skipped+size, from.topics.Total) - len(topics) // the topics before those given
 	skippedSubjects := sort.Search(len(subjects), func(s int) bool {
 		topicsBefore := sort.Search(len(topics), func(t int) bool {
 			return from.order(&dataset{datasetFacts: datasetFacts{Name: topics[t].Name, SourceType: topicSource}}, subjects[s]) > 0

@@ -4,6 +4,8 @@ package message
 type Page struct {
 	Number int // from 1
 	Size   int
+	// Lead is how many items from before the page come with it, for merging with another list.
+	Lead int
 }
 
 // Paged is part of a list.
@@ -20,5 +22,5 @@ func Cut[T any](all []T, page Page) Paged[T] {
 	// Clamped first, so that the product cannot overflow.
 	size := min(page.Size, len(all))
 	from := min(min(max(page.Number, 1)-1, len(all))*size, len(all))
-	return Paged[T]{Items: all[from:min(from+size, len(all))], Total: len(all)}
+	return Paged[T]{Items: all[max(from-page.Lead, 0):min(from+size, len(all))], Total: len(all)}
 }
