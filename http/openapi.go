@@ -167,6 +167,7 @@ func schemaOf(t reflect.Type) *jsonschema.Schema {
 		reflect.TypeFor[journalPoint]():    {Type: "string", Description: "A seq, a time, or a while ago such as 2h"},
 		reflect.TypeFor[replay.Value]():    {Description: "Any JSON"},
 		reflect.TypeFor[json.RawMessage](): {Type: "object"},
+		reflect.TypeFor[changeSide]():      {Types: []string{"object", "null"}},
 		reflect.TypeFor[anyJSON]():         {Description: "Any JSON"},
 		reflect.TypeFor[span]():            {Type: "string", Description: "A duration, such as PT10M or 10m"},
 		reflect.TypeFor[condition]():       {Types: []string{"string", "object"}, Description: "A rule's condition"},

@@ -14,14 +14,17 @@ type revertRequest struct {
 
 // reversal gives the thing's sides as the journal would.
 type reversal struct {
-	DryRun      bool            `json:"dryRun"`
-	Reverts     uint64          `json:"reverts"`
-	Seq         *uint64         `json:"seq"` // of the new event; null in a dry run
-	Environment string          `json:"environment"`
-	Stream      string          `json:"stream"`
-	Before      json.RawMessage `json:"before"`
-	After       json.RawMessage `json:"after"`
+	DryRun      bool       `json:"dryRun"`
+	Reverts     uint64     `json:"reverts"`
+	Seq         *uint64    `json:"seq"` // of the new event; null in a dry run
+	Environment string     `json:"environment"`
+	Stream      string     `json:"stream"`
+	Before      changeSide `json:"before"`
+	After       changeSide `json:"after"`
 }
+
+// changeSide is null where the thing does not exist.
+type changeSide struct{ json.RawMessage }
 
 func revertEvent(c *call, in revertRequest) (reversal, error) {
 	revert := message.Revert{Seq: in.Seq, DryRun: in.DryRun}
@@ -31,7 +34,7 @@ func revertEvent(c *call, in revertRequest) (reversal, error) {
 	done, err := c.server.options.Actors.Revert(c.Request().Context(), c.caller(), revert)
 	answer := reversal{
 		DryRun: in.DryRun, Reverts: in.Seq, Environment: done.Reverted.Environment, Stream: done.Reverted.Stream,
-		Before: done.Before, After: done.After,
+		Before: changeSide{done.Before}, After: changeSide{done.After},
 	}
 	if done.Seq != 0 {
 		answer.Seq = &done.Seq

@@ -34,6 +34,7 @@ func TestOpenAPIDocumentSuitsStrictTools(t *testing.T) {
 		{"/api/proxy-connect/{cluster}/connectors/{connector}/restart", "post.responses.@keys", `["202","204","default"]`},
 		{"/api/v1/datasets", `get.parameters.#(schema.type=="array")#.name`, `["connections","tags","format"]`},
 		{"/api/proxy-connect/{cluster}/connectors", `get.parameters.#(schema.type=="array")#.name`, `["expand"]`},
+		{"/api/v1/journal/{seq}/revert", "post.responses.200.content.*.schema.properties.[before,after].#.type", `[["object","null"],["object","null"]]`},
 		{"/api/quotas/users", "[put,delete].#.requestBody.[required,content.*.schema.items.type]", `[[true],["string"]]`},
 	} {
 		Equal(t, c.path+" "+c.pick, paths[c.path].Get(c.pick).Raw, c.want)
