@@ -149,7 +149,7 @@ var phrases = map[string]string{
 	"cluster.lost":       "lost touch with {thing}[: {reason}]",
 	"cluster.recovered":  "reached {thing} again",
 
-	"actor.restarted":        "restarted its actor {actor} after a crash[: {reason}]",
+	"actor.restarted":        "{restarted} its actor {actor} after a crash[: {reason}]",
 	"server.reloaded":        "read its configuration again[, and renewed {renewed}][; a restart is needed for {needsRestart}]",
 	"server.reload_failed":   "kept its old settings, because the new ones are bad[: {reason}]",
 	"journal.recovered":      "could write its journal again, for the first time since {since}[: {reason}]",

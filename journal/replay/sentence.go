@@ -90,6 +90,8 @@ func fill(e event.Event, name string) string {
 		return shorten(rule.Condition())
 	case "changes":
 		return changesOf(e, data)
+	case "restarted":
+		return map[bool]string{false: "restarted", true: "stopped"}[data.Get("stopped").Bool()]
 	case "inferred":
 		return map[bool]string{true: "inferred from a later look"}[data.Get("inferred").Bool()]
 	}

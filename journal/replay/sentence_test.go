@@ -35,6 +35,8 @@ func TestSentences(t *testing.T) {
 			&event.Commits{"orders": {0: 9007199254740993}}, &event.Commits{"orders": {0: 0}}),
 		"ann set configs on all brokers: a new secret": change(event.SetBrokerConfigs.Succeeded, event.BrokerSubject(prod, nil), "ann",
 			&event.BrokerOverrides{Configs: secret}, &event.BrokerOverrides{Configs: secret, Changed: []string{"ssl.key.password"}}),
+		"Loupe restarted its actor a after a crash":               event.ActorRestarted.New(orders, event.Loupe, event.Restart{Actor: "a"}),
+		"Loupe stopped its actor a after a crash":                 event.ActorRestarted.New(orders, event.Loupe, event.Restart{Actor: "a", Stopped: true}),
 		"someone was refused login as ann 2 times":                event.Refused.New(event.UserSubject("ann"), event.Loupe, event.Refusal{Attempt: "login", Count: 2}),
 		"Loupe ended 2 expired logins of user ann":                event.LoginsExpired.New(event.UserSubject("ann"), event.Loupe, event.Logouts{Secrets: []string{"a", "b"}}),
 		"ann recorded robot.tuned on robot/r2: pitch from 1 to 2": {Type: "robot.tuned", Stream: "robot/r2", User: "ann", Data: []byte(`{"before":{"pitch":1},"after":{"pitch":2}}`)},
