@@ -63,7 +63,7 @@ type ledger struct {
 
 	lives                  atomic.Int64 // that went to their end
 	queries, polls, lagged atomic.Int64
-	committedLag           int64          // the last of those turns that Kafka has taken
+	triedLag, committedLag int64          // the last of those turns that Kafka was asked for, and that it has taken
 	suffered               map[string]int // faults, by kind
 }
 

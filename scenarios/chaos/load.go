@@ -102,9 +102,14 @@ func (r *run) lag(ctx context.Context) {
 
 func (r *run) lagIsTold(ctx context.Context) bool {
 	turns := r.ledger.lagged.Load()
-	if int64(r.hook.count("2000", "firing")+r.hook.count("2000", "resolved")) >= turns {
+	if told := int64(r.hook.count("2000", "firing") + r.hook.count("2000", "resolved")); told >= turns {
+		if told > r.ledger.triedLag {
+			r.t.Errorf("%.1f s: the webhook was told of %d turns of the lag, and %d were made", time.Since(r.began).Seconds(), told, r.ledger.triedLag)
+			r.ledger.triedLag = told // once is enough
+		}
 		return true
 	}
+	r.ledger.triedLag = turns
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	if turns != r.ledger.committedLag && r.commit(ctx, r.laggard(), stock*(1-turns%2)) == nil {
