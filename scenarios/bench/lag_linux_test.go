@@ -78,3 +78,8 @@ func lagsIn(text, line string) lags {
 	}
 	return found
 }
+
+// sweptSince asks the groups, which show a sweep before it is over.
+func (w *watched) sweptSince(since time.Time) bool {
+	return w.admin.Get("/api/consumers?pageSize=1").Value("values.0.observedAt").Int() > since.UnixMilli()
+}

@@ -88,13 +88,9 @@ func (w *watched) serve(dir string, poll time.Duration) (peakMemory func() float
 	return peakMemory
 }
 
-// awaitSweep returns when the groups show a sweep that read the ends after since.
+// awaitSweep returns when a sweep that read the ends after since is over.
 func (w *watched) awaitSweep(since time.Time) {
-	Eventually(w.b, "a sweep", func() bool { return w.sweptSince(since) })
-}
-
-func (w *watched) sweptSince(since time.Time) bool {
-	return w.admin.Get("/api/consumers?pageSize=1").Value("values.0.observedAt").Int() > since.UnixMilli()
+	Eventually(w.b, "a sweep", func() bool { return w.admin.Get("/api/v1/cluster").Value("observedAt").Int() > since.UnixMilli() })
 }
 
 // cpuPerSweep gives the milliseconds that the whole process uses in a poll interval.
