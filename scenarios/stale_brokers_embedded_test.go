@@ -175,9 +175,7 @@ func TestANewCoordinatorsOldCommitIsNoRewind(t *testing.T) {
 			}
 			shows(t, admin, groupPath("g"), "totalLag", fmt.Sprint(10-old))
 			admin.AwaitSweeps(4)
-			if old < 5 {
-				admin.Do(put, partitionResetPath("g", topic, 0), `{"offset":9}`).Refused(503, "does not confirm")
-			}
+			admin.Do(put, partitionResetPath("g", topic, 0), `{"offset":9}`).Refused(503, "does not confirm")
 			replicated.Store(true)
 			admin.AwaitSweeps(6)
 			kafka.commit("g", topic, 1)
@@ -229,6 +227,62 @@ func TestACoordinatorThatComesBackMustCatchUpAgain(t *testing.T) {
 			recounts(t, admin, "offsets/g", sidesIn(topic), `offsets.reset by external [{"0":5},{"0":4}]`)
 		})
 	}
+}
+
+func TestASlowConfirmationDoesNotVouchForACoordinatorThatHasReloadedSince(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 10)
+	kafka.commit("g", topic, 5)
+	server, _ := kafka.serve()
+	server.Kill()
+	var asked, behind atomic.Bool
+	answer := make(chan struct{})
+	kafka.intercept(kmsg.OffsetFetch, func(request kmsg.Request) kmsg.Response {
+		response := committedAt(request, "g", topic, 2)
+		switch stable := request.(*kmsg.OffsetFetchRequest).RequireStable; {
+		case stable && !asked.Swap(true):
+			kafka.fake.SleepControl(func() { <-answer })
+			return committedAt(request, "g", topic, 5)
+		case !behind.Load():
+			return nil
+		case stable:
+			response.Groups[0].ErrorCode = kerr.CoordinatorNotAvailable.Code
+		}
+		return response
+	})
+	admin := server.Restart().Admin()
+	Eventually(t, "the stable read", asked.Load)
+	reloading := kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeGroups}, Err: kerr.CoordinatorLoadInProgress, Count: -1})
+	admin.AwaitSweeps(2)
+	behind.Store(true)
+	reloading.Remove()
+	admin.AwaitSweeps(2)
+	close(answer)
+	admin.AwaitSweeps(5)
+	behind.Store(false)
+	kafka.commit("g", topic, 4)
+	recounts(t, admin, "offsets/g", sidesIn(topic), `offsets.reset by external [{"0":5},{"0":4}]`)
+}
+
+func TestARewindJustAfterAStartIsMeasuredFromTheFirstSweep(t *testing.T) {
+	kafka := newCluster(t)
+	topic := kafka.newTopic(1)
+	kafka.fill(topic, 0, 10)
+	kafka.commit("g", topic, 2)
+	server, _ := kafka.serve()
+	server.Kill()
+	kafka.commit("g", topic, 9)
+	// Every read after the first sweep's, and the one that confirms it, finds the rewind.
+	var confirmed atomic.Bool
+	kafka.intercept(kmsg.OffsetFetch, func(request kmsg.Request) kmsg.Response {
+		if confirmed.Load() {
+			return committedAt(request, "g", topic, 5)
+		}
+		confirmed.Store(request.(*kmsg.OffsetFetchRequest).RequireStable)
+		return nil
+	})
+	recounts(t, server.Restart().Admin(), "offsets/g", sidesIn(topic), `offsets.reset by external [{"0":9},{"0":5}]`)
 }
 
 func TestAGroupThatTwoBrokersClaimIsUnknownWhileTheyDiffer(t *testing.T) {

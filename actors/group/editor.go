@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -51,7 +52,7 @@ func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]messa
 			return nil, err
 		}
 	}
-	group, err := e.client.Group(ctx, e.id)
+	group, err := e.read(ctx, on.DryRun)
 	owner, ofProcessor := e.self.ProcessorOfGroup(e.id)
 	if _, reverting := command.(*message.RevertOffsets); (reverting || ofProcessor) && errors.Is(err, message.NotFound) {
 		group = kafka.Group{ID: e.id} // a commit brings it back
@@ -86,6 +87,17 @@ func (e *editor) run(ctx context.Context, command message.GroupCommand) ([]messa
 		return nil, err
 	}
 	return p.moves, e.perform(ctx, on.Caller, p)
+}
+
+// read confirms the commits that a change will start from, since they are what an undo restores.
+func (e *editor) read(ctx context.Context, dryRun bool) (kafka.Group, error) {
+	group, err := e.client.Group(ctx, e.id)
+	if err != nil || dryRun || group.Type == kafka.ShareGroup {
+		return group, err
+	} else if group = e.client.ConfirmCommits(ctx, []kafka.Group{group})[e.id]; group.Err != nil {
+		return group, fmt.Errorf("the coordinator of group %q does not confirm its commits: %w", e.id, group.Err)
+	}
+	return group, nil
 }
 
 func (e *editor) perform(ctx context.Context, caller message.Caller, p plan) error {

@@ -173,9 +173,9 @@ func (g *groups) review(delivery *sweep.Delivery, readings samples.Readings) {
 		delivery.Reply(readings)
 		return
 	}
-	entity.Turn(g.self, delivery, func(ctx context.Context) ([]kafka.Group, error) {
+	entity.Turn(g.self, delivery, func(ctx context.Context) ([]*sweep.Group, error) {
 		return g.ledger.review(ctx, g.self, delivery.Sweep)
-	}, func(unconfirmed []kafka.Group, err error) {
+	}, func(unconfirmed []*sweep.Group, err error) {
 		g.confirm(unconfirmed)
 		if err != nil && !g.blind {
 			g.self.Log().Warn("offsets that others rewind may be missed for now", "error", err)

@@ -38,8 +38,9 @@ type account struct {
 	// changed is when the ledger last had news of the group. A read that began earlier may be outdated.
 	changed time.Time
 	before  *event.Commits // of the last request
-	// coordinator is the broker that is known to have all the commits. It is nil after a start, a move or a failed read.
-	coordinator *int32
+
+	coordinator int32
+	caughtUp    bool // the coordinator is known to have all the commits; not so after a start, a move or a failed read
 }
 
 type place struct {

@@ -15,7 +15,7 @@ import (
 
 // review journals the commits that two sweeps in a row have found lower than they were.
 // It returns the groups that it passed over until their coordinators are confirmed.
-func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) (unconfirmed []kafka.Group, _ error) {
+func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) (unconfirmed []*sweep.Group, _ error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	// In this order, a change that overlaps the sweep is either still open or among the events.
@@ -31,7 +31,7 @@ func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) 
 		if seen := s.Groups[group]; seen == nil && s.GroupsErr == nil || seen != nil && errors.Is(seen.Err, message.NotFound) {
 			l.forget(group)
 		} else if interrupted || seen == nil || seen.Err != nil {
-			a.coordinator = nil // it may come back to the same broker
+			a.doubt(s.Began) // it may come back to the same broker
 		}
 	}
 	var drafts []event.Draft
@@ -41,8 +41,8 @@ func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) 
 			continue
 		}
 		a := l.account(group)
-		if !a.trusts(seen.Coordinator) {
-			unconfirmed = append(unconfirmed, seen.Group)
+		if !a.trusts(seen) {
+			unconfirmed = append(unconfirmed, seen)
 			continue
 		}
 		drafts = append(drafts, a.rewind(self, seen, false)...)
@@ -55,12 +55,10 @@ func (l *ledger) review(ctx context.Context, self *entity.Self, s *sweep.Sweep) 
 }
 
 // before journals a rewind that no sweep has confirmed yet, so that the change that Loupe is about
-// to make does not hide it. group is what that change starts from.
+// to make does not hide it. group has the confirmed commits that the change starts from.
 func (l *ledger) before(ctx context.Context, self *entity.Self, group kafka.Group) error {
 	if !l.isAbove(ctx, self, group) {
 		return nil
-	} else if !l.client.Recheck(ctx, []kafka.Group{group})[group.ID] {
-		return message.Unavailable.Errorf("the commits of group %q have gone back, and its coordinator does not confirm them yet; try again", group.ID)
 	}
 	seen, err := sweep.ReadGroup(ctx, l.client, group, 0)
 	if err != nil {

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"loupe/actors/message"
 )
 
 // The versions from which a request may name many groups. Both came with Kafka 3.0;
@@ -40,24 +39,30 @@ func newGroupCommits(code int16) groupCommits {
 	return groupCommits{offsets: make(map[TopicPartition]int64), metadata: make(map[TopicPartition]string), err: ErrorFor(code, nil)}
 }
 
-// Recheck says, by id, whether groups' commits are as they were read. A new coordinator may give older
+// ConfirmCommits returns the groups, by id, with their commits read again. A new coordinator may give older
 // commits than its predecessor had acknowledged, until its replicas catch up, and only a stable read
-// waits for that. A group whose coordinator does not catch up in time has no entry.
-func (c *Client) Recheck(ctx context.Context, groups []Group) map[string]bool {
-	ids, read := make(map[int32][]string), make(map[string]map[TopicPartition]int64, len(groups))
+// waits for that. A group whose coordinator does not catch up in time has an error.
+func (c *Client) ConfirmCommits(ctx context.Context, groups []Group) map[string]Group {
+	ids := make(map[int32][]string)
 	for _, g := range groups {
-		ids[g.Coordinator], read[g.ID] = append(ids[g.Coordinator], g.ID), g.Commits
+		ids[g.Coordinator] = append(ids[g.Coordinator], g.ID)
 	}
-	return PerBroker(ids, func(broker int32, ids []string) map[string]bool {
-		same := make(map[string]bool, len(ids))
-		for id, stable := range c.commits(ctx, broker, ids, true) {
-			// Only a coordinator that has caught up tells of an open transaction.
-			if !errors.Is(stable.err, message.Unavailable) || errors.Is(stable.err, kerr.UnstableOffsetCommit) {
-				same[id] = stable.err == nil && maps.Equal(stable.offsets, read[id])
-			}
-		}
-		return same
+	fetched := PerBroker(ids, func(broker int32, ids []string) map[string]groupCommits {
+		stable := c.commits(ctx, broker, ids, true)
+		// Only a coordinator that has caught up tells of an open transaction, so a plain read will do then.
+		inTransaction := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !errors.Is(stable[id].err, kerr.UnstableOffsetCommit) })
+		maps.Copy(stable, c.commits(ctx, broker, inTransaction, false))
+		return stable
 	})
+	confirmed := make(map[string]Group, len(groups))
+	for _, g := range groups {
+		g.Commits, g.CommitMetadata = fetched[g.ID].offsets, fetched[g.ID].metadata
+		if err := fetched[g.ID].err; !errors.Is(err, kerr.GroupIDNotFound) { // which a group that keeps no commits may get
+			g.Err = err
+		}
+		confirmed[g.ID] = g
+	}
+	return confirmed
 }
 
 // commits fetches all the commits of groups that share a coordinator.
