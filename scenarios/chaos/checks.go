@@ -113,6 +113,9 @@ func alertsAreDelivered(e evidence) (v verdict) {
 		v.fault("the lag came or went %d times, and has %d events", e.lagTurns, turns)
 	}
 	taken := slices.DeleteFunc(slices.Clone(e.notices), func(n notice) bool { return n.setting == journalAlarm })
+	if len(taken) > len(due) {
+		v.fault("the webhook has %d notices, and the journal only %d; its last is %v", len(taken), len(due), taken[len(taken)-1])
+	}
 	for i, n := range due {
 		if v.examined++; i >= len(taken) || taken[i] != n {
 			v.fault("the webhook's notice %d should be %v; it has that at %d", i, n, slices.Index(taken, n))
