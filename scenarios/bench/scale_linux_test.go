@@ -59,6 +59,7 @@ func BenchmarkScale(b *testing.B) {
 
 	peaks := each(both, func(w *watched) func() float64 { return w.serve(b.TempDir(), defaultPoll) })
 	both[1].awaitSweep(time.Now()) // the first also journals all that it finds
+	<-time.After(defaultPoll / 2)  // so that no sweep lies across the edge of a measured minute
 	cpuLimit := float64(defaultPoll.Milliseconds()) / 10
 	compare("CPU for a sweep, idle", "%.0f ms", cpuPerSweep(b, both, func(*watched) {}), cpuLimit)
 	compare("CPU for a sweep, every group moving", "%.0f ms", cpuPerSweep(b, both, func(w *watched) { w.move(2) }), cpuLimit)
