@@ -24,6 +24,7 @@ type tracker struct {
 	id     string
 
 	view  *message.GroupView // nil once the group is gone
+	whole *message.GroupView // the last view with every partition measured, until it is overdue
 	judge judge
 	standing
 	byTopic map[string]standing // for those who see only some of its topics
@@ -92,7 +93,7 @@ var errNotReadBack = message.Unavailable.Errorf("the group has not been read sin
 
 // showOwn takes over what the editor saw after its call, so that the caller finds its own write.
 func (t *tracker) showOwn(e *editor) {
-	t.ownChange, t.absent = time.Now(), false
+	t.ownChange, t.absent, t.whole = time.Now(), false, nil
 	switch {
 	case e.gone:
 		t.forget()
@@ -111,6 +112,11 @@ func (t *tracker) forget() {
 
 func (t *tracker) doubt(seen *sweep.Group) {
 	view := *cmp.Or(t.view, &message.GroupView{ID: t.id, Type: seen.Type, ProtocolType: seen.ProtocolType})
+	if t.whole != nil {
+		// An outage may begin between a sweep's commits and its end offsets.
+		view = *t.whole
+		view.Status = t.status
+	}
 	view.Problem = seen.Err.Error()
 	t.view, t.proposed = &view, ""
 }
@@ -132,9 +138,9 @@ func (t *tracker) take(seen *sweep.Group) {
 	case seen.Err == nil:
 		t.observe(seen, known.Status)
 	case known.Status == "" && (t.absent || errors.Is(seen.Err, sweep.ErrNotIncluded)):
-		t.view = nil
+		t.view, t.whole = nil, nil
 	case t.absent && wasAbsent:
-		t.view = nil
+		t.view, t.whole = nil, nil
 		t.record(event.GroupDeleted, event.External, known.Topics, event.StatusChange{Before: known.Status})
 	default:
 		t.doubt(seen)
@@ -145,6 +151,7 @@ func (t *tracker) observe(seen *sweep.Group, journalled event.GroupStatus) {
 	verdict, lags := t.judge.observe(seen)
 	t.standing = t.after(verdict)
 	t.view = newView(seen, t.status, lags)
+	t.whole = lastWhole(t.whole, t.view)
 	for i, lag := range t.view.Topics {
 		t.byTopic[lag.Topic] = t.byTopic[lag.Topic].after(t.judge.byTopic[lag.Topic])
 		t.view.Topics[i].Status = t.byTopic[lag.Topic].status

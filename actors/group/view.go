@@ -29,6 +29,17 @@ func newView(seen *sweep.Group, status event.GroupStatus, lags []message.Partiti
 	return view
 }
 
+// lastWhole returns the newer view that has every partition measured, or nil if that is overdue.
+func lastWhole(earlier, now *message.GroupView) *message.GroupView {
+	switch {
+	case !now.Lag.Partial:
+		return now
+	case earlier != nil && now.ObservedAt.Before(earlier.GoodUntil):
+		return earlier
+	}
+	return nil
+}
+
 func sum(partitions []message.PartitionLag) (lag message.Lag) {
 	bounded := false
 	for _, p := range partitions {
