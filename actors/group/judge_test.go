@@ -1,6 +1,7 @@
 package group
 
 import (
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -50,6 +51,47 @@ func TestVerdictsOverAnHour(t *testing.T) {
 			verdicts = append(verdicts, verdict)
 		}
 		if got := slices.Compact(verdicts); !slices.Equal(got, story.want) {
+			t.Errorf("%s: got %v, want %v", name, got, story.want)
+		}
+	}
+}
+
+func TestSweepThatCannotMeasureChangesNoStatus(t *testing.T) {
+	type reading struct {
+		members int
+		log     sweep.Log
+	}
+	ending, lost := func(end int64) sweep.Log { return sweep.Log{End: end} }, sweep.Log{Err: errors.New("no leader")}
+	for name, story := range map[string]struct {
+		commit   *int64
+		readings []reading
+		want     []event.GroupStatus
+	}{
+		"a consumer restarts just before": {
+			new(int64(5)), []reading{{1, ending(5)}, {0, ending(6)}, {1, lost}, {1, lost}},
+			[]event.GroupStatus{event.GroupOK},
+		},
+		"a consumer has never committed": {
+			nil, []reading{{1, ending(5)}, {1, ending(9)}, {1, ending(9)}, {1, ending(9)}, {1, ending(9)}, {1, lost}, {1, ending(9)}, {1, ending(9)}},
+			[]event.GroupStatus{event.GroupOK, event.GroupStalled},
+		},
+		"it is lost from the start": {
+			nil, []reading{{1, lost}, {1, ending(9)}, {1, ending(9)}, {1, ending(9)}, {1, ending(9)}, {1, ending(9)}},
+			[]event.GroupStatus{"", event.GroupOK},
+		},
+	} {
+		j, now := newJudge(2*time.Minute, ""), standing{}
+		var statuses []event.GroupStatus
+		for minute, r := range story.readings {
+			verdict, _ := j.observe(&sweep.Group{
+				Window:    sweep.Window{At: time.Unix(1e9+60*int64(minute), 0)},
+				Group:     kafka.Group{Members: make([]kafka.Member, r.members)},
+				Positions: []sweep.Position{{TopicID: "t", Member: "m", Commit: story.commit, Log: r.log}},
+			})
+			now = now.after(verdict)
+			statuses = append(statuses, now.status)
+		}
+		if got := slices.Compact(statuses); !slices.Equal(got, story.want) {
 			t.Errorf("%s: got %v, want %v", name, got, story.want)
 		}
 	}

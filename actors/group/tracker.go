@@ -24,7 +24,7 @@ type tracker struct {
 	id     string
 
 	view  *message.GroupView // nil once the group is gone
-	whole *message.GroupView // the last view with every partition measured, until it is overdue
+	whole fallback
 	judge judge
 	standing
 	byTopic map[string]standing // for those who see only some of its topics
@@ -93,7 +93,7 @@ var errNotReadBack = message.Unavailable.Errorf("the group has not been read sin
 
 // showOwn takes over what the editor saw after its call, so that the caller finds its own write.
 func (t *tracker) showOwn(e *editor) {
-	t.ownChange, t.absent, t.whole = time.Now(), false, nil
+	t.ownChange, t.absent, t.whole = time.Now(), false, fallback{}
 	switch {
 	case e.gone:
 		t.forget()
@@ -111,11 +111,12 @@ func (t *tracker) forget() {
 }
 
 func (t *tracker) doubt(seen *sweep.Group) {
-	view := *cmp.Or(t.view, &message.GroupView{ID: t.id, Type: seen.Type, ProtocolType: seen.ProtocolType})
-	if t.whole != nil {
-		// An outage may begin between a sweep's commits and its end offsets.
-		view = *t.whole
-		view.Status = t.status
+	view := *cmp.Or(t.whole.view, t.view, &message.GroupView{ID: t.id, Type: seen.Type, ProtocolType: seen.ProtocolType})
+	if t.whole.view != nil { // a status may have changed since
+		view.Status, view.Topics = t.status, slices.Clone(view.Topics)
+		for i, lag := range view.Topics {
+			view.Topics[i].Status = t.byTopic[lag.Topic].status
+		}
 	}
 	view.Problem = seen.Err.Error()
 	t.view, t.proposed = &view, ""
@@ -138,9 +139,9 @@ func (t *tracker) take(seen *sweep.Group) {
 	case seen.Err == nil:
 		t.observe(seen, known.Status)
 	case known.Status == "" && (t.absent || errors.Is(seen.Err, sweep.ErrNotIncluded)):
-		t.view, t.whole = nil, nil
+		t.view, t.whole = nil, fallback{}
 	case t.absent && wasAbsent:
-		t.view, t.whole = nil, nil
+		t.view, t.whole = nil, fallback{}
 		t.record(event.GroupDeleted, event.External, known.Topics, event.StatusChange{Before: known.Status})
 	default:
 		t.doubt(seen)
@@ -151,7 +152,7 @@ func (t *tracker) observe(seen *sweep.Group, journalled event.GroupStatus) {
 	verdict, lags := t.judge.observe(seen)
 	t.standing = t.after(verdict)
 	t.view = newView(seen, t.status, lags)
-	t.whole = lastWhole(t.whole, t.view)
+	t.whole = t.whole.after(t.view)
 	for i, lag := range t.view.Topics {
 		t.byTopic[lag.Topic] = t.byTopic[lag.Topic].after(t.judge.byTopic[lag.Topic])
 		t.view.Topics[i].Status = t.byTopic[lag.Topic].status

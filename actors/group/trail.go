@@ -27,7 +27,7 @@ type trail struct {
 	rewoundAt    time.Time
 	rewoundFrom  int64
 	behind       bool
-	last         event.GroupStatus
+	standing     standing
 }
 
 type step struct {
@@ -40,7 +40,7 @@ var epoch = time.Now()
 func (s step) lag() int64 { return s.end - s.commit }
 
 func newTrail(p sweep.Position, now time.Time, window time.Duration, presumed event.GroupStatus) *trail {
-	t := &trail{topicID: p.TopicID, movedAt: now, behind: presumed == event.GroupFallingBehind, last: presumed}
+	t := &trail{topicID: p.TopicID, movedAt: now, behind: presumed == event.GroupFallingBehind, standing: standing{status: presumed}}
 	if p.Commit != nil {
 		t.commit = *p.Commit
 	}
@@ -57,7 +57,8 @@ func newTrail(p sweep.Position, now time.Time, window time.Duration, presumed ev
 // from now on can make it stalled, since the member may have been told to start at the end.
 // t may be nil.
 func (t *trail) awaitFirstCommit(p sweep.Position, now time.Time, window time.Duration) *trail {
-	if t == nil || !t.uncommitted || t.blind || t.topicID != p.TopicID {
+	neverMeasured := t == nil || len(t.steps) == 0
+	if neverMeasured || !t.uncommitted || p.TopicID != "" && p.TopicID != t.topicID {
 		t = &trail{topicID: p.TopicID, commit: p.Log.End, uncommitted: true, movedAt: now}
 	}
 	if t.blind = p.Log.Err != nil; !t.blind {
@@ -137,22 +138,23 @@ func (t *trail) catchUp() *time.Duration {
 
 func (t *trail) verdict(now time.Time, window time.Duration, hasMembers, left bool) event.GroupStatus {
 	if t.blind {
-		return t.last // not being able to look cures nothing
+		// Not being able to look cures nothing, and does not confirm what one sweep has proposed.
+		t.standing = t.standing.after("")
+		return t.standing.status
 	}
+	verdict := event.GroupOK
 	stuck := now.Sub(t.movedAt) >= window && now.Sub(t.waitingSince) >= window
 	switch {
 	case t.waitingSince.IsZero():
-		t.last = event.GroupOK
 	case t.rewoundFrom > 0:
-		t.last = event.GroupRewound
+		verdict = event.GroupRewound
 	case !hasMembers && (left || stuck):
-		t.last = event.GroupStopped
+		verdict = event.GroupStopped
 	case stuck:
-		t.last = event.GroupStalled
+		verdict = event.GroupStalled
 	case t.behind:
-		t.last = event.GroupFallingBehind
-	default:
-		t.last = event.GroupOK
+		verdict = event.GroupFallingBehind
 	}
-	return t.last
+	t.standing = t.standing.after(verdict)
+	return verdict
 }

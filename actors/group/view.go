@@ -29,15 +29,24 @@ func newView(seen *sweep.Group, status event.GroupStatus, lags []message.Partiti
 	return view
 }
 
-// lastWhole returns the newer view that has every partition measured, or nil if that is overdue.
-func lastWhole(earlier, now *message.GroupView) *message.GroupView {
+// maxPartialViews is how many readings with lost partitions a stale group goes back over.
+const maxPartialViews = 3
+
+// fallback is the last view with every partition measured. A stale group shows it, because
+// an outage may begin between a sweep's commits and its end offsets.
+type fallback struct {
+	view         *message.GroupView // nil if there is none, or it is too long ago
+	partialSince int
+}
+
+func (f fallback) after(view *message.GroupView) fallback {
 	switch {
-	case !now.Lag.Partial:
-		return now
-	case earlier != nil && now.ObservedAt.Before(earlier.GoodUntil):
-		return earlier
+	case !view.Lag.Partial:
+		return fallback{view: view}
+	case f.partialSince < maxPartialViews:
+		return fallback{f.view, f.partialSince + 1}
 	}
-	return nil
+	return fallback{}
 }
 
 func sum(partitions []message.PartitionLag) (lag message.Lag) {

@@ -69,6 +69,9 @@ func (w *Sweeper) date(ctx context.Context, client *kafka.Client, s *Sweep) {
 		if p.share > firstShare {
 			shares[p.TopicPartition] = max(shares[p.TopicPartition], p.share)
 		}
+		if s.position(p.TopicPartition).lost() { // learning it all again would take many sweeps
+			p.wanted, peeks[p.place] = false, p
+		}
 	}
 	for _, group := range s.Groups {
 		for i := range group.Positions {

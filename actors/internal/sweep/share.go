@@ -77,6 +77,9 @@ func (p Position) compare(name kafka.TopicPartition) int {
 	return cmp.Or(cmp.Compare(p.Topic, name.Topic), cmp.Compare(p.Partition, name.Partition))
 }
 
+// lost reports whether the partition cannot be measured for now.
+func (p Position) lost() bool { return errors.Is(p.Log.Err, message.Unavailable) }
+
 // Has reports whether the group has a position in a partition.
 func (g *Group) Has(name kafka.TopicPartition) bool {
 	_, found := slices.BinarySearchFunc(g.Positions, name, Position.compare)
