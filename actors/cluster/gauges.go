@@ -27,6 +27,7 @@ type gauges struct {
 	meters  []*meter
 	view    message.Gauges
 	brokers []message.Broker // of the last sweep; none if it failed
+	silent  int              // how many of them did not answer
 }
 
 // meter makes one kind of reading, one at a time.
@@ -105,8 +106,10 @@ func (g *gauges) take(s *sweep.Sweep) {
 	if g.brokers = s.Brokers; changed {
 		g.view = message.Gauges{} // after an outage or a broker's restart, old readings prove nothing
 	}
+	returned := len(s.Silent) < g.silent
+	g.silent = len(s.Silent)
 	for _, m := range g.meters {
-		if changed {
+		if changed || returned {
 			m.due = time.Time{}
 		}
 		if s.Err == nil && !m.busy && !s.Began.Before(m.due) {

@@ -53,7 +53,9 @@ func brokerNodes(brokers map[int32]state.Broker) (nodes []message.NodeView) {
 
 func (r *rollCall) take(s *sweep.Sweep) {
 	if s.Err != nil {
-		*r.view = unprobed(*r.view, s.Err)
+		if *r.view = unprobed(*r.view, s.Err); r.view.Failures > 1 {
+			excuseOnset(r.view.Nodes)
+		}
 		return
 	} else if s.Began.Before(r.decommissionedAt) {
 		return
@@ -72,6 +74,16 @@ func (r *rollCall) take(s *sweep.Sweep) {
 		}
 	}
 	*r.view, r.previous = probed(*r.view, nodes, s.Freshness()), s.Brokers
+}
+
+// excuseOnset forgets the one failure that a sweep counts against each broker if the whole
+// cluster's outage begins within it. With one more as the outage ends, that would be an alert.
+func excuseOnset(nodes []message.NodeView) {
+	for i := range nodes {
+		if nodes[i].Failures == 1 {
+			nodes[i].Failures = 0
+		}
+	}
 }
 
 // news returns what the journal has yet to learn. A move needs two sweeps that agree.
