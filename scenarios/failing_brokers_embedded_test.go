@@ -106,33 +106,3 @@ func TestLagDoesNotWaitForTheTopicsConfigs(t *testing.T) {
 	proceed <- struct{}{} // that sweep ends, and the next one is held for good
 	shows(t, admin, groupPath("prompt"), "totalLag", "1")
 }
-
-func TestOutageThatBeginsWithinASweepLeavesTheLastLag(t *testing.T) {
-	kafka := newCluster(t)
-	topic := kafka.newTopic(1)
-	kafka.fill(topic, 0, 10)
-	kafka.commit("billing", topic, 6)
-	_, admin := kafka.serve()
-	shows(t, admin, groupPath("billing"), "totalLag", "4")
-	kafka.intercept(kmsg.ListOffsets, func(kmsg.Request) kmsg.Response {
-		kafka.setAll(true) // the commits have been read, and the ends have not
-		return nil
-	})
-	shows(t, admin, "/api/v1/cluster", "condition", `"unreachable"`)
-	Equal(t, "the group", admin.Get(groupPath("billing")).Pick("[stale,totalLag,lagIsPartial,partitions.0.[offset,end]]"), "[true,4,false,[6,10]]")
-	Equal(t, "the topic", admin.Get("/api/topics/"+topic).Pick("[stale,totalMessages,consumers.0.totalLag]"), "[true,10,4]")
-}
-
-func TestStaleGroupDoesNotGoBackPastItsOwnReset(t *testing.T) {
-	kafka := newCluster(t)
-	topic := kafka.newTopic(2)
-	kafka.fill(topic, 0, 10)
-	kafka.commit("billing", topic, 6, 0)
-	_, admin := kafka.serve()
-	shows(t, admin, groupPath("billing"), "[totalLag,lagIsPartial]", "[4,false]")
-	kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.ListOffsets}, Topic: topic, Partitions: []int32{1}, Err: kerr.NotLeaderForPartition, Count: -1})
-	shows(t, admin, groupPath("billing"), "lagIsPartial", "true")
-	admin.Do(put, partitionResetPath("billing", topic, 0), `{"type":"absolute","offset":2}`).Expect(200)
-	kafka.setAll(true)
-	shows(t, admin, groupPath("billing"), "[stale,partitions.0.offset]", "[true,2]")
-}

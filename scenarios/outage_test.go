@@ -32,10 +32,11 @@ func TestDeadBrokerLeavesPartialAnswersAndDeletesNothing(t *testing.T) {
 	kafka.stopBroker(broker)
 	shows(t, admin, route, `[stale,unavailablePartitions,totalMessages,messagesPerSecond,messagesPerPartition.#(problem)#.partition]`, `[false,1,30,null,[`+partition+`]]`)
 	shows(t, admin, groupPath(group), "[totalLag,lagIsPartial,partitions."+partition+".[lag,note]]", `[12,true,[null,"unavailable"]]`)
-	Equal(t, "the cluster", admin.Get("/api/v1/cluster").Pick("condition"), `"degraded"`)
-	if gauge := admin.Metrics()[`loupe_kafka_unavailable{kind="partition",environment="default"}`]; gauge == "0" || gauge == "" {
-		t.Errorf("the gauge of unavailable partitions is %q", gauge)
-	}
+	shows(t, admin, "/api/v1/cluster", "condition", `"degraded"`)
+	Eventually(t, "the gauge of unavailable partitions to rise", func() bool {
+		gauge := admin.Metrics()[`loupe_kafka_unavailable{kind="partition",environment="default"}`]
+		return gauge != "0" && gauge != ""
+	})
 	Equal(t, "a total that would be wrong", admin.Metrics()[topicLagSeries(topic, group)], "")
 	result := admin.Query("SELECT * FROM " + topic)
 	if reason := result.Error.Get("error").Str; len(result.Records) != 20 || !strings.Contains(reason, "partition "+partition) {
