@@ -112,10 +112,25 @@ func (r *run) lagIsTold(ctx context.Context) bool {
 	r.ledger.triedLag = turns
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if turns != r.ledger.committedLag && r.commit(ctx, r.laggard(), stock*(1-turns%2)) == nil {
+	offset := stock * (1 - turns%2)
+	if turns == r.ledger.committedLag && !r.commitIsUndone(ctx, offset) {
+		return false
+	}
+	if r.commit(ctx, r.consumer, r.laggard(), offset) == nil {
 		r.ledger.committedLag = turns
 	}
 	return false
+}
+
+// commitIsUndone asks Kafka, since Loupe owes an alert only for a lag that is there.
+func (r *run) commitIsUndone(ctx context.Context, acknowledged int64) bool {
+	commits, err := r.consumer.FetchOffsets(ctx, r.laggard())
+	held, found := commits.Lookup(r.stockTopic(), 0)
+	if err != nil || !found || held.Err != nil || held.At == acknowledged {
+		return false
+	}
+	r.note("Kafka acknowledged the laggard's commit of %d, and holds %d", acknowledged, held.At)
+	return true
 }
 
 // awaitLagTurn says where a turn got stuck, if it does: in Kafka, the group's view, the journal or the channel.

@@ -59,7 +59,10 @@ type run struct {
 
 	kafka *kgo.Client
 	admin *kadm.Client
-	hook  *hook
+	// consumer commits for the laggard. On a shared connection, a commit that was given up could
+	// wait behind a request that a frozen broker holds up, and land after the next.
+	consumer *kadm.Client
+	hook     *hook
 
 	dir                string
 	loupe              atomic.Pointer[incarnation]

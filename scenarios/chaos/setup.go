@@ -33,12 +33,8 @@ func (r *run) laggard() string      { return r.prefix + "laggard" }
 
 func (r *run) setUp() {
 	t, brokers := r.t, r.Kafka.Brokers(stack.Plaintext)
-	var err error
-	// A change that is repeated could arrive after the next, which would spoil the ledger.
-	r.kafka, err = kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RequestRetries(0), kgo.MetadataMinAge(10*time.Millisecond))
-	Check(t, err)
-	t.Cleanup(r.kafka.Close)
-	r.admin = kadm.NewClient(r.kafka)
+	r.kafka = r.newClient(brokers)
+	r.admin, r.consumer = kadm.NewClient(r.kafka), kadm.NewClient(r.newClient(brokers))
 	t.Cleanup(r.tidy)
 	r.stockUp()
 
@@ -56,6 +52,14 @@ func (r *run) setUp() {
 	r.lanes = r.newLanes()
 }
 
+func (r *run) newClient(brokers []string) *kgo.Client {
+	// A change that is repeated could arrive after the next, which would spoil the ledger.
+	client, err := kgo.NewClient(kgo.SeedBrokers(brokers...), kgo.RequestRetries(0), kgo.MetadataMinAge(10*time.Millisecond))
+	Check(r.t, err)
+	r.t.Cleanup(client.Close)
+	return client
+}
+
 func (r *run) stockUp() {
 	ctx := r.t.Context()
 	created, err := r.admin.CreateTopics(ctx, 1, 3, nil, r.stockTopic(), r.trafficTopic())
@@ -65,7 +69,7 @@ func (r *run) stockUp() {
 		records = append(records, &kgo.Record{Topic: r.stockTopic(), Value: fmt.Appendf(nil, `{"n":%d}`, n)})
 	}
 	Check(r.t, r.kafka.ProduceSync(ctx, append(records, r.traffic(0))...).FirstErr())
-	Eventually(r.t, "the first commit", func() bool { return r.commit(ctx, r.laggard(), stock) == nil })
+	Eventually(r.t, "the first commit", func() bool { return r.commit(ctx, r.consumer, r.laggard(), stock) == nil })
 }
 
 // slowConnect is a Kafka Connect without connectors. It never answers about one, which keeps that one's actor busy.

@@ -152,11 +152,11 @@ func (r *run) group(name string, random *rand.Rand) *thing {
 		t.steps = append(t.steps, step{
 			"offsets.reset", strconv.Itoa(offset),
 			put, "/api/consumers/" + name + "/offsets/topics/" + r.stockTopic() + "/partitions/0", fmt.Sprintf(`{"type":"absolute","offset":%d}`, offset),
-			func(ctx context.Context) error { return r.commit(ctx, name, int64(offset)) },
+			func(ctx context.Context) error { return r.commit(ctx, r.admin, name, int64(offset)) },
 		})
 	}
 	t.prepare = func(ctx context.Context) bool {
-		return r.commit(ctx, name, stock) == nil && until(ctx, func() bool {
+		return r.commit(ctx, r.admin, name, stock) == nil && until(ctx, func() bool {
 			status, _ := r.call(ctx, get, "/api/v1/consumers/"+name, "")
 			return status == http.StatusOK
 		}) && (!t.outside || until(ctx, r.weather.calmFor(2))) // a rewind shows only against a commit that Loupe has kept
@@ -171,8 +171,8 @@ func (r *run) group(name string, random *rand.Rand) *thing {
 	return t
 }
 
-func (r *run) commit(ctx context.Context, group string, offset int64) error {
+func (r *run) commit(ctx context.Context, client *kadm.Client, group string, offset int64) error {
 	var offsets kadm.Offsets
 	offsets.AddOffset(r.stockTopic(), 0, offset, -1)
-	return r.admin.CommitAllOffsets(ctx, group, offsets)
+	return client.CommitAllOffsets(ctx, group, offsets)
 }
