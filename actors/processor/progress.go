@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -96,7 +97,7 @@ func (at position) readProgress(ctx context.Context, client *kafka.Client, layou
 	if unread != nil {
 		starts = client.Offsets(ctx, unread, kafka.Earliest)
 	}
-	for name, end := range client.Offsets(ctx, at.topics, kafka.LastStable) { // after the commits, so never behind them
+	for name, end := range at.readEnds(ctx, client, layout) { // after the commits, so never behind them
 		if err := cmp.Or(end.Err, starts[name].Err); err != nil {
 			return fmt.Errorf("topic %q, partition %d: %w", name.Topic, name.Partition, err)
 		}
@@ -104,6 +105,23 @@ func (at position) readProgress(ctx context.Context, client *kafka.Client, layou
 	}
 	progress.Lag = &lag
 	return nil
+}
+
+// readEnds counts an open transaction in a repartition topic, though not in a source. Kafka marks a
+// transaction's partitions one by one, so a stage's commit may show before the records that it passed on.
+func (at position) readEnds(ctx context.Context, client *kafka.Client, layout event.ProcessorLayout) map[kafka.TopicPartition]kafka.Offset {
+	var sources, repartitions []kafka.Topic
+	sourceNames := event.TopicNames(layout.Sources)
+	for _, topic := range at.topics {
+		if slices.Contains(sourceNames, topic.Name) {
+			sources = append(sources, topic)
+		} else {
+			repartitions = append(repartitions, topic)
+		}
+	}
+	ends := client.Offsets(ctx, sources, kafka.LastStable)
+	maps.Copy(ends, client.Offsets(ctx, repartitions, kafka.Latest))
+	return ends
 }
 
 // meter adds rates to the newest measurement.
