@@ -94,7 +94,14 @@ func (e *editor) read(ctx context.Context, dryRun bool) (kafka.Group, error) {
 	group, err := e.client.Group(ctx, e.id)
 	if err != nil || dryRun || group.Type == kafka.ShareGroup {
 		return group, err
-	} else if group = e.client.ConfirmCommits(ctx, []kafka.Group{group})[e.id]; group.Err != nil {
+	}
+	// A runner's last commit may show only after it has left, and a move would overwrite the counts in it.
+	if _, ofProcessor := e.self.ProcessorOfGroup(e.id); ofProcessor && !group.Active() {
+		if _, err := e.client.StableCommits(ctx, e.id); err != nil {
+			return group, fmt.Errorf("wait for the processor's last transaction to end: %w", err)
+		}
+	}
+	if group = e.client.ConfirmCommits(ctx, []kafka.Group{group})[e.id]; group.Err != nil {
 		return group, fmt.Errorf("the coordinator of group %q does not confirm its commits: %w", e.id, group.Err)
 	}
 	return group, nil
