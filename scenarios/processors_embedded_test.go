@@ -7,10 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 
 	. "loupe/scenarios/harness"
 )
@@ -155,4 +158,44 @@ func TestTheServersRunnersObeyPoliciesAndAReadOnlyEnvironment(t *testing.T) {
 	Equal(t, "what a worker is told", admin.Do(post, r.path()+"/workers", `{"worker":"w"}`).Pick("run"), "false")
 	admin.Do(put, r.path()+"/scale/2", "").Refused(403, "readOnly")
 	admin.Do(del, r.path(), "").Refused(403, "readOnly")
+}
+
+func TestLostOffsetsAreNotGivenToATopicThatHasOnlyTheSameName(t *testing.T) {
+	t.Parallel()
+	kafka := startCluster(t, kfake.MaxVersions(kversion.V3_9_0())) // whose commits name a topic, without its id
+	source := kafka.newTopic(1)
+	kafka.fill(source, 0, 3)
+	_, admin := kafka.serve()
+	const path = streamsPath + "/copier"
+	group := admin.Do(post, streamsPath, processorBody("copier", "", copying, "copy", source)).Expect(200).Body
+	shows(t, admin, path, "[counts.read,lag]", "[3,0]")
+	admin.Do(put, path+"/stop", "").Expect(200)
+	Eventually(t, "the journal's copy", func() bool { return len(admin.Journal("type=processor.offsets_saved")) > 0 })
+
+	// The coordinator hears of the topic's deletion before the other brokers do.
+	var refused, replaced, caughtUp atomic.Bool
+	kafka.intercept(kmsg.OffsetCommit, func(request kmsg.Request) kmsg.Response {
+		if caughtUp.Swap(replaced.Load()) { // one commit may be on its way
+			return nil
+		}
+		refused.Store(true)
+		response := request.ResponseKind().(*kmsg.OffsetCommitResponse)
+		response.Topics = []kmsg.OffsetCommitResponseTopic{{
+			Topic: source, Partitions: []kmsg.OffsetCommitResponseTopicPartition{{ErrorCode: kerr.UnknownTopicOrPartition.Code}},
+		}}
+		return response
+	})
+	_, err := kafka.admin.DeleteGroup(t.Context(), group)
+	Check(t, err)
+	Eventually(t, "an attempt to give the offsets back", refused.Load)
+	kafka.delete(source)
+	kafka.create(source, 1, 3)
+	kafka.fill(source, 0, 5)
+	replaced.Store(true)
+
+	admin.Do(put, path+"/start", "").Expect(200)
+	shows(t, admin, path, "deploymentState", `"FAILED"`)
+	if reason := admin.Get(path).Value("lastError").Str; !strings.Contains(reason, "has no offset in partition 0") {
+		t.Errorf("the error is %q", reason)
+	}
 }

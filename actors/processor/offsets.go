@@ -83,22 +83,33 @@ func (p *processor) keepOffsets(ctx context.Context, stored state.Processor) err
 	} else if err == nil && group.Active() { // a worker has yet to stop
 		return nil
 	}
-	at, err := p.readPosition(ctx, layout, p.Client.StableCommits)
-	if err != nil {
+	var all []event.ProcessorOffset
+	err := p.Client.Persist(ctx, func() (err error) {
+		all, err = p.giveBackOffsets(ctx, stored)
 		return err
-	}
-	all, lost := at.against(stored.Offsets)
-	if lost != nil && p.self.Writable() == nil {
-		if err := p.Client.CommitAll(ctx, layout.Group, lost); err != nil {
-			return err
-		}
-		p.self.Log().Info("gave a stopped processor's offsets back to Kafka", "processor", p.name, "group", layout.Group)
-	}
-	if slices.Equal(all, stored.Offsets) {
-		return nil
+	})
+	if err != nil || slices.Equal(all, stored.Offsets) {
+		return err
 	}
 	subject := event.ProcessorOffsetsSubject(p.Environment.Name, p.name, layout.Topics())
 	return p.self.Record(event.ProcessorOffsetsSaved.New(subject, event.Loupe, event.ProcessorOffsets{ID: stored.ID, Offsets: all}))
+}
+
+// giveBackOffsets makes one attempt, since each must look at the topics anew: Kafka also drops
+// the offsets of a topic that is being replaced.
+func (p *processor) giveBackOffsets(ctx context.Context, stored state.Processor) (all []event.ProcessorOffset, err error) {
+	at, err := p.readPosition(ctx, stored.Layout, p.Client.StableCommits)
+	if err != nil {
+		return nil, err
+	}
+	all, lost := at.against(stored.Offsets)
+	if lost != nil && p.self.Writable() == nil {
+		if err := p.Client.CommitAllOnce(ctx, stored.Layout.Group, lost); err != nil {
+			return nil, err
+		}
+		p.self.Log().Info("gave a stopped processor's offsets back to Kafka", "processor", p.name, "group", stored.Layout.Group)
+	}
+	return all, nil
 }
 
 func isStopped(stored state.Processor) bool {

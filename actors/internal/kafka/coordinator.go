@@ -70,11 +70,23 @@ type TopicCommits struct {
 // CommitAll is Commit for many topics, in one request. Its error is a Refusal only if no
 // attempt can have stored anything.
 func (c *Client) CommitAll(ctx context.Context, group string, topics []TopicCommits) error {
+	return c.commitAll(ctx, group, topics, c.atCoordinator)
+}
+
+// CommitAllOnce is CommitAll without retries. An older broker goes by a topic's name alone,
+// so a retry could reach another topic of that name.
+func (c *Client) CommitAllOnce(ctx context.Context, group string, topics []TopicCommits) error {
+	return c.commitAll(ctx, group, topics, c.onceAtCoordinator)
+}
+
+type coordinatorCaller func(ctx context.Context, group string, call func(broker int32) error) error
+
+func (c *Client) commitAll(ctx context.Context, group string, topics []TopicCommits, atCoordinator coordinatorCaller) error {
 	wanted, touched := 0, false
 	for _, t := range topics {
 		wanted += len(t.Commits)
 	}
-	err := c.atCoordinator(ctx, group, func(broker int32) error {
+	err := atCoordinator(ctx, group, func(broker int32) error {
 		response, err := ask[*kmsg.OffsetCommitResponse](ctx, c, broker, commitRequest(group, topics))
 		if err != nil {
 			touched = true
@@ -146,13 +158,15 @@ func commitError(code int16) error {
 // atCoordinator looks for the coordinator again after a failure that may pass. A cluster's first
 // group always meets some, because the offsets topic is only then created.
 func (c *Client) atCoordinator(ctx context.Context, group string, call func(broker int32) error) error {
-	return c.Persist(ctx, func() error {
-		found := c.coordinators(ctx, []string{group})[group]
-		if found.err != nil {
-			return Needing(found.err, OnGroup(kmsg.ACLOperationDescribe, group))
-		}
-		return call(found.broker)
-	})
+	return c.Persist(ctx, func() error { return c.onceAtCoordinator(ctx, group, call) })
+}
+
+func (c *Client) onceAtCoordinator(ctx context.Context, group string, call func(broker int32) error) error {
+	found := c.coordinators(ctx, []string{group})[group]
+	if found.err != nil {
+		return Needing(found.err, OnGroup(kmsg.ACLOperationDescribe, group))
+	}
+	return call(found.broker)
 }
 
 // Persist repeats an attempt while its error is Unavailable, for half the time-out of one request.
