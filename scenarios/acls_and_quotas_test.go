@@ -67,7 +67,9 @@ func TestACLsAreAddedAndDeletedOneAtATime(t *testing.T) {
 	Equal(t, "the ACLs that are left", listed(admin), `[`+others+`["Topic","orders","Literal","*","Allow","DescribeConfigs"]]`)
 	Equal(t, "the audit log", auditTrail(admin, "ACL", "resourceName"), `[["ADD","Topic:*"],["ADD","Topic:orders"],["ADD","Topic:orders"],`+
 		`["ADD","Group:`+group+`"],["ADD","Cluster:kafka-cluster"],["REMOVE","Topic:*"],["REMOVE","Topic:orders"]]`)
-	tells(t, admin, "acl/Topic:*", "acl.change_requested by admin", "acl.created by admin", "acl.change_requested by admin", "acl.deleted by admin")
+	// Other scenarios on the cluster grant on this resource too.
+	Equal(t, "its story", admin.Get("/api/v1/journal?user=admin&stream=acl/Topic:*").Pick("events.#.type"),
+		`["acl.change_requested","acl.created","acl.change_requested","acl.deleted"]`)
 }
 
 func TestQuotaLimitsAreMergedAndRemoved(t *testing.T) {

@@ -31,7 +31,13 @@ func TestGroupPassesThroughEveryStatus(t *testing.T) {
 	journalled("stalled")
 	consumer.commitAt(topic, kafka.end(topic))
 	journalled("ok")
-	consumer.commitAt(topic, 10)
+	offset = kafka.end(topic)
+	Eventually(t, "a rewind that two sweeps see", func() bool { // one slow sweep can outlast the status window
+		offset--
+		consumer.commitAt(topic, offset)
+		admin.AwaitSweeps(1)
+		return admin.Get(groupPath(group)).Value("status").Str == "rewound"
+	})
 	journalled("rewound")
 	consumer.leave()
 	journalled("stopped")

@@ -150,9 +150,9 @@ func TestBrokerConfigsChangedOutsideAreJournalledWithoutSecrets(t *testing.T) {
 	then("broker/default", `broker.configs_set ["604800002",["log.retention.ms"]]`)
 
 	server.Kill()
+	kafka.override("listener.name.unused."+secret, "hunter2", 1)
 	kafka.override(key, "", 1)
 	kafka.override(key, "")
-	kafka.override("listener.name.unused."+secret, "hunter2", 1)
 	admin = server.Restart().Admin()
 	stories["broker/1"] = append(stories["broker/1"], `broker.configs_set ["604800001","604800001",["listener.name.unused.ssl.keystore.password"]]`)
 	then("broker/1", `broker.configs_removed ["604800001",["log.retention.ms"]]`)

@@ -54,9 +54,9 @@ func TestProcessorsWriteSchemasDeadLettersAndTables(t *testing.T) {
 		return got
 	}, " 6 3 1")
 	shows(t, admin, streamsPath+"/tiers", "[counts.read,counts.written,lag]", "[3,2,0]")
-	Equal(t, "the sales", latestRows(admin, sold),
+	Becomes(t, "the sales", func() []string { return latestRows(admin, sold) },
 		[]string{`jug {"n":2,"tier":"plus"}`, `mug {"n":9007199254740993,"tier":"plus"}`, `rug {"n":3,"tier":"basic"}`})
-	Equal(t, "the tiers", latestRows(admin, tiers), []string{`basic {"members":1,"credit":7}`, `plus {"members":2,"credit":6}`})
+	Becomes(t, "the tiers", func() []string { return latestRows(admin, tiers) }, []string{`basic {"members":1,"credit":7}`, `plus {"members":2,"credit":6}`})
 	Equal(t, "the dead letter", kafka.committedValues(dead, 1), []string{`{"buyer":`})
 	Equal(t, "its origin", answers(t, admin, "SELECT _headers.`loupe.topic` AS t, _headers.`loupe.offset` AS o FROM `%s`", dead), []string{`{"t":"` + orders + `","o":"1"}`})
 	for topic, declaration := range map[string]string{sold: `"Sale"`, tiers: "int64 members"} {
