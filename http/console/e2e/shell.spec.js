@@ -136,7 +136,14 @@ test("the first load is under 300 KB", async ({ page, open }) => {
   await open("");
   await expect(page.locator("canvas").first()).toBeVisible();
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-  const bytes = await page.evaluate(() => performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0));
+  const transfers = await page.evaluate(() => performance.getEntries().map((entry) => [entry.name, entry.transferSize ?? 0]));
+  // Each sweep refreshes the page, so counting an address twice would measure how slow the machine is.
+  const largest = new Map();
+  for (const [url, size] of transfers) {
+    const address = url.replace(/&from=[^&]*/, "");
+    largest.set(address, Math.max(size, largest.get(address) ?? 0));
+  }
+  const bytes = [...largest.values()].reduce((sum, size) => sum + size);
   console.log(`The overview's first load took ${bytes} bytes.`);
   expect(bytes).toBeGreaterThan(100_000);
   expect(bytes).toBeLessThan(300_000);
