@@ -57,3 +57,16 @@ func TestTokenIsSharedRenewedAndKeptWhileItsIssuerHangs(t *testing.T) {
 		}
 	})
 }
+
+func TestALoginWaitsForASlowRenewalRatherThanUseATokenAboutToExpire(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache := &tokenCache{current: token{value: "old", until: time.Now().Add(1200 * time.Millisecond)}, fetch: func() (token, error) {
+			time.Sleep(2 * renewalWait)
+			return token{value: "new", until: time.Now().Add(time.Hour)}, nil
+		}}
+		if got, err := cache.get(t.Context()); got.value != "new" || err != nil {
+			t.Errorf("got %q, %v", got.value, err)
+		}
+		time.Sleep(time.Minute) // in the bubble, until the renewal has ended
+	})
+}

@@ -11,6 +11,8 @@ const (
 	fetchPause = time.Second
 	// renewalWait is how long a login waits for a new token when the old one would do.
 	renewalWait = 500 * time.Millisecond
+	// shortestUse is how long the old one must still last for that. A session ends with its token.
+	shortestUse = 3 * time.Second
 )
 
 type token struct {
@@ -59,7 +61,7 @@ func (c *tokenCache) renewIfDue() (done <-chan struct{}, usable bool) {
 		c.fetching = make(chan struct{})
 		go c.renew()
 	}
-	return c.fetching, now.Before(c.current.until)
+	return c.fetching, now.Add(shortestUse).Before(c.current.until)
 }
 
 func (c *tokenCache) renew() {
