@@ -117,7 +117,7 @@ func TestSilencedLagAlertReachesItsWebhookWhenTheSilenceEnds(t *testing.T) {
 	pager.takes(t, told...)
 	Equal(t, "the silenced", admin.Get(openAlerts).Pick("#(silenced==true)#.rule"), `["`+quiet+`"]`)
 
-	silence("lifted on *", "1s")
+	silence("lifted on *", "4s")
 	admin.Do(del, silences+"/"+lifted, "").Expect(200)
 	told = append(told, "firing lifted on "+topic)
 	pager.takes(t, told...)

@@ -62,8 +62,12 @@ func TestTaskThatFailsSoonAfterEachStartGetsExactlyItsAttempts(t *testing.T) {
 	story = append(story, "resolved dev/orders")
 	alerted(t, admin, rule, story...)
 
+	release := fake.holdWrites(t, 1) // or a slow sweep could miss the whole incident
 	fake.run("orders", "RUNNING", forEver, 1)
-	alerted(t, admin, rule, append(story, "raised dev/orders", "resolved dev/orders")...)
+	story = append(story, "raised dev/orders")
+	alerted(t, admin, rule, story...)
+	release()
+	alerted(t, admin, rule, append(story, "resolved dev/orders")...)
 	Equal(t, "the writes of the next incident", fake.takeWrites(), taskRestarts("orders", 1))
 	Equal(t, "the audit", auditedAttempts(admin, "orders"), []string{"1 of 2: task 0, task 2", "2 of 2: task 0, task 2", "1 of 2: task 1"})
 	pager.takes(t, "firing dev/orders", "escalated dev/orders", "resolved dev/orders", "firing dev/orders", "resolved dev/orders")
@@ -123,14 +127,15 @@ func (f *fakeConnect) awaitWrites(t *testing.T, want ...[]string) {
 }
 
 func TestTimeInWhichConnectIsDownIsNoPartOfAGracePeriod(t *testing.T) {
-	const grace = 1500 * time.Millisecond
+	const grace = 4 * time.Second
 	fake, _, admin := serveWithConnect(t)
 	fake.run("orders", "RUNNING", forEver, 0)
 	rule := autoRestart(admin, "orders", 1, grace)
 	fake.awaitWrites(t, taskRestarts("orders", 0))
 	admin.AwaitSweeps(3)
 	fake.change(func() { fake.down = true })
-	admin.AwaitSweeps(2 * sweepsOverAGrace)
+	down := time.Now()
+	Eventually(t, "an outage that outlasts the grace", func() bool { return time.Since(down) > grace })
 	back := time.Now()
 	fake.change(func() { fake.down = false })
 	alerted(t, admin, rule, "raised dev/orders", "resolved dev/orders")
@@ -148,10 +153,14 @@ func TestNarrowestConditionGovernsAndPausedConnectorsAreLeftAlone(t *testing.T) 
 			fake.change(func() { fake.ancient = ancient })
 			broad, narrow, exact := autoRestart(admin, "s*", 3, shortGrace), autoRestart(admin, "sink-*", 1, shortGrace), autoRestart(admin, "sink-b", 0, shortGrace)
 			admin.AwaitSweeps(2)
+			release := fake.holdWrites(t, 2)
 			for name, state := range map[string]string{"sink-a": "RUNNING", "sink-b": "RUNNING", "sleeping": "PAUSED", "stopped": "STOPPED", "unwatched": "RUNNING"} {
 				fake.run(name, state, atOnce, 0)
 			}
 			fake.run("source", "FAILED", forEver)
+			alerted(t, admin, narrow, "raised dev/sink-a")
+			alerted(t, admin, broad, "raised dev/source")
+			release()
 			alerted(t, admin, narrow, "raised dev/sink-a", "escalated dev/sink-a")
 			alerted(t, admin, broad, "raised dev/source", "resolved dev/source")
 			admin.AwaitSweeps(sweepsOverAGrace)
@@ -174,8 +183,12 @@ func TestDeletedConnectorForgetsItsAttempts(t *testing.T) {
 		func() { admin.Do(del, devConnectors+"/orders", "").Expect(204) },
 		func() { admin.Do(del, alertSettings+"6000/conditions/"+rule, "").Expect(200) },
 	} {
+		release := fake.holdWrites(t, 1)
 		fake.run("orders", "RUNNING", atOnce, 0)
-		story = append(story, "raised dev/orders", "escalated dev/orders")
+		story = append(story, "raised dev/orders")
+		alerted(t, admin, rule, story...)
+		release()
+		story = append(story, "escalated dev/orders")
 		alerted(t, admin, rule, story...)
 		remove()
 		story = append(story, "resolved dev/orders")

@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -77,6 +78,17 @@ func (f *fakeConnect) upset(upsets ...func(http.ResponseWriter, func())) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.upsets = upsets
+}
+
+// holdWrites keeps the next so many writes waiting until release is called.
+func (f *fakeConnect) holdWrites(t *testing.T, count int) (release func()) {
+	held, release := context.WithCancel(t.Context())
+	f.upset(slices.Repeat([]func(http.ResponseWriter, func()){func(w http.ResponseWriter, apply func()) {
+		<-held.Done()
+		apply()
+		w.WriteHeader(http.StatusNoContent)
+	}}, count)...)
+	return release
 }
 
 // takeWrites returns the writes that have arrived since it was last called.

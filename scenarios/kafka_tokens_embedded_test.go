@@ -112,7 +112,7 @@ func TestMSKTakesOurSignature(t *testing.T) {
 	Check(t, err)
 	pair, err := tls.LoadX509KeyPair(files.ServerCertFile, files.ServerKeyFile)
 	Check(t, err)
-	msk := standin.MSK{Host: "127.0.0.1", Region: "eu-west-1", AccessKeyID: "AKIDEXAMPLE", SecretAccessKey: "marker/secret+key", SessionToken: "marker/session+token=", Session: 3 * time.Second}
+	msk := standin.MSK{Host: "127.0.0.1", Region: "eu-west-1", AccessKeyID: "AKIDEXAMPLE", SecretAccessKey: "marker/secret+key", SessionToken: "marker/session+token=", Session: 6 * time.Second}
 	brokers := behindSASL(t, standin.SASL{Mechanism: "AWS_MSK_IAM", Judge: msk.Judge}, &tls.Config{Certificates: []tls.Certificate{pair}})
 	environment := func(name, keys string) string {
 		return fmt.Sprintf("- {name: %s, brokers: '%s', tls: {caFile: '%s'}, sasl: {mechanism: aws-msk-iam, %s}}\n", name, brokers[0], files.CAFile, keys)

@@ -48,7 +48,7 @@ func TestFailedCommitAfterAPollIsJournalledAndMadeGood(t *testing.T) {
 		}}
 		return response
 	})
-	_, admin := kafka.serve("timeout: 1s")
+	_, admin := kafka.serve("timeout: 3s")
 	app := application{admin, "app", topic}
 	Equal(t, "the poll", got(app.poll("?from=earliest")), "0:0 0:1 0:2")
 	app.poll("").Refused(503, "COORDINATOR_NOT_AVAILABLE")
@@ -64,7 +64,7 @@ func TestPollWithAnUnreachablePartitionFailsWholeAndMovesNothing(t *testing.T) {
 	kafka := newCluster(t)
 	topic := kafka.newTopic(3)
 	kafka.spread(topic)
-	_, admin := kafka.serve("timeout: 1s")
+	_, admin := kafka.serve("timeout: 3s")
 	app := application{admin, "app", topic}
 	app.poll("").Expect(200)
 	for partition := range int32(3) {

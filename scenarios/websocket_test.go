@@ -217,7 +217,7 @@ func TestSocketsAnswerMalformedFrames(t *testing.T) {
 }
 
 func TestSocketsWithoutATokenAreClosed(t *testing.T) {
-	server, admin := newCluster(t).serve("limits: {feedStall: 2s}")
+	server, admin := newCluster(t).serve("limits: {feedStall: 4s}")
 	known := admin.Dial(clientSocket + "any")
 	known.Request("UNSUBSCRIBE", `{"topics":[]}`).Succeeded()
 	silent, mute := server.Anonymous().Dial(clientSocket+"any"), server.Anonymous().Dial(querySocket)
@@ -286,7 +286,7 @@ func TestSocketThatStallsLosesItsQuery(t *testing.T) {
 		kafka.produce(&kgo.Record{Topic: topic, Value: []byte(strings.Repeat("x", 800<<10))})
 	}
 	kafka.commit(group, topic, 0)
-	_, admin := kafka.serve("limits: {feedStall: 1s}")
+	_, admin := kafka.serve("limits: {feedStall: 4s}")
 	admin.Dial(clientSocket+group).Request("SUBSCRIBE", selecting(topic)).Succeeded()
 	execute(admin, "SELECT * FROM "+topic, "")
 	shows(t, admin, "/api/v1/journal?type=query.ended", "events.#.data.reason", `["client_left","client_left"]`)
