@@ -146,6 +146,7 @@ test("ACLs, quotas and topic settings", async ({ page, open, inspect, loupe }) =
   await expect(field("Consume")).toHaveAccessibleDescription(/must be a number above 0/);
   await field("Consume").fill("2048");
   await press("Save");
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   await field("To user").fill("CN=ann/ops");
   await expect(row("1,024 B/s for the default client")).toContainText("1,048,576 B/s");
   await inspect("quotas");

@@ -23,6 +23,7 @@ test("a change appears in the open timeline, and is undone", async ({ page, open
   await inspect("undo");
   await page.getByRole("button", { name: "Undo change" }).click();
   await expect(page.getByRole("row", { name: /to undo event/ })).toBeVisible();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   const { config } = await loupe.api("GET", "/api/topics/ledger");
   expect(config.find(({ name }) => name === "retention.ms").originalValue).toBe("7200000");
 

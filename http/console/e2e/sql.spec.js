@@ -30,7 +30,8 @@ test("a query is completed, corrected, run, downloaded exactly, remembered and s
 
   await editor.fill("/* 😀😀 */ SELECT * FROM ");
   await editor.pressSequentially("odd.rows-");
-  await page.getByRole("option", { name: "odd.rows-1" }).click();
+  const current = page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)"); // a list for fewer letters ignores clicks
+  await current.getByRole("option", { name: "odd.rows-1" }).click();
   const sql = "/* 😀😀 */ SELECT * FROM odd.rows-1";
   await expect(editor).toHaveText(sql);
   await page.keyboard.press("Tab");

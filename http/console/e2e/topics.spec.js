@@ -78,6 +78,7 @@ test("requests are made, withdrawn, approved and rejected", async ({ page, open,
   await page.getByRole("button", { name: "Approve wanted" }).click();
   await page.getByRole("button", { name: "Approve and create" }).click();
   await expect(page.getByRole("row", { name: /wanted Approved/ })).toBeVisible();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
   expect(await loupe.api("GET", "/api/topics/wanted")).toMatchObject({ partitions: 2 });
 });
 
