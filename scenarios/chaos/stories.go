@@ -19,11 +19,15 @@ var (
 
 // thingIn returns the name of the thing that an event has changed, if any.
 func thingIn(event gjson.Result) string {
-	kind := event.Get("type").Str
-	if learnt := kind == "topic.baselined" && event.Get("data.before").IsObject(); learnt || !changeType.MatchString(kind) {
+	if learnsConfigs(event) || !changeType.MatchString(event.Get("type").Str) {
 		return ""
 	}
 	return thingName.FindString(event.Raw)
+}
+
+// learnsConfigs reports whether an event only adds the configs that a topic's earlier events could not give.
+func learnsConfigs(event gjson.Result) bool {
+	return event.Get("type").Str == "topic.baselined" && event.Get("data.before").IsObject()
 }
 
 func storiesIn(events []gjson.Result) map[string][]gjson.Result {
@@ -31,6 +35,11 @@ func storiesIn(events []gjson.Result) map[string][]gjson.Result {
 	for _, event := range events {
 		if name := thingIn(event); name != "" {
 			stories[name] = append(stories[name], event)
+		} else if learnsConfigs(event) {
+			story := stories[thingName.FindString(event.Raw)]
+			if last := len(story) - 1; last >= 0 && story[last].Get("data.after.configs").Type == gjson.Null {
+				story[last] = gjson.Parse(strings.Replace(story[last].Raw, event.Get("data.before").Raw, event.Get("data.after").Raw, 1))
+			}
 		}
 	}
 	return stories
