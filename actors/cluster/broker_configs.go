@@ -14,6 +14,7 @@ import (
 	"loupe/actors/internal/kafka"
 	"loupe/actors/message"
 	"loupe/journal/event"
+	"loupe/journal/state"
 )
 
 // slipOfThePen is how many letters a key may be from a known one and count as a misspelling.
@@ -153,7 +154,9 @@ func (b brokers) findOverrides(ctx context.Context, broker *int32) (*entity.Self
 	if err != nil {
 		return nil, nil, err
 	}
-	configs, err := b.overrides(broker).agreed(ctx, func(x, y overrides) bool { return maps.EqualFunc(x, y, sameShown) })
+	known := entity.Slice(b.self, func(e state.Environment) overrides { return e.BrokerConfigs[about.Subject.Name()].Configs })
+	configs, err := b.overrides(broker).agreed(ctx,
+		func(view overrides) bool { return sameOverrides(view, known) }, func(x, y overrides) bool { return maps.EqualFunc(x, y, sameShown) })
 	return about, &event.BrokerOverrides{Broker: broker, Configs: configs}, err
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -38,16 +39,15 @@ func (ask opinions[V]) until(ctx context.Context, enough func([]V) bool) (done b
 	return done, err
 }
 
-// agreed returns what all brokers show. A broker that is behind must not supply a "before".
-func (ask opinions[V]) agreed(ctx context.Context, same func(a, b V) bool) (view V, err error) {
-	agree, err := ask.until(ctx, func(heard []V) bool {
-		view = heard[0]
-		return !slices.ContainsFunc(heard, func(other V) bool { return !same(view, other) })
+// agreed returns what all brokers show. A broker that is behind must not supply a "before", and all
+// those that answer may be behind. So a view that is not the journal's counts only when patience ends.
+func (ask opinions[V]) agreed(ctx context.Context, journalled func(V) bool, same func(a, b V) bool) (view V, err error) {
+	var disagreement error
+	_, err = ask.until(ctx, func(heard []V) bool {
+		view, disagreement = unanimous(heard, nil, same)
+		return disagreement == nil && journalled(view)
 	})
-	if err == nil && !agree {
-		err = errDisagreement
-	}
-	return view, err
+	return view, cmp.Or(err, disagreement)
 }
 
 // judged waits until all brokers show a change, so that the caller can use it through any of them.

@@ -11,6 +11,7 @@ import (
 	"loupe/actors/internal/kafka"
 	"loupe/actors/message"
 	"loupe/journal/event"
+	"loupe/journal/state"
 )
 
 type quotaPlan = message.Plan[event.Quota]
@@ -104,7 +105,8 @@ func (q quotas) find(ctx context.Context, whose event.QuotaEntity) (about *entit
 		return nil, nil, err
 	}
 	if about, err = q.begin(ctx, event.QuotaSubject(q.environment(), whose), q.operations()); err == nil {
-		limits, err = q.limits(whose).agreed(ctx, maps.Equal)
+		known := entity.Slice(q.self, func(e state.Environment) map[string]string { return e.Quotas[whose.String()].Limits })
+		limits, err = q.limits(whose).agreed(ctx, func(view map[string]string) bool { return maps.Equal(view, known) }, maps.Equal)
 	}
 	return about, limits, err
 }

@@ -63,8 +63,11 @@ func (d Draft) Kind() string {
 }
 
 // Name is the part of the stream after the slash.
-func (d Draft) Name() string {
-	_, name, _ := strings.Cut(d.Stream, "/")
+func (d Draft) Name() string { return Subject{Stream: d.Stream}.Name() }
+
+// Name is the stream without its kind.
+func (s Subject) Name() string {
+	_, name, _ := strings.Cut(s.Stream, "/")
 	return name
 }
 
