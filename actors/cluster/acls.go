@@ -101,8 +101,10 @@ func (a acls) remove(ctx context.Context, o order, acl event.ACL) (aclPlan, erro
 
 func (a acls) find(ctx context.Context, acl event.ACL) (about *entity.Self, exists bool, err error) {
 	if about, err = a.begin(ctx, event.ACLSubject(a.environment(), acl), a.operations()); err == nil {
-		known := entity.Slice(a.self, func(e state.Environment) bool { return e.ACLs[state.ACLKey(acl)] == acl })
-		exists, err = a.exists(acl).agreed(ctx, func(view bool) bool { return view == known }, func(x, y bool) bool { return x == y })
+		journalled := func(view bool) bool {
+			return view == entity.Slice(a.self, func(e state.Environment) bool { return e.ACLs[state.ACLKey(acl)] == acl })
+		}
+		exists, err = a.exists(acl).agreed(ctx, journalled, func(x, y bool) bool { return x == y })
 	}
 	return about, exists, err
 }

@@ -154,9 +154,12 @@ func (b brokers) findOverrides(ctx context.Context, broker *int32) (*entity.Self
 	if err != nil {
 		return nil, nil, err
 	}
-	known := entity.Slice(b.self, func(e state.Environment) overrides { return e.BrokerConfigs[about.Subject.Name()].Configs })
-	configs, err := b.overrides(broker).agreed(ctx,
-		func(view overrides) bool { return sameOverrides(view, known) }, func(x, y overrides) bool { return maps.EqualFunc(x, y, sameShown) })
+	journalled := func(view overrides) bool {
+		return entity.Slice(b.self, func(e state.Environment) bool {
+			return sameOverrides(view, e.BrokerConfigs[about.Subject.Name()].Configs)
+		})
+	}
+	configs, err := b.overrides(broker).agreed(ctx, journalled, func(x, y overrides) bool { return maps.EqualFunc(x, y, sameShown) })
 	return about, &event.BrokerOverrides{Broker: broker, Configs: configs}, err
 }
 

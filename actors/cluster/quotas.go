@@ -105,8 +105,10 @@ func (q quotas) find(ctx context.Context, whose event.QuotaEntity) (about *entit
 		return nil, nil, err
 	}
 	if about, err = q.begin(ctx, event.QuotaSubject(q.environment(), whose), q.operations()); err == nil {
-		known := entity.Slice(q.self, func(e state.Environment) map[string]string { return e.Quotas[whose.String()].Limits })
-		limits, err = q.limits(whose).agreed(ctx, func(view map[string]string) bool { return maps.Equal(view, known) }, maps.Equal)
+		journalled := func(view map[string]string) bool {
+			return entity.Slice(q.self, func(e state.Environment) bool { return maps.Equal(view, e.Quotas[whose.String()].Limits) })
+		}
+		limits, err = q.limits(whose).agreed(ctx, journalled, maps.Equal)
 	}
 	return about, limits, err
 }

@@ -37,7 +37,7 @@ func storiesIn(events []gjson.Result) map[string][]gjson.Result {
 			stories[name] = append(stories[name], event)
 		} else if learnsConfigs(event) {
 			story := stories[thingName.FindString(event.Raw)]
-			if last := len(story) - 1; last >= 0 && story[last].Get("data.after.configs").Type == gjson.Null {
+			if last := len(story) - 1; last >= 0 && story[last].Get("[type,user,data.after.configs]").Raw == `["topic.created","external",null]` {
 				story[last] = gjson.Parse(strings.Replace(story[last].Raw, event.Get("data.before").Raw, event.Get("data.after").Raw, 1))
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func TestConfigsThatAreReadLateCompleteATopicsCreation(t *testing.T) {
 	const name = "chaos-1-outside-topic-1"
 	story := storiesIn(gjson.Parse(`[
-		{"type":"topic.created","stream":"topic/` + name + `","data":{"before":null,"after":{"configs":null}}},
+		{"type":"topic.created","user":"external","stream":"topic/` + name + `","data":{"before":null,"after":{"configs":null}}},
 		{"type":"topic.baselined","stream":"topic/` + name + `","data":{"before":{"configs":null},"after":{"configs":{"a":"1"}}}}
 	]`).Array())[name]
 	Equal(t, "the changes", len(story), 1)
