@@ -35,7 +35,10 @@ func TestCreateProduceQueryAndWatchLag(t *testing.T) {
 
 	stop := kafka.consume("classic", group, topic)
 	shows(t, admin, groupPath(group), "[state,consumersCount,totalLag,partitions.#.offset]", `["Stable",1,0,[3,1]]`)
-	arrives("group.discovered")
+	// A sweep may first see the group before its member has joined, and so as stopped.
+	for status := arrives("group.discovered"); status.Data().Get("data.after").Str != "ok"; {
+		status = arrives("group.status_changed")
+	}
 	stop()
 	kafka.produceLines(topic, 0, "e|1", "f|2", "g|3", "h|4", "i|5")
 	kafka.produceLines(topic, 1, "j|6", "k|7")
