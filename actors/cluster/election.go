@@ -75,8 +75,8 @@ func (b brokers) hold(ctx context.Context, contested map[kafka.TopicPartition]*m
 	for p, election := range contested {
 		switch err := outcomes[p]; {
 		case err == nil:
-		case errors.Is(err, kerr.ElectionNotNeeded):
-			election.Result = message.ElectionNotNeeded
+		case errors.Is(err, kerr.ElectionNotNeeded): // perhaps since this request has moved it: see kafka.AlreadySoError
+			doubt = message.Unavailable.Errorf("partition %d of topic %q: Kafka answered that it has its preferred leader", p.Partition, p.Topic)
 		case errors.Is(err, kerr.PreferredLeaderNotAvailable), !errors.Is(err, message.Unavailable):
 			election.Result, election.Reason = message.NotElected, err.Error()
 		default:

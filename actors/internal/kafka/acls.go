@@ -137,5 +137,5 @@ func (c *Client) DeleteACL(ctx context.Context, acl event.ACL) error {
 	for _, match := range result.MatchingACLs {
 		return ErrorFor(match.ErrorCode, match.ErrorMessage)
 	}
-	return unsentError{message.NotFound.Errorf("somebody else has just deleted the ACL")}
+	return AlreadySoError{message.NotFound.Errorf("Kafka answered that no ACL matched")}
 }

@@ -5,8 +5,10 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	kafkago "github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"loupe/actors/message"
@@ -47,11 +49,14 @@ func (c *Client) CreateTopic(ctx context.Context, name string, partitions int32,
 	})
 	if err != nil {
 		return 0, 0, err
+	} else if len(response.Topics) == 0 {
+		return 0, 0, errUnanswered
 	}
-	for _, t := range response.Topics {
-		return max(t.NumPartitions, 0), max(t.ReplicationFactor, 0), Needing(ErrorFor(t.ErrorCode, t.ErrorMessage), OnTopic(kmsg.ACLOperationCreate, name))
+	t := response.Topics[0]
+	if err = ErrorFor(t.ErrorCode, t.ErrorMessage); !stillBeingDeleted(t) {
+		err = alreadySoIf(kerr.TopicAlreadyExists, err)
 	}
-	return 0, 0, errUnanswered
+	return max(t.NumPartitions, 0), max(t.ReplicationFactor, 0), Needing(err, OnTopic(kmsg.ACLOperationCreate, name))
 }
 
 // AlterTopicConfigs sets some overrides and removes some, all or none. It leaves the others as they are.
@@ -91,7 +96,11 @@ func (c *Client) GrowTopic(ctx context.Context, name string, total int32, valida
 	if err != nil {
 		return err
 	}
-	return Needing(outcomeFor(name, response.Errors), OnTopic(kmsg.ACLOperationAlter, name))
+	// The code alone also stands for a count that is too low or too high.
+	if err = outcomeFor(name, response.Errors); err != nil && strings.Contains(err.Error(), "Topic already has") {
+		err = alreadySoIf(kerr.InvalidPartitions, err)
+	}
+	return Needing(err, OnTopic(kmsg.ACLOperationAlter, name))
 }
 
 // DeleteTopic deletes a topic.
@@ -104,7 +113,7 @@ func (c *Client) DeleteTopic(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return Needing(outcomeFor(name, response.Errors), OnTopic(kmsg.ACLOperationDelete, name))
+	return Needing(alreadySoIf(kerr.UnknownTopicOrPartition, outcomeFor(name, response.Errors)), OnTopic(kmsg.ACLOperationDelete, name))
 }
 
 // DeleteRecords deletes a partition's records below offset.

@@ -94,6 +94,23 @@ type inDoubt struct{ error }
 func (e inDoubt) Unwrap() error { return e.error }
 func (inDoubt) Refused() bool   { return false }
 
+// AlreadySoError is a controller's answer that a change has nothing left to do. The change itself may
+// have done it: a broker that loses the controller before its answer sends the request again.
+type AlreadySoError struct{ error }
+
+func (e AlreadySoError) Unwrap() error { return e.error }
+
+// Refused is false: only a look at the cluster tells.
+func (AlreadySoError) Refused() bool { return false }
+
+// alreadySoIf marks err if it has the code that a change gets when it is sent a second time.
+func alreadySoIf(code *kerr.Error, err error) error {
+	if errors.Is(err, code) {
+		return AlreadySoError{err}
+	}
+	return err
+}
+
 // fromKafkaGo converts an error code that kafka-go's Client reported.
 func fromKafkaGo(err error) error {
 	code, ok := errors.AsType[kafkago.Error](err)
