@@ -143,7 +143,8 @@ func (x *index) lookUp(j *Journal, terms []term, after, end uint64) (seqs []uint
 	return seqs, reached, err
 }
 
-// storedSeqs returns a term's first chunk of seqs above after.
+// storedSeqs returns a term's first chunk of seqs above after, each once. Blocks overlap after a flush
+// that failed at its last fsync.
 func storedSeqs(tx *bolt.Tx, t term, after uint64) (seqs []uint64) {
 	from := t.key(after + 1)
 	c := tx.Bucket(indexBucket).Cursor()
@@ -154,7 +155,7 @@ func storedSeqs(tx *bolt.Tx, t term, after uint64) (seqs []uint64) {
 				break
 			}
 			if seq, deltas = seq+delta, deltas[n:]; seq > after {
-				if seqs = append(seqs, seq); len(seqs) == chunkEvents {
+				if seqs, after = append(seqs, seq), seq; len(seqs) == chunkEvents {
 					return seqs
 				}
 			}
