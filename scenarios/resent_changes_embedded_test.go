@@ -20,7 +20,7 @@ import (
 func (c *cluster) precede(key kmsg.Key, first func(), answer func(kmsg.Response)) {
 	var begun atomic.Bool
 	c.intercept(key, func(request kmsg.Request) kmsg.Response {
-		if begun.Swap(true) {
+		if !isChange(request) || begun.Swap(true) {
 			return nil
 		} else if c.fake.SleepControl(first); answer == nil {
 			return nil
@@ -28,6 +28,23 @@ func (c *cluster) precede(key kmsg.Key, first func(), answer func(kmsg.Response)
 		response := request.ResponseKind()
 		answer(response)
 		return response
+	})
+}
+
+func isChange(request kmsg.Request) bool {
+	create, ok := request.(*kmsg.CreateTopicsRequest)
+	return !ok || !create.ValidateOnly
+}
+
+// showMetadata gives an outdated answer to the requests that when picks.
+func (c *cluster) showMetadata(outdated *kmsg.MetadataResponse, when func(*kmsg.MetadataRequest) bool) {
+	c.intercept(kmsg.Metadata, func(request kmsg.Request) kmsg.Response {
+		if !when(request.(*kmsg.MetadataRequest)) {
+			return nil
+		}
+		response := *outdated
+		response.Version = request.GetVersion()
+		return &response
 	})
 }
 
@@ -61,33 +78,60 @@ func TestAChangeThatReachesTheControllerTwiceIsTheCallersSuccess(t *testing.T) {
 	recounts(t, admin, "acl/Group:twice", "inferred", "acl.created by admin", "acl.deleted by admin true")
 }
 
-func TestAnElectionThatReachesTheControllerTwiceIsTheCallersSuccess(t *testing.T) {
+func TestAnElectionThatIsNotNeededIsTheCallersOnlyIfNoBrokerShowedItBefore(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		stale           func(*kmsg.MetadataRequest) bool
+		result, outcome string
+	}{
+		"sent twice":       {func(*kmsg.MetadataRequest) bool { return true }, "elected", "broker.leaders_elected by admin true"},
+		"one stale answer": {func(r *kmsg.MetadataRequest) bool { return r.Topics == nil }, "notNeeded", "broker.change_failed by admin"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			kafka := newCluster(t)
+			topic := kafka.newTopic(1)
+			_, admin := kafka.serve()
+			// The embedded broker always lists the leader first.
+			before, err := kafka.metadata(topic).RequestWith(t.Context(), kafka.client)
+			Check(t, err)
+			partition := &before.Topics[0].Partitions[0]
+			preferred := partition.Leader
+			partition.Leader = partition.Replicas[1]
+			var asked atomic.Bool
+			kafka.showMetadata(before, func(r *kmsg.MetadataRequest) bool { return !asked.Load() && c.stale(r) })
+			kafka.precede(kmsg.ElectLeaders, func() { asked.Store(true) }, func(response kmsg.Response) {
+				response.(*kmsg.ElectLeadersResponse).Topics = []kmsg.ElectLeadersResponseTopic{
+					{Topic: topic, Partitions: []kmsg.ElectLeadersResponseTopicPartition{{ErrorCode: kerr.ElectionNotNeeded.Code}}},
+				}
+			})
+			answer := admin.Do(post, "/api/v1/kafka/partitions/elect", fmt.Sprintf(`{"partitions":[{"topic":%q}]}`, topic)).Expect(200)
+			Equal(t, "the election", answer.Pick("#.[result,leader]"), fmt.Sprintf(`[[%q,%d]]`, c.result, preferred))
+			recounts(t, admin, "broker/leaders", "inferred", c.outcome)
+		})
+	}
+}
+
+func TestATopicThatABrokerShowedBeforeTheCallIsNotTheCallers(t *testing.T) {
 	kafka := newCluster(t)
-	topic := kafka.newTopic(1)
-	_, admin := kafka.serve()
-	// The embedded broker always lists the leader first.
-	before, err := kafka.metadata(topic).RequestWith(t.Context(), kafka.client)
+	admin := Serve(t, "brokers: "+kafka.brokers[0]+"\npollInterval: 1h").Admin()
+	admin.Do(post, "/api/topics", creation("first")).Expect(201)
+	absent, err := kafka.metadata("theirs").RequestWith(t.Context(), kafka.client)
 	Check(t, err)
-	partition := &before.Topics[0].Partitions[0]
-	preferred := partition.Leader
-	partition.Leader = partition.Replicas[1]
-	var elected atomic.Bool
-	kafka.intercept(kmsg.Metadata, func(request kmsg.Request) kmsg.Response {
-		if elected.Load() {
-			return nil
-		}
-		response := *before
-		response.Version = request.GetVersion()
-		return &response
-	})
-	kafka.precede(kmsg.ElectLeaders, func() { elected.Store(true) }, func(response kmsg.Response) {
-		response.(*kmsg.ElectLeadersResponse).Topics = []kmsg.ElectLeadersResponseTopic{
-			{Topic: topic, Partitions: []kmsg.ElectLeadersResponseTopicPartition{{ErrorCode: kerr.ElectionNotNeeded.Code}}},
-		}
-	})
-	answer := admin.Do(post, "/api/v1/kafka/partitions/elect", fmt.Sprintf(`{"partitions":[{"topic":%q}]}`, topic)).Expect(200)
-	Equal(t, "the election", answer.Pick("#.[result,leader]"), fmt.Sprintf(`[["elected",%d]]`, preferred))
-	recounts(t, admin, "broker/leaders", "inferred", "broker.leaders_elected by admin true")
+	kafka.create("theirs", 1, 3)
+	kafka.showMetadata(absent, func(r *kmsg.MetadataRequest) bool { return len(r.Topics) == 1 && kafka.fake.CurrentNode() == 0 })
+	admin.Do(post, "/api/topics", creation("theirs")).Refused(400, "TOPIC_ALREADY_EXISTS")
+	Equal(t, "the outcome", admin.Journal("stream=topic/theirs")[1].Get("type").Str, "topic.change_failed")
+}
+
+func TestAFailedProcessorLeavesATargetThatMayBeSomebodyElses(t *testing.T) {
+	kafka := newCluster(t)
+	source := kafka.newTopic(1)
+	_, admin := kafka.serve()
+	kafka.precede(kmsg.CreateTopics, func() { kafka.create("a", 1, 3) }, nil)
+	kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.CreateTopics}, Topic: "b", When: isChange, Err: kerr.PolicyViolation})
+	sql := "SET defaults.topic.replication=3; " + copying + "; INSERT INTO b SELECT STREAM * FROM `%[2]s`"
+	admin.Do(post, streamsPath, processorBody("p", "", sql, "a", source)).Refused(400, "somebody else may have created it")
+	Equal(t, "brokers that have the target", kafka.knownTo("a"), 3)
 }
 
 func TestAnotherTopicThatTakesTheNameFirstIsNotTheCallers(t *testing.T) {
@@ -95,7 +139,7 @@ func TestAnotherTopicThatTakesTheNameFirstIsNotTheCallers(t *testing.T) {
 	_, admin := kafka.serve()
 	kafka.precede(kmsg.CreateTopics, func() { kafka.create("taken", 7, 3) }, nil)
 	admin.Do(post, "/api/topics", creation("taken")).Refused(400, "TOPIC_ALREADY_EXISTS")
-	recounts(t, admin, "topic/taken", "inferred", "topic.change_failed by admin", "topic.created by external")
+	recounts(t, admin, "topic/taken", "inferred", "topic.change_failed by admin true", "topic.created by external")
 }
 
 func TestAnAnswerThatNothingIsLeftToDoProvesNoSuccess(t *testing.T) {
@@ -105,4 +149,7 @@ func TestAnAnswerThatNothingIsLeftToDoProvesNoSuccess(t *testing.T) {
 	kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.DeleteTopics}, Err: kerr.UnknownTopicOrPartition})
 	admin.Do(del, "/api/topics/"+topic, "").Refused(504, "may still take effect")
 	recounts(t, admin, "topic/"+topic, "inferred", "topic.baselined by loupe", "topic.change_failed by admin true")
+
+	kafka.fake.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.CreateTopics}, Err: kerr.TopicAlreadyExists})
+	refuses(t, admin, "may still take effect", "CREATE TABLE IF NOT EXISTS unseen(a int)")
 }

@@ -44,8 +44,12 @@ func (b brokers) elect(ctx context.Context, m *message.ElectLeaders) ([]message.
 		return elections, nil
 	}
 	about := b.self.About(event.LeadersSubject(b.environment(), intended))
+	heard, err := b.client.LeaderOpinions(ctx, about.Subject.Topics)
+	if err != nil {
+		return nil, err
+	}
 	err = b.election().Perform(ctx, about, m.Caller.User, &before, &intended, func(ctx context.Context) error {
-		err := b.hold(ctx, contested)
+		err := b.hold(ctx, contested, heard)
 		// The request is in the journal by now, and the outcome should name only what moved.
 		stayed := func(l event.Leader) bool { return contested[partitionOf(l)].Result != message.Elected }
 		before.Partitions, intended.Partitions = slices.DeleteFunc(before.Partitions, stayed), slices.DeleteFunc(intended.Partitions, stayed)
@@ -67,7 +71,8 @@ func (noneElectedError) Error() string { return "Kafka moved no leader" }
 func (noneElectedError) Refused() bool { return true }
 
 // hold asks Kafka for the elections, and marks those that it declines. If any is in doubt, so is the whole.
-func (b brokers) hold(ctx context.Context, contested map[kafka.TopicPartition]*message.Election) error {
+// heard is what the brokers showed just before.
+func (b brokers) hold(ctx context.Context, contested map[kafka.TopicPartition]*message.Election, heard []leaders) error {
 	outcomes, doubt := b.client.ElectPreferredLeaders(ctx, slices.Collect(maps.Keys(contested)))
 	if doubt != nil {
 		return doubt
@@ -75,6 +80,8 @@ func (b brokers) hold(ctx context.Context, contested map[kafka.TopicPartition]*m
 	for p, election := range contested {
 		switch err := outcomes[p]; {
 		case err == nil:
+		case errors.Is(err, kerr.ElectionNotNeeded) && slices.ContainsFunc(heard, func(shown leaders) bool { return leads(shown, p, election.Replicas[0]) }):
+			election.Result = message.ElectionNotNeeded
 		case errors.Is(err, kerr.ElectionNotNeeded): // perhaps since this request has moved it: see kafka.AlreadySoError
 			doubt = message.Unavailable.Errorf("partition %d of topic %q: Kafka answered that it has its preferred leader", p.Partition, p.Topic)
 		case errors.Is(err, kerr.PreferredLeaderNotAvailable), !errors.Is(err, message.Unavailable):
@@ -127,14 +134,13 @@ func (b brokers) choose(ctx context.Context, m *message.ElectLeaders) ([]message
 }
 
 func (b brokers) election() entity.Operation[event.Leaders] {
-	type leaders = map[kafka.TopicPartition]int32
 	look := func(ctx context.Context, request event.Request[event.Leaders]) (entity.Finding[event.Leaders], error) {
 		topics := event.LeadersSubject(b.environment(), *request.Intended).Topics
 		ask := func(ctx context.Context) ([]leaders, error) { return b.client.LeaderOpinions(ctx, topics) }
 		return judged(ctx, ask, func(now leaders) entity.Finding[event.Leaders] {
 			moved := 0
 			for _, intended := range request.Intended.Partitions {
-				if leader, led := now[partitionOf(intended)]; led && leader == *intended.Broker {
+				if leads(now, partitionOf(intended), *intended.Broker) {
 					moved++
 				}
 			}
@@ -142,6 +148,14 @@ func (b brokers) election() entity.Operation[event.Leaders] {
 		})
 	}
 	return entity.Operation[event.Leaders]{Action: event.ElectLeaders, Look: look}
+}
+
+// leaders is who leads each partition, as one broker shows it.
+type leaders = map[kafka.TopicPartition]int32
+
+func leads(shown leaders, p kafka.TopicPartition, broker int32) bool {
+	leader, led := shown[p]
+	return led && leader == broker
 }
 
 func partitionOf(l event.Leader) kafka.TopicPartition {

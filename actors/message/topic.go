@@ -58,6 +58,7 @@ func (o OnTopic) IsDryRun() bool { return o.DryRun }
 // TopicChange is what a command changes, or in a dry run would change.
 type TopicChange struct {
 	Changes       bool           // false if the topic is as wanted already
+	Inferred      bool           // Kafka did not say yes, so somebody else may have made the same change
 	Before, After *event.Topic   // nil where the topic does not exist
 	Configs       []ConfigChange // only in a dry run
 	Lost          []OffsetRange  // the records that go; for a whole topic, only in a dry run

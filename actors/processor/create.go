@@ -120,8 +120,10 @@ func (c *creation) buildOrTakeBack(ctx context.Context) error {
 		return nil
 	}
 	for _, target := range made {
-		if _, undoErr := ask(ctx, c.processor, c.steward(c.caller.User), &message.DeleteTopic{OnTopic: message.OnTopic{Name: target}}); undoErr != nil {
-			err = fmt.Errorf("%w; the new topic %q remains", err, target)
+		if target.inferred {
+			err = fmt.Errorf("%w; the new topic %q remains, since somebody else may have created it", err, target.name)
+		} else if _, undoErr := ask(ctx, c.processor, c.steward(c.caller.User), &message.DeleteTopic{OnTopic: message.OnTopic{Name: target.name}}); undoErr != nil {
+			err = fmt.Errorf("%w; the new topic %q remains", err, target.name)
 		}
 	}
 	if undoErr := c.clearAway(ctx, c.caller.User, c.definition.Layout); undoErr != nil {
@@ -132,9 +134,14 @@ func (c *creation) buildOrTakeBack(ctx context.Context) error {
 	return takenBack{fmt.Errorf("the processor was not created: %w", err)}
 }
 
+type newTarget struct {
+	name     string
+	inferred bool // see message.TopicChange
+}
+
 // build makes first what is the processor's alone, since only that can be taken back after a crash.
 // It returns the targets that it has created.
-func (c *creation) build(ctx context.Context) (made []string, err error) {
+func (c *creation) build(ctx context.Context) (made []newTarget, err error) {
 	if err := c.checkRunnersACLs(ctx); err != nil {
 		return nil, err
 	}
@@ -147,10 +154,11 @@ func (c *creation) build(ctx context.Context) (made []string, err error) {
 		return nil, fmt.Errorf("commit the start offsets: %w", err)
 	}
 	for _, topic := range c.newTargets {
-		if _, err := ask(ctx, c.processor, c.caller, &topic); err != nil {
+		change, err := ask(ctx, c.processor, c.caller, &topic)
+		if err != nil {
 			return made, err
 		}
-		made = append(made, topic.Name)
+		made = append(made, newTarget{name: topic.Name, inferred: change.Inferred})
 	}
 	for _, declaration := range c.declarations {
 		if _, err := ask(ctx, c.processor, c.declarer(declaration.Topic), &declaration); err != nil {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"loupe/actors/internal/serde"
@@ -41,7 +40,7 @@ func (a *agent) create(ctx context.Context, s *plan.Create) (outcome, error) {
 	defer cancel()
 	layout := message.TopicLayout{Partitions: s.Partitions, Replication: s.Replication, Configs: s.Configs}
 	_, err = ask(ctx, a, &message.NewTopic{OnTopic: message.OnTopic{Name: name}, TopicLayout: layout})
-	if errors.Is(err, message.Conflict) && s.IfNotExists {
+	if message.KindOf(err) == message.Conflict && s.IfNotExists {
 		return exists, nil
 	} else if err != nil {
 		return outcome{}, err

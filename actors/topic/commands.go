@@ -3,6 +3,7 @@ package topic
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -42,7 +43,10 @@ func (e *editor) perform(ctx context.Context, operation entity.Operation[event.T
 	}
 	return operation.Perform(ctx, e.self.Reverting(e.reverts), caller.User, before, intended, func(ctx context.Context) error {
 		err := call(ctx)
-		e.accepted = err == nil
+		e.accepted, e.change.Inferred = err == nil, err != nil
+		if alreadySo, ok := errors.AsType[kafka.AlreadySoError](err); ok && e.divided {
+			return alreadySo.Unwrap() // a refusal after all: a broker may have shown it so before we asked
+		}
 		return err
 	})
 }

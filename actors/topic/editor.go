@@ -27,6 +27,7 @@ type editor struct {
 	client   *kafka.Client
 	name     string
 	seen     *kafka.Opinion // the newest that agrees with the journal
+	divided  bool           // some broker differed from the journal when the turn stopped waiting
 	accepted bool           // Kafka has said yes to this turn's change
 	defaults brokerDefaults // nil until they are needed
 
@@ -61,7 +62,7 @@ func (e *editor) begin(ctx context.Context) (*event.Topic, error) {
 		shape := shapeOf(opinions[0].Topic, opinions[0].Configs, journalled)
 		unanimous := all(opinions, shows(shape))
 		if i := slices.IndexFunc(opinions, shows(journalled)); i >= 0 {
-			e.seen, suspect = &opinions[i], nil
+			e.seen, e.divided, suspect = &opinions[i], !unanimous, nil
 			return unanimous, nil
 		}
 		if e.seen = nil; !unanimous || lagsOf(e.self).Possible(e.name) && !fillsGaps(journalled, shape) {
@@ -72,7 +73,7 @@ func (e *editor) begin(ctx context.Context) (*event.Topic, error) {
 			suspect = &sighting{shape}
 			return false, nil
 		}
-		e.seen, outside = &opinions[0], differences(e.self.Subject, journalled, shape)
+		e.seen, e.divided, outside = &opinions[0], false, differences(e.self.Subject, journalled, shape)
 		return true, nil
 	})
 	switch {

@@ -64,13 +64,13 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 	ctx = context.WithoutCancel(ctx) // from here on the outcome matters, whoever is waiting
 	callErr := call(ctx)
 	if refused, ok := errors.AsType[kafka.Refusal](callErr); ok && refused.Refused() {
-		return o.refuse(s, user, id, callErr)
+		return o.refuse(s, user, id, callErr, false)
 	}
 	success := event.Change[T]{Outcome: event.Succeeded, Inferred: callErr != nil, Before: before, After: intended, Reverts: s.reverts}
 	if finding, err := o.Look(ctx, request); err == nil && finding.Outcome == event.Succeeded {
 		success.After = finding.After
 	} else if err == nil && finding.Outcome == event.Unknown && errors.As(callErr, new(kafka.AlreadySoError)) {
-		return o.refuse(s, user, id, callErr) // what was in the way is not what we asked for
+		return o.refuse(s, user, id, callErr, true) // what was in the way is not what we asked for
 	} else if callErr != nil {
 		return message.Unsettled.Errorf("the change may still take effect; the journal will give the outcome of request %s: %w", id, callErr)
 	}
@@ -81,8 +81,8 @@ func (o Operation[T]) Perform(ctx context.Context, s *Self, user string, before,
 }
 
 // refuse closes request id as failed. The refusal is the answer even if that cannot be journalled yet.
-func (o Operation[T]) refuse(s *Self, user, id string, refusal error) error {
-	failure := event.Failure{Action: o.Name, Outcome: event.Failed, Reason: refusal.Error(), Reverts: s.reverts}
+func (o Operation[T]) refuse(s *Self, user, id string, refusal error, inferred bool) error {
+	failure := event.Failure{Action: o.Name, Outcome: event.Failed, Inferred: inferred, Reason: refusal.Error(), Reverts: s.reverts}
 	_ = s.conclude(o.Failed.New(s.Subject, user, failure).For(id))
 	return refusal
 }
