@@ -109,6 +109,7 @@ tasks:
       measure -bench '{{.REPEATED}}' -benchtime 5x
       measure -bench . -skip '{{.REPEATED}}|^BenchmarkJournal' -benchtime 1x
       measure -bench FreshLag -tags real -benchtime 1x
+      go test -run '^$' -bench PermissionCheck ./actors/message || failed=1
       cat "$tables"
       rm "$tables"
       exit $failed
