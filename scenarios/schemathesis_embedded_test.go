@@ -137,9 +137,6 @@ func withRealNames(t *testing.T, c *Client, tr tour, operations []apiOperation, 
 			content := operation.RequestBody.Content["application/json"]
 			content["schema"] = orNearly(content["schema"], bodies)
 		}
-		if strings.HasSuffix(o.path, "/revert") { // its before and after may be null, which the released document does not say
-			operation.Responses = json.RawMessage(`{"default":{"description":"Anything"}}`)
-		}
 		if paths[o.path] == nil {
 			paths[o.path] = make(map[string]describedOperation)
 		}
