@@ -115,6 +115,15 @@ func TestConfiguredUsersBelongToTheConfiguration(t *testing.T) {
 	admin.Do(put, usersPath+"/wanda", `{"password":"x"}`).Refused(409, "configuration")
 }
 
+func TestAServiceAccountsNewGroupsApplyToItsToken(t *testing.T) {
+	server, admin := newCluster(t).serve()
+	ci := server.Holding(admin.Do(post, serviceAccountsPath, `{"name":"ci","groups":["read"]}`).Expect(200).Value("token").Str)
+	ci.Do(post, "/api/topics", creation("built")).Expect(403)
+	admin.Do(put, serviceAccountsPath+"/ci", `{"owner":"platform","groups":["admin"]}`).Expect(200)
+	Equal(t, "the account", admin.Get(serviceAccountsPath+"/ci").Pick("[owner,groups]"), `["platform",["admin"]]`)
+	ci.Do(post, "/api/topics", creation("built")).Expect(201)
+}
+
 func TestServiceTokensAreShownOnceRotatedAndRevoked(t *testing.T) {
 	server, admin := newCluster(t).serve()
 	first := admin.Do(post, serviceAccountsPath, `{"name":"ci","owner":"platform","groups":["read"]}`).Expect(200).Value("token").Str

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +22,32 @@ func jsonTypes(picked gjson.Result) (types []string) {
 		types = append(types, value.Type.String())
 	}
 	return types
+}
+
+func TestConnectionsAreManagedUnderTheirTemplate(t *testing.T) {
+	kafka := newCluster(t)
+	_, admin := kafka.serve()
+	const hooks = connectionTemplatesPath + "/Webhook/connections"
+	at := func(host string) string { return `{"name":"hook","configurationObject":{"host":"` + host + `"}}` }
+	for path, body := range map[string]string{
+		hooks + "/test":                       at("localhost"),
+		"/api/v2/connection/connections/test": `{"name":"hook","templateName":"Webhook","configuration":{"host":{"value":"localhost"}}}`,
+	} {
+		admin.Do(post, path, body).Expect(200)
+		admin.Do(post, path, strings.Replace(body, "localhost", "", 1)).Refused(400, "needs the property host")
+	}
+	Equal(t, "what a test leaves", admin.Get(hooks).Body, "[]")
+
+	admin.Do(post, hooks, at("localhost")).Expect(201)
+	Equal(t, "the new one", admin.Get(connectionsPath+"/hook").Pick("[templateName,configurationObject.host]"), `["Webhook","localhost"]`)
+	admin.Do(put, hooks+"/hook", at("127.0.0.1")).Expect(200)
+	Equal(t, "its new host", admin.Get(hooks+"/hook").Pick("configurationObject.host"), `"127.0.0.1"`)
+	admin.Do(del, hooks+"/hook", "").Expect(200)
+	Equal(t, "what a deletion leaves", admin.Get(hooks).Body, "[]")
+
+	const own = connectionTemplatesPath + "/Kafka/connections/kafka"
+	admin.Do(del, own, "").Refused(409, "read-only")
+	Equal(t, "the first broker", admin.Get(own).Value("configurationObject.kafkaBootstrapServers.0").Str, "PLAINTEXT://"+kafka.brokers[0])
 }
 
 func TestGoClientManagesConnectionsAndChannels(t *testing.T) {

@@ -40,6 +40,7 @@ func TestDataPoliciesAreKeptConfinedAndCarriedOver(t *testing.T) {
 	confined.Do(post, dataPolicies, edited("Cards", "Mine")).Refused(403, "reach beyond")
 	admin.Do(put, path, edited(`"versions":9`, `"datasets":["team-a.*","team-b.*"]`)).Expect(200)
 	Equal(t, "a PUT without datasets", admin.Do(put, path, body).Pick("[datasets,versions]"), `[["team-a.*","team-b.*"],2]`)
+	Equal(t, "the stored policy", admin.Get(path).Pick("[name,datasets,versions]"), `["Cards",["team-a.*","team-b.*"],2]`)
 	confined.Do(put, path, edited(`"versions":9`, `"datasets":["team-a.*"]`)).Refused(403, "reach beyond")
 	theirs := protect(admin, "team-b.cards", "All", "name")
 	confined.Get(theirs).Refused(404, "no data policy")
