@@ -49,12 +49,13 @@ func TestSubjectLivesAndDiesThroughTheProxy(t *testing.T) {
 	Equal(t, "a schema by its id", admin.Get(proxySR+"/schemas/ids/1").Value("schema").Str, `"string"`)
 
 	Equal(t, "the registry's own error", admin.Get(proxySR+"/config/"+escaped).Expect(404).Pick("error_code"), "40408")
-	for _, path := range []string{proxySR + "/config", newerSR + "/config"} {
+	for _, path := range []string{newerSR + "/config", proxySR + "/config"} {
 		Equal(t, "the answer", admin.Do(put, path, `{"compatibility":"forward"}`).Expect(200).Body, `{"compatibility":"FORWARD"}`)
+		shows(t, admin, proxySR+"/config/"+escaped+"?defaultToGlobal=true", "compatibilityLevel", `"FORWARD"`)
 	}
-	shows(t, admin, proxySR+"/config/"+escaped+"?defaultToGlobal=true", "compatibilityLevel", `"FORWARD"`)
-	for _, path := range []string{proxySR + "/config/" + escaped, newerSR + "/subject/" + escaped + "/config"} {
+	for _, path := range []string{newerSR + "/subject/" + escaped + "/config", proxySR + "/config/" + escaped} {
 		admin.Do(put, path, `{"compatibility":"NONE"}`).Expect(200)
+		shows(t, admin, proxySR+"/config/"+escaped, "compatibilityLevel", `"NONE"`)
 	}
 
 	missing := admin.Get(subject + "/versions/9").Expect(404)
@@ -213,6 +214,8 @@ func TestDatasetsAreAnnotatedFilteredAndSorted(t *testing.T) {
 	shows(t, admin, ofSubject, "[schemaId,versions.#.id,tags.#.name]", `["1",[1],["wire"]]`)
 	shows(t, admin, "/api/elastic/indexes", "@this", "[]")
 
+	admin.Do(put, ofSubject+"/description", `{"description":"Visits"}`).Expect(200)
+	shows(t, admin, ofSubject, "description", `"Visits"`)
 	admin.Do(put, ofTopic+"/description", `{}`).Expect(200)
 	shows(t, admin, ours+"&tags=pii", "datasets.values.#.description", `[""]`)
 	admin.Do(del, "/api/topics/"+full, "").Expect(200)
