@@ -62,8 +62,9 @@ tasks:
   test:long:fuzz:
     desc: Run each fuzz target for two minutes (for another time, add -- -fuzztime 10s)
     cmd: |
+      # Unbounded, shrinking the inputs that it keeps would take most of the two minutes.
       git grep -oE '^func Fuzz\w+' -- '*_test.go' | while IFS=': ' read -r file _ target; do
-        go test -run '^$' -fuzz "^$target\$" -fuzztime 2m "./$(dirname "$file")" {{.CLI_ARGS}}
+        go test -run '^$' -fuzz "^$target\$" -fuzztime 2m -fuzzminimizetime 200x "./$(dirname "$file")" {{.CLI_ARGS}}
       done
 
   chaos:
