@@ -28,12 +28,8 @@ func (m Message) AppendJSON(dst, data []byte) ([]byte, error) {
 
 func (m Message) appendByLibrary(dst, data []byte) ([]byte, error) {
 	decoded := dynamicpb.NewMessage(m.descriptor)
-	// A level of JSON takes up to three of Protobuf, so this only guards the stack.
-	if err := (proto.UnmarshalOptions{RecursionLimit: 3*m.nesting + 3}).Unmarshal(data, decoded); err != nil {
-		if strings.Contains(err.Error(), "recursion depth") { // the library exports no such error
-			return nil, typed.TooDeep("record", m.nesting)
-		}
-		return nil, errMalformed
+	if err := m.unmarshal(data, decoded); err != nil {
+		return nil, err
 	}
 	// Unknown fields are normal, but a message with nothing else is of some other type.
 	if len(data) > 0 && len(decoded.GetUnknown()) == len(data) {
@@ -42,6 +38,22 @@ func (m Message) appendByLibrary(dst, data []byte) ([]byte, error) {
 	d := m.decoder(dst, data)
 	err := d.message(decoded, m.nesting)
 	return d.out, err
+}
+
+func (m Message) unmarshal(data []byte, into proto.Message) (err error) {
+	defer func() {
+		if recover() != nil { // the library panics on a map entry that gives its key again as another type
+			err = errMalformed
+		}
+	}()
+	// A level of JSON takes up to three of Protobuf, so this only guards the stack.
+	switch err := (proto.UnmarshalOptions{RecursionLimit: 3*m.nesting + 3}).Unmarshal(data, into); {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), "recursion depth"): // the library exports no such error
+		return typed.TooDeep("record", m.nesting)
+	}
+	return errMalformed
 }
 
 type decoder struct {

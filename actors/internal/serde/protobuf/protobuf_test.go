@@ -3,6 +3,7 @@ package protobuf
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"strings"
 	"testing"
@@ -97,6 +98,13 @@ func TestBadDataIsRefused(t *testing.T) {
 		if _, err := m.AppendJSON(nil, []byte(data)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got error %v, want %q", data, err, want)
 		}
+	}
+}
+
+func TestAMapKeyThatIsGivenAgainAsAnotherTypeIsRefused(t *testing.T) {
+	m := withFields(t, "map<string, int32> f = 1;")
+	if shown, err := m.AppendJSON(nil, []byte("\x0a\x05\x0a\x01k\x08\x01")); !errors.Is(err, errMalformed) {
+		t.Errorf("got %s and %v", shown, err)
 	}
 }
 
